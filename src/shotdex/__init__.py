@@ -1,0 +1,1 @@
+"""Turn a folder of videos into a library you can search."""

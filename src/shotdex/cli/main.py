@@ -1,0 +1,45 @@
+"""Parse the command line and run one command, importing only that command's module."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from shotdex.errors import UserError
+
+COMMANDS = {
+    "index": "add folders or files to the library, and bring it up to date",
+    "status": "list what is indexed, skipped or missing",
+    "shots": "list the shots of files, or of the library",
+    "search": "find shots by words, by example, or both",
+    "score": "score a run file against judgments",
+    "run": "run the Snakemake workflow",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="shotdex", description="Turn a folder of videos into a library you can search."
+    )
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary, add_help=False)
+    parser.parse_args(words[:1])
+
+    name = words[0]
+    command = importlib.import_module(f"shotdex.cli.{name}")
+    parser = argparse.ArgumentParser(prog=f"shotdex {name}", description=COMMANDS[name])
+    command.add_arguments(parser)
+    try:
+        command.run(parser.parse_intermixed_args(words[1:]))
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (UserError, OSError) as error:
+        print(f"shotdex: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,67 @@
+"""Print rows as a readable table, JSON or CSV."""
+
+import argparse
+import os
+import sys
+from collections.abc import Mapping, Sequence
+
+Row = Mapping[str, object]
+
+_TIME_COLUMNS = {"start", "end", "query_start", "query_end", "duration", "keyframe"}
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def add_format_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", choices=("table", "json", "csv"), default="table")
+
+
+def print_rows(rows: Sequence[Row], columns: Sequence[str], output_format: str) -> None:
+    """Write `columns` of `rows` to standard output."""
+    if output_format == "json":
+        import json
+
+        print(json.dumps([{column: row[column] for column in columns} for row in rows]))
+    elif output_format == "csv":
+        import csv
+
+        sys.stdout.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows([_spreadsheet_cell(row[column]) for column in columns] for row in rows)
+    else:
+        lines = [list(columns)]
+        lines += [[_table_cell(column, row[column]) for column in columns] for row in rows]
+        widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
+        print("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+
+
+def note(message: str) -> None:
+    """Tell the user something without disturbing the rows on standard output."""
+    print(printable(message), file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """Escape control characters, so that a file name cannot steer the terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def time_code(seconds: float) -> str:
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    return f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
+
+
+def _table_cell(column: str, value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        return time_code(value) if column in _TIME_COLUMNS else f"{value:.4f}"
+    if column == "video":
+        value = str(value).removeprefix(os.getcwd() + os.sep)  # noqa: PTH109
+    return printable(str(value))
+
+
+def _spreadsheet_cell(value: object) -> object:
+    """Spreadsheets run a cell that starts like a formula; an apostrophe keeps it text."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

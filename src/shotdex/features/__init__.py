@@ -1,0 +1,1 @@
+"""Descriptions of pictures and words as vectors."""

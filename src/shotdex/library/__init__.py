@@ -1,0 +1,1 @@
+"""The catalogue of files, their batches, and the stored formats."""

@@ -1,0 +1,1 @@
+"""Reading media files: what they hold, and their frames with true times."""

@@ -1,0 +1,1 @@
+"""Where is this? Ranking shots by words and examples."""
