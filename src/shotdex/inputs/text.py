@@ -1,0 +1,40 @@
+"""Turn a user's file into text, and say where in it a mistake lies."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from shotdex.errors import UserError
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from None
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path), path)
+
+
+def decode(data: bytes, path: Path) -> str:
+    """The text of a UTF-8, UTF-16 or Windows-1252 file, with "\\n" ending its lines."""
+    from charset_normalizer import from_bytes
+
+    # Typed files are too short to tell more code pages apart, and are never too messy to read.
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    if match is None or "\0" in (text := str(match)):
+        raise UserError(f"{path} is not a text file; save it as plain text in UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def content_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line's number and text, without empty rows, `# comments` and Excel's `sep=;`."""
+    for number, line in enumerate(text.split("\n"), 1):
+        line = line.strip()
+        if line.strip(',;|\t "') and not line.startswith(("# ", "##", "sep=")) and line != "#":
+            yield number, line
+
+
+def mistake(path: Path, line: int, message: str) -> UserError:
+    return UserError(f"{path}, line {line}: {message}")

@@ -1,0 +1,17 @@
+"""Times as people and NIST write them."""
+
+import re
+
+_NUMBER = r"\d+(?:[.,]\d*)?|[.,]\d+"
+_CLOCK = re.compile(rf"(?:(\d+):)?(\d+):({_NUMBER})")
+_UNITS = re.compile(rf"(?:(\d+) *h)? *(?:(\d+) *m(?:in)?)? *(?:({_NUMBER}) *(?:s|sec)?)?", re.I)
+
+
+def parse_seconds(text: str) -> float:
+    """Read `62.5`, `62,5`, `1:02.5`, `00:01:02,500` or `01m02.500s`; else raise ValueError."""
+    text = text.strip()
+    match = _CLOCK.fullmatch(text) or _UNITS.fullmatch(text)
+    if not text or match is None:
+        raise ValueError(f"{text!r} is not a time; write seconds (62.5) or h:mm:ss (0:01:02.5)")
+    hours, minutes, seconds = match.groups("0")
+    return int(hours) * 3600 + int(minutes) * 60 + float(seconds.replace(",", "."))

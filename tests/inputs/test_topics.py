@@ -1,0 +1,64 @@
+import pytest
+
+from shotdex.errors import UserError
+from shotdex.inputs.topics import Example, Topic, read_topics
+
+TOPICS = [Topic("501", "a café, at night"), Topic("502", "a red kite")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "501 a café, at night\n502  a red kite  \n",
+        "501\ta café, at night\r\n\r\n502\ta red kite",
+        '501,"a café, at night"\n502,a red kite\n,\n',
+        "501,a café, at night\n502,a red kite\n",
+        "Topics of this year\n\n501: a café, at night\n502: a red kite\n",
+        "My topics;\nTopic;Query\n501;a café, at night\n502;a red kite\n",
+        "id text\n501 a café, at night\n502 a red kite\n",
+        "text\tID\tnote\na café, at night\t501\thard\na red kite\t502\n",
+    ],
+)
+def test_typed_forms_agree(tmp_path, text, encoding):
+    (tmp_path / "topics").write_bytes(text.encode(encoding))
+    assert read_topics(tmp_path / "topics") == TOPICS
+
+
+def test_xml_examples_resolve_against_the_file(tmp_path):
+    (tmp_path / "topics.xml").write_text(
+        '<videoTopics><videoTopic num="0901"><textDescription text="a &amp; b"/>'
+        '<imageExample src="kite.jpg"/>'
+        '<videoExample src="a.mpg" start="01m02.500s" stop="0h01m05s"/></videoTopic></videoTopics>'
+    )
+    examples = (Example(tmp_path / "kite.jpg"), Example(tmp_path / "a.mpg", 62.5, 65.0))
+    assert read_topics(tmp_path / "topics.xml") == [Topic("0901", "a & b", examples)]
+
+
+def test_table_rows_add_examples(tmp_path):
+    (tmp_path / "t.csv").write_text("id,text,example,start,end\nk,kite,a.jpg,,\nk,,b.mp4,1,2\n")
+    examples = (Example(tmp_path / "a.jpg"), Example(tmp_path / "b.mp4", 1, 2))
+    assert read_topics(tmp_path / "t.csv") == [Topic("k", "kite", examples)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a dog\na cat\n", "line 2: topic id 'a' is used twice"),
+        ("1 a dog\n2\n", "line 2: topic '2' has no text"),
+        ("1 a dog\nthat runs\n2 a cat\n", "line 2: no topic number"),
+        ("\n", "holds no topics"),
+        ("<videoTopics>\n<videoTopic>", "line 2: broken XML"),
+        ("PK\3\4\0\0", "not a text file"),
+    ],
+)
+def test_mistakes_are_named(tmp_path, text, message):
+    (tmp_path / "topics").write_text(text)
+    with pytest.raises(UserError, match=message):
+        read_topics(tmp_path / "topics")
+
+
+def test_nist_topics(data):
+    for path in (data / "trecvid" / "topics").iterdir():
+        lines = [line.split() for line in path.read_text().splitlines()]
+        assert read_topics(path) == [Topic(words[0], " ".join(words[1:])) for words in lines]
