@@ -1,0 +1,84 @@
+"""Open a container, and read a stream's packets on the clock that a player shows."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition, Stream
+from av.video.stream import VideoStream
+
+from shotdex.errors import MediaError
+from shotdex.media.formats import CONTAINERS, SIGNED_CONTAINERS, has_media_name
+
+# FFmpeg's own bound for telling a restarted clock from a pause in the stream.
+_CLOCK_JUMP_SECONDS = 10.0
+
+
+def open_container(path: Path) -> InputContainer:
+    options = {
+        "protocol_whitelist": "file",
+        "format_whitelist": CONTAINERS if has_media_name(path) else SIGNED_CONTAINERS,
+    }
+    try:
+        # The prefix keeps a colon in a name from being read as a protocol.
+        return av.open(f"file:{path}", container_options=options, metadata_errors="replace")
+    except OSError as error:
+        raise MediaError(f"cannot be read: {error.strerror}") from error
+    except av.FFmpegError as error:
+        raise MediaError("damaged, or not a media format that can be read") from error
+
+
+def picture_stream(container: InputContainer) -> VideoStream | None:
+    """The main moving picture; an audio file's cover art is not one."""
+    streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
+    best = container.streams.best("video")
+    return next((s for s in streams if s is best), streams[0] if streams else None)
+
+
+def clock_may_restart(container: InputContainer) -> bool:
+    """Broadcast and DVD streams are often joined end to end, each part with its own clock."""
+    return container.format.name in ("mpegts", "mpeg")
+
+
+class Timeline:
+    """Reads packets, and shifts their timestamps so that a restarted clock runs on."""
+
+    def __init__(self, container: InputContainer, stream: Stream) -> None:
+        assert stream.time_base is not None
+        self._container, self._stream = container, stream
+        self.tick = float(stream.time_base)
+        self.origin = (container.start_time or 0) / av.time_base
+        self.restarted = False
+        self.broke_off = False
+
+    def seconds(self, timestamp: int) -> float:
+        return round(timestamp * self.tick - self.origin, 6)
+
+    def seek(self, seconds: float) -> None:
+        self._container.seek(int((seconds + self.origin) / self.tick), stream=self._stream)
+
+    def packets(self) -> Iterator[av.Packet]:
+        """Yield the stream's packets until the file ends or can be read no further."""
+        packets = self._read()
+        return self._joined(packets) if clock_may_restart(self._container) else packets
+
+    def _read(self) -> Iterator[av.Packet]:
+        try:
+            yield from (packet for packet in self._container.demux(self._stream) if packet.size)
+        except (av.FFmpegError, IndexError):  # IndexError: PyAV met a stream that began mid-file
+            self.broke_off = True
+
+    def _joined(self, packets: Iterator[av.Packet]) -> Iterator[av.Packet]:
+        shift, previous, step = 0, None, 0
+        for packet in packets:
+            if packet.dts is not None:
+                gap = 0 if previous is None else packet.dts - previous
+                if not -0.1 < gap * self.tick < _CLOCK_JUMP_SECONDS:
+                    shift += step - gap
+                    self.restarted = True
+                previous, step = packet.dts, packet.duration or step
+                packet.dts += shift
+            if packet.pts is not None:
+                packet.pts += shift
+            yield packet

@@ -1,0 +1,121 @@
+"""Stream a file's frames with their presentation times."""
+
+import heapq
+import itertools
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import av
+from av.video.stream import VideoStream
+
+from shotdex.media.container import Timeline, open_container, picture_stream
+from shotdex.media.frame import Display, Frame
+from shotdex.media.probe import MediaInfo
+from shotdex.media.still import read_still
+
+# From this size up, the blocks that deblocking hides vanish when we shrink the picture.
+_SKIP_DEBLOCKING_PIXELS = 1280 * 530
+# Seeking may land late, so a miss is tried again from further back.
+_SEEK_MARGINS_SECONDS = (0.0, 4.0, 30.0)
+_MAX_REORDERED_FRAMES = 8
+
+
+def frames(
+    path: Path, info: MediaInfo, start: float = 0.0, end: float = math.inf, threads: int = 1
+) -> Iterator[Frame]:
+    """Yield the frames with `start <= time < end`, in order.
+
+    Damaged packets are passed over, and a truncated file ends early.
+    """
+    if info.kind == "still":
+        picture = av.VideoFrame.from_ndarray(read_still(path), "rgb24")
+        yield Frame(picture, 0.0, 0.0, Display(picture))
+    elif info.kind == "video":
+        for frame in _from_before(path, info, start, threads):
+            if frame.time >= end:
+                return
+            if frame.time >= start:
+                yield frame
+
+
+def _from_before(path: Path, info: MediaInfo, start: float, threads: int) -> Iterator[Frame]:
+    """Frames from some time no later than `start`."""
+    for margin in _SEEK_MARGINS_SECONDS:
+        if start - margin > 0:
+            attempt = _decode(path, info, start - margin, threads)
+            first = next(attempt, None)
+            if first is not None and first.time <= start:
+                return itertools.chain([first], attempt)
+    return _decode(path, info, 0.0, threads)
+
+
+def _decode(path: Path, info: MediaInfo, near: float, threads: int) -> Iterator[Frame]:
+    with open_container(path) as container:
+        stream = picture_stream(container)
+        if stream is None:
+            return
+        _configure(stream, threads)
+        timeline = Timeline(container, stream)
+        pictures = _pictures(stream, _packets_near(timeline, near, info.seekable))
+        if container.format.name == "avi":
+            pictures = _with_sorted_timestamps(pictures)
+
+        display, time, duration = None, -math.inf, 1 / info.frame_rate
+        for picture in pictures:
+            if picture.pts is not None and (stamped := timeline.seconds(picture.pts)) > time:
+                time = stamped
+            else:
+                time = round(max(time + duration, 0.0), 6) if picture.pts is None else time + 1e-6
+            duration = picture.duration * timeline.tick or 1 / info.frame_rate
+            display = display or Display(picture, float(stream.sample_aspect_ratio or 1))
+            yield Frame(picture, time, duration, display)
+
+
+def _configure(stream: VideoStream, threads: int) -> None:
+    decoder = stream.codec_context
+    decoder.thread_count = threads
+    decoder.thread_type = "AUTO"
+    if decoder.name in ("h264", "hevc") and stream.width * stream.height >= _SKIP_DEBLOCKING_PIXELS:
+        decoder.options = {"skip_loop_filter": "all"}
+
+
+def _packets_near(timeline: Timeline, near: float, seekable: bool) -> Iterator[av.Packet]:
+    if near <= 0:
+        return timeline.packets()
+    if seekable:
+        try:
+            timeline.seek(near)
+        except av.FFmpegError:
+            return iter(())
+    return itertools.dropwhile(
+        lambda packet: (
+            not packet.is_keyframe
+            or packet.pts is None
+            or (not seekable and timeline.seconds(packet.pts) < near)
+        ),
+        timeline.packets(),
+    )
+
+
+def _pictures(stream: VideoStream, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
+    decode = stream.codec_context.decode
+    for packet in itertools.chain(packets, [None]):
+        try:
+            yield from decode(packet)
+        except av.FFmpegError:
+            continue
+
+
+def _with_sorted_timestamps(pictures: Iterable[av.VideoFrame]) -> Iterator[av.VideoFrame]:
+    """AVI stamps frames in decoding order; the n-th picture shown takes the n-th stamp."""
+    waiting: deque[av.VideoFrame] = deque()
+    stamps: list[int] = []
+    for picture in itertools.chain(pictures, [None]):
+        if picture is not None and picture.pts is not None:
+            waiting.append(picture)
+            heapq.heappush(stamps, picture.pts)
+        while len(waiting) > (0 if picture is None else _MAX_REORDERED_FRAMES):
+            waiting[0].pts = heapq.heappop(stamps)
+            yield waiting.popleft()

@@ -1,0 +1,53 @@
+"""Read a photo as a viewer shows it."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from shotdex.errors import MediaError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from PIL.Image import Image
+
+MAX_STILL_PIXELS = 260_000_000
+# No consumer needs more, and a JPEG decodes several times faster at a fraction of its size.
+_LONG_SIDE = 1280
+_FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "JPEG2000", "PPM", "AVIF", "HEIF")
+
+
+@contextmanager
+def open_still(path: Path) -> Iterator["Image"]:
+    import pillow_heif
+    from PIL import Image, UnidentifiedImageError
+
+    pillow_heif.register_heif_opener()
+    Image.MAX_IMAGE_PIXELS = MAX_STILL_PIXELS // 2  # Pillow warns here and refuses at twice this
+    warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+    try:
+        with Image.open(path, formats=_FORMATS) as image:
+            yield image
+    except Image.DecompressionBombError as error:
+        raise MediaError(f"past the limit of {MAX_STILL_PIXELS // 10**6} megapixels") from error
+    except UnidentifiedImageError as error:
+        raise MediaError("damaged, or not a picture format that can be read") from error
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise MediaError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from error
+
+
+def read_still(path: Path) -> "np.ndarray":
+    """Upright RGB pixels, with transparent parts on white."""
+    import numpy as np
+    from PIL import Image, ImageOps
+
+    with open_still(path) as image:
+        if image.mode.startswith("I"):  # Pillow clips 16-bit grey where it should scale
+            image = image.convert("I").point(lambda value: value * (1 / 257))
+        image.thumbnail((_LONG_SIDE, _LONG_SIDE), reducing_gap=1.0)
+        image = ImageOps.exif_transpose(image)
+        if image.has_transparency_data:
+            paper = Image.new("RGBA", image.size, "white")
+            image = Image.alpha_composite(paper, image.convert("RGBA"))
+        return np.array(image.convert("RGB"))
