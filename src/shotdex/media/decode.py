@@ -58,9 +58,9 @@ def _decode(path: Path, info: MediaInfo, near: float, threads: int) -> Iterator[
             return
         _configure(stream, threads)
         timeline = Timeline(container, stream)
-        pictures = _pictures(stream, _packets_near(timeline, near, info.seekable))
-        if container.format.name == "avi":
-            pictures = _with_sorted_timestamps(pictures)
+        packets = _packets_near(timeline, near, info.seekable)
+        decode = _avi_pictures if container.format.name == "avi" else _pictures
+        pictures = decode(stream, packets)
 
         display, time, duration = None, -math.inf, 1 / info.frame_rate
         for picture in pictures:
@@ -92,8 +92,8 @@ def _packets_near(timeline: Timeline, near: float, seekable: bool) -> Iterator[a
     return itertools.dropwhile(
         lambda packet: (
             not packet.is_keyframe
-            or packet.pts is None
-            or (not seekable and timeline.seconds(packet.pts) < near)
+            or (packet.pts is None and packet.dts is None)
+            or (not seekable and timeline.seconds(packet.pts or packet.dts or 0) < near)
         ),
         timeline.packets(),
     )
@@ -108,11 +108,16 @@ def _pictures(stream: VideoStream, packets: Iterable[av.Packet]) -> Iterator[av.
             continue
 
 
-def _with_sorted_timestamps(pictures: Iterable[av.VideoFrame]) -> Iterator[av.VideoFrame]:
-    """AVI stamps frames in decoding order; the n-th picture shown takes the n-th stamp."""
+def _avi_pictures(stream: VideoStream, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
+    """AVI has decoding times only; the n-th picture shown takes the n-th of them."""
+
+    def stamped(packet: av.Packet) -> av.Packet:
+        packet.pts = packet.dts
+        return packet
+
     waiting: deque[av.VideoFrame] = deque()
     stamps: list[int] = []
-    for picture in itertools.chain(pictures, [None]):
+    for picture in itertools.chain(_pictures(stream, map(stamped, packets)), [None]):
         if picture is not None and picture.pts is not None:
             waiting.append(picture)
             heapq.heappush(stamps, picture.pts)

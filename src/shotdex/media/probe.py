@@ -67,7 +67,7 @@ def _measure(container: InputContainer, stream: Stream) -> tuple[float, bool]:
     """The duration, and whether a time can be reached by seeking."""
     if container.duration is not None and not clock_may_restart(container):
         duration = container.duration / av.time_base
-        if container.format.name.startswith(("matroska", "flv")):  # these store the end time
+        if container.format.name.startswith("matroska"):  # it stores the end time
             duration -= max(container.start_time or 0, 0) / av.time_base
         return max(duration, 0.0), True
     timeline = Timeline(container, stream)
