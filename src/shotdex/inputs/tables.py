@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shotdex.errors import UserError
-from shotdex.inputs.text import content_lines, mistake
+from shotdex.inputs.text import content_lines, mistake, place
 from shotdex.inputs.times import parse_seconds
 
 # Each column's name, and the other headings it may have. Case, spaces and punctuation are ignored.
@@ -24,6 +24,12 @@ SPAN: Columns = {
     "end": ("end time", "end s", "end sec", "end seconds", "stop", "to"),
 }
 
+YES_OR_NO = {
+    **dict.fromkeys(("positive", "yes", "y", "true", "relevant"), 1),
+    **dict.fromkeys(("negative", "no", "n", "false", "not relevant", "irrelevant"), 0),
+    **dict.fromkeys(("skip", "unjudged"), -1),
+}
+
 _SEPARATORS = "\t;,| "
 _TITLE_LINES = 30
 _NOTHING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n"}
@@ -34,6 +40,10 @@ class Row(NamedTuple):
     line: int
     cells: dict[str, str]  # only the columns that the header has
     separator: str
+
+    @property
+    def where(self) -> str:
+        return place(self.path, self.line)
 
     def mistake(self, message: str) -> UserError:
         return mistake(self.path, self.line, message)
@@ -47,6 +57,13 @@ class Row(NamedTuple):
     def optional(self, column: str) -> str | None:
         value = self.cells.get(column, "")
         return None if value.lower() in _NOTHING else value
+
+    def item(self) -> tuple[str | None, str | None]:
+        """The shot id and the file name: at least one of them."""
+        shot, file = self.optional("shot"), self.optional("file")
+        if shot is None and file is None:
+            raise self.mistake("the row names neither a file nor a shot")
+        return shot, file
 
     def whole_number(self, column: str) -> int:
         value = self.text(column)
@@ -85,7 +102,7 @@ class Row(NamedTuple):
 
 
 def parse_table(text: str, path: Path, columns: Columns, required: Sequence[str]) -> list[Row]:
-    """The rows under a header that must have the `required` columns."""
+    """The rows under a header that must have the `required` columns, such as "shot or file"."""
     rows = find_table(text, path, columns, required)
     if rows is None:
         wanted = " and ".join(required)
@@ -104,7 +121,7 @@ def find_table(
             if separator == " " and not _is_spaced_header(headings, columns):
                 continue
             places = _places(headings, columns)
-            if all(name in places for name in required):
+            if all(places.keys() & set(names.split(" or ")) for names in required):
                 for name, found in places.items():
                     if len(found) > 1:
                         raise mistake(path, number, f"two columns are named {name}")

@@ -36,5 +36,23 @@ def content_lines(text: str) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
+def files_under(path: Path, endings: tuple[str, ...]) -> list[tuple[str, Path]]:
+    """The relative name and path of a folder's files that end so, or of the one file given."""
+    if not path.is_dir():
+        return [(path.name, path)]
+    files = sorted(
+        (file.relative_to(path).as_posix(), file)
+        for file in path.rglob("[!.]*")
+        if file.name.lower().endswith(endings) and file.is_file()
+    )
+    if not files:
+        raise UserError(f"{path} has no file ending in {', '.join(endings)}")
+    return files
+
+
+def place(path: Path, line: int) -> str:
+    return f"{path}, line {line}"
+
+
 def mistake(path: Path, line: int, message: str) -> UserError:
-    return UserError(f"{path}, line {line}: {message}")
+    return UserError(f"{place(path, line)}: {message}")

@@ -10,9 +10,6 @@ from shotdex.inputs.tables import SPAN, Columns, Row, find_table, split_line
 from shotdex.inputs.text import content_lines, mistake, read_text
 from shotdex.inputs.xml import attribute, is_xml, line_of, parse_xml
 
-TOPIC: Columns = {
-    "topic": ("topic id", "topic number", "query id", "qid", "id", "num", "number", "no", "query")
-}
 _COLUMNS: Columns = {
     "id": ("topic id", "topic number", "query id", "qid", "num", "number", "no", "topic", "query"),
     "text": ("topic text", "query text", "query", "description", "caption", "title", "topic"),

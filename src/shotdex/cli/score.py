@@ -1,0 +1,94 @@
+"""Score a run file against judgments, and perhaps compare it with another."""
+
+import argparse
+from collections.abc import Container
+from pathlib import Path
+
+from shotdex.cli.output import add_format_option, note, print_rows
+from shotdex.errors import UserError
+from shotdex.evaluation.runs import read_run
+from shotdex.evaluation.scoring import CUTOFFS, NIST_DEPTH, Scores, mean, run_warnings, score_run
+from shotdex.inputs.qrels import Qrels, read_qrels
+
+_COLUMNS = ("measure", "topic", "value")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--qrels", type=Path, required=True, metavar="FILE", help="qrels, or a judgments table")
+    add("--run", type=Path, required=True, metavar="FILE", help="trec_eval text or TRECVID XML")
+    add(
+        "--depth",
+        type=_positive,
+        metavar="K",
+        help=f"score each topic's first K shots (default: {NIST_DEPTH} for infAP, else all)",
+    )
+    add("--against", type=Path, metavar="RUN", help="test the difference from this run")
+    add("--shots", type=Path, metavar="FILE", help="report shot ids that this collection lacks")
+    add("--complete", action="store_true", help="score topics missing from the run as 0")
+    add(
+        "--cutoffs",
+        type=_positive,
+        nargs="+",
+        default=CUTOFFS,
+        metavar="K",
+        help=f"ranks for precision and recall (default: {' '.join(map(str, CUTOFFS))})",
+    )
+    add_format_option(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    qrels = read_qrels(args.qrels)
+    shots = None
+    if args.shots:
+        from shotdex.inputs.shot_ids import read_shot_ids
+
+        shots = read_shot_ids(args.shots)
+    scores = _score(args.run, qrels, shots, args)
+    rows = [
+        (measure, topic, value)
+        for measure, values in scores.items()
+        for topic, value in (*values.items(), ("all", mean(values)))
+    ]
+    if args.against:
+        rows += _comparison(scores, _score(args.against, qrels, shots, args))
+    print_rows([dict(zip(_COLUMNS, row, strict=True)) for row in rows], _COLUMNS, args.format)
+
+
+def _score(
+    path: Path, qrels: Qrels, shots: Container[str] | None, args: argparse.Namespace
+) -> Scores:
+    rankings = read_run(path)
+    scores = score_run(
+        rankings, qrels, args.depth, args.cutoffs, complete=args.complete, single_precision=True
+    )
+    if not scores:
+        ours, theirs = next(iter(rankings)), next(iter(qrels))
+        raise UserError(
+            f"{path} ranks shots for no topic of {args.qrels} (their first topics: {ours}, {theirs})"
+        )
+    for warning in run_warnings(rankings, qrels, shots):
+        note(f"{path}: {warning}")
+    if args.depth is None and max(map(len, rankings.values())) > NIST_DEPTH:
+        note(f"{path}: infAP counts {NIST_DEPTH} shots a topic; for indexing, add --depth 2000")
+    return scores
+
+
+def _comparison(scores: Scores, other: Scores) -> list[tuple[str, str, float]]:
+    from shotdex.evaluation.significance import randomisation_test
+
+    rows = []
+    for measure, ours in scores.items():
+        theirs = other[measure]
+        differences = {topic: ours[topic] - theirs[topic] for topic in ours if topic in theirs}
+        if not differences:
+            raise UserError("the two runs have no judged topic in common")
+        rows.append((f"{measure}_difference", "all", mean(differences)))
+        rows.append((f"{measure}_p", "all", randomisation_test(ours, theirs)))
+    return rows
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)

@@ -1,0 +1,83 @@
+"""Read judgments in any layout, including those that name files and times instead of shots."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from shotdex.inputs.qrels import ONLY_STRATUM, Qrels, qrels_lines
+from shotdex.inputs.tables import FILE, SPAN, YES_OR_NO, Columns, Row, find_table, parse_table
+from shotdex.inputs.text import place, read_text
+from shotdex.inputs.topics import Topic
+
+_COLUMNS: Columns = {
+    "topic": ("topic id", "topic number", "query id", "qid", "query", "concept"),
+    "shot": ("shot id", "doc id", "docno"),
+    "relevance": ("relevant", "rel", "judgment", "judgement", "grade", "label", "score"),
+    "stratum": (),
+    **FILE,
+    **SPAN,
+}
+_CAPTIONS: Columns = {**FILE, "text": ("caption", "sentence", "query", "description")}
+
+
+@dataclass(frozen=True, slots=True)
+class Judgment:
+    """The relevance to a topic of a shot, a file, or the part of a file between two times."""
+
+    topic: str
+    shot: str | None = None
+    file: str | None = None
+    start: float | None = None
+    end: float | None = None
+    relevance: int = 1  # above 0 relevant, 0 not, below 0 pooled but not judged
+    stratum: str = ONLY_STRATUM
+    where: str = field(default="", compare=False)  # file and line, for messages
+
+
+def read_judgments(path: Path) -> list[Judgment]:
+    """NIST's sampled qrels, trec_eval's qrels, or a table with a header."""
+    return parse_judgments(read_text(path), path)
+
+
+def parse_judgments(text: str, path: Path) -> list[Judgment]:
+    if rows := find_table(text, path, _COLUMNS, ("topic", "shot or file")):
+        return [_judgment(row) for row in rows]
+    return [
+        Judgment(topic, shot, relevance=relevance, stratum=stratum, where=place(path, line))
+        for line, topic, shot, (stratum, relevance) in qrels_lines(text, path)
+    ]
+
+
+def read_captions(path: Path) -> tuple[list[Topic], list[Judgment]]:
+    """Each caption as a topic, numbered from 1, whose one relevant item is its file."""
+    rows = parse_table(read_text(path), path, _CAPTIONS, ("file", "text"))
+    numbered = {str(number): row for number, row in enumerate(rows, 1)}
+    return (
+        [Topic(topic, " ".join(row.text("text").split())) for topic, row in numbered.items()],
+        [
+            Judgment(topic, file=row.text("file"), where=row.where)
+            for topic, row in numbered.items()
+        ],
+    )
+
+
+def pool_judgments(
+    judgments: Iterable[Judgment], shots_of: Callable[[Judgment], Iterable[str]]
+) -> Qrels:
+    """Qrels over the shots that each judgment covers; the highest relevance of a shot holds."""
+    qrels: Qrels = {}
+    for judgment in judgments:
+        pool = qrels.setdefault(judgment.topic, {})
+        for shot in shots_of(judgment):
+            if shot not in pool or pool[shot][1] < judgment.relevance:
+                pool[shot] = (judgment.stratum, judgment.relevance)
+    return qrels
+
+
+def _judgment(row: Row) -> Judgment:
+    if row.cells.get("relevance", "")[-1:].isdecimal():
+        relevance = row.whole_number("relevance")
+    else:
+        relevance = row.choice("relevance", YES_OR_NO, default=1)
+    stratum = row.optional("stratum") or ONLY_STRATUM
+    return Judgment(row.text("topic"), *row.item(), *row.span(), relevance, stratum, row.where)
