@@ -1,0 +1,1 @@
+"""Where else does this footage appear?"""

@@ -1,0 +1,1 @@
+"""Seeded queries for copy detection, with their ground truth, after TRECVID 2011."""
