@@ -42,14 +42,16 @@ def enlarge(source, target, copies, without_field=None):
     return target
 
 
-def measure(command):
-    """Wall seconds, CPU seconds and peak megabytes of one process."""
+def measure(command, folder):
+    """Wall seconds and CPU seconds of one process."""
+    # Both sides run from bytecode, as installed packages do.
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
     start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"failed: {command}")
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime
 
 
 def installed(python, module):
@@ -66,7 +68,7 @@ def main():
     peers = {name: code for name, code in PEERS.items() if installed(args.peer_python, name)}
     source = args.data / "trecvid"
 
-    print(f"{'size':5}{'scorer':20}{'wall s':>8}{'CPU s':>8}{'MB':>6}{'wall / ours':>13}")
+    print(f"{'size':5}{'scorer':20}{'wall s':>8}{'CPU s':>8}{'wall / ours':>13}")
     for copies in (1, 10):
         with tempfile.TemporaryDirectory() as folder:
             run = enlarge(source / "run_rucmm.txt", Path(folder, "run"), copies)
@@ -77,14 +79,17 @@ def main():
             for name, code in peers.items():
                 commands[name] = [args.peer_python, "-c", code, four, run]
             # Taking turns spreads noise evenly; the first round only fills caches.
-            rounds = [list(map(measure, commands.values())) for _ in range(args.repeats + 1)][1:]
+            rounds = [
+                [measure(command, folder) for command in commands.values()]
+                for _ in range(args.repeats + 1)
+            ][1:]
         medians = [
             [statistics.median(values) for values in zip(*samples, strict=True)]
             for samples in zip(*rounds, strict=True)
         ]
-        for name, (wall, cpu, memory) in zip(commands, medians, strict=True):
+        for name, (wall, cpu) in zip(commands, medians, strict=True):
             ratio = wall / medians[0][0]
-            print(f"{copies:<5}{name:20}{wall:8.3f}{cpu:8.3f}{memory:6.0f}{ratio:13.2f}")
+            print(f"{copies:<5}{name:20}{wall:8.3f}{cpu:8.3f}{ratio:13.2f}")
 
 
 if __name__ == "__main__":

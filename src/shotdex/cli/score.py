@@ -1,14 +1,16 @@
 """Score a run file against judgments, and perhaps compare it with another."""
 
 import argparse
-from collections.abc import Container
+import gc
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 from shotdex.cli.output import add_format_option, note, print_rows
 from shotdex.errors import UserError
-from shotdex.evaluation.runs import read_run
+from shotdex.evaluation.runs import Run, read_run
 from shotdex.evaluation.scoring import CUTOFFS, NIST_DEPTH, Scores, mean, run_warnings, score_run
-from shotdex.inputs.qrels import Qrels, read_qrels
+from shotdex.inputs.qrels import Qrels, RegularQrels, parse_qrels
+from shotdex.inputs.text import read_bytes
 
 _COLUMNS = ("measure", "topic", "value")
 
@@ -38,34 +40,48 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    qrels = read_qrels(args.qrels)
+    gc.disable()  # nothing here forms a cycle, and looking for them takes a fifth of the time
+    try:
+        data = read_bytes(args.qrels)
+        runs = [(path, read_run(path)) for path in (args.run, args.against) if path]
+        try:
+            rows = _rows(runs, RegularQrels(data), args)
+        except ValueError:
+            rows = _rows(runs, parse_qrels(data, args.qrels), args)
+    finally:
+        gc.enable()
+    print_rows([dict(zip(_COLUMNS, row, strict=True)) for row in rows], _COLUMNS, args.format)
+
+
+def _rows(
+    runs: Sequence[tuple[Path, Run]], qrels: Qrels, args: argparse.Namespace
+) -> list[tuple[str, str, float]]:
     shots = None
     if args.shots:
         from shotdex.inputs.shot_ids import read_shot_ids
 
         shots = read_shot_ids(args.shots)
-    scores = _score(args.run, qrels, shots, args)
+    scores, *others = (_score(*named, qrels, shots, args) for named in runs)
     rows = [
         (measure, topic, value)
         for measure, values in scores.items()
         for topic, value in (*values.items(), ("all", mean(values)))
     ]
-    if args.against:
-        rows += _comparison(scores, _score(args.against, qrels, shots, args))
-    print_rows([dict(zip(_COLUMNS, row, strict=True)) for row in rows], _COLUMNS, args.format)
+    for other in others:
+        rows += _comparison(scores, other)
+    return rows
 
 
 def _score(
-    path: Path, qrels: Qrels, shots: Container[str] | None, args: argparse.Namespace
+    path: Path, rankings: Run, qrels: Qrels, shots: Container[str] | None, args: argparse.Namespace
 ) -> Scores:
-    rankings = read_run(path)
     scores = score_run(
         rankings, qrels, args.depth, args.cutoffs, complete=args.complete, single_precision=True
     )
     if not scores:
         ours, theirs = next(iter(rankings)), next(iter(qrels))
         raise UserError(
-            f"{path} ranks shots for no topic of {args.qrels} (their first topics: {ours}, {theirs})"
+            f"{path} ranks shots for no topic of {args.qrels} (first topics: {ours}, {theirs})"
         )
     for warning in run_warnings(rankings, qrels, shots):
         note(f"{path}: {warning}")

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice
 from math import isnan
+from operator import gt
 from pathlib import Path
 
 from shotdex.errors import UserError
 from shotdex.inputs.qrels import Qrels
 from shotdex.inputs.text import decode, read_bytes
-from shotdex.inputs.trec import field, field_lines, regular_blocks
+from shotdex.inputs.trec import RegularFile, field, field_lines, last_field
 
 Ranking = Sequence[tuple[str, float]]  # shot id and score, best first
 Run = Mapping[str, Ranking]  # by topic id
@@ -20,7 +22,8 @@ def read_run(path: Path) -> dict[str, Ranking]:
     """A run as trec_eval text or any kind of TRECVID XML, ordered as NIST's scorer orders it."""
     data = read_bytes(path)
     try:
-        scores = _regular_scores(data)
+        file = RegularFile(data)
+        return {topic: _regular_ranking(file, topic) for topic in file.blocks}
     except ValueError:
         scores = _scores(decode(data, path), path)
     return {topic: by_score(shots, shots.values()) for topic, shots in scores.items()}
@@ -28,6 +31,8 @@ def read_run(path: Path) -> dict[str, Ranking]:
 
 def by_score(shots: Collection[str], scores: Collection[float]) -> Ranking:
     """Highest score first; among equal scores, the greatest shot id first."""
+    if all(map(gt, scores, islice(scores, 1, None))):
+        return list(zip(shots, scores, strict=True))
     ordered = sorted(zip(scores, shots, strict=True), reverse=True)
     return [(shot, score) for score, shot in ordered]
 
@@ -105,16 +110,17 @@ def _with_leading_one(topic: str) -> str:
     return f"1{int(topic):03}" if topic.isdecimal() else topic
 
 
-def _regular_scores(data: bytes) -> dict[str, dict[str, float]]:
-    if b"<" in data[:200]:
+def _regular_ranking(file: RegularFile, topic: str) -> Ranking:
+    shots: list[str] = []
+    scores: list[float] = []
+    for ids, _, values, tags in file.columns(topic):
+        for tag in set(tags):
+            last_field(tag, topic)
+        shots += ids
+        scores += map(float, values)
+    if len(set(shots)) < len(shots) or isnan(sum(scores)):
         raise ValueError
-    scores: dict[str, dict[str, float]] = {}
-    for topic, (shots, _, values, _) in regular_blocks(data):
-        numbers = list(map(float, values))
-        if isnan(sum(numbers)) or "" in shots:
-            raise ValueError
-        scores.setdefault(topic, {}).update(zip(shots, numbers, strict=True))
-    return scores
+    return by_score(shots, scores)
 
 
 def _scores(text: str, path: Path) -> dict[str, dict[str, float]]:

@@ -64,7 +64,7 @@ def run_warnings(run: Run, qrels: Qrels, shots: Container[str] | None = None) ->
         )
     warnings = [f"{what} ({len(ids)}): {_some(ids)}" for what, ids in found.items() if ids]
     shared = [topic for topic in qrels if run.get(topic)]
-    if shared and not any(shot in qrels[topic] for topic in shared for shot, _ in run[topic]):
+    if shared and all(qrels[topic].keys().isdisjoint(dict(run[topic])) for topic in shared):
         warnings.append("no shot of the run is in the judgments; are the shot ids the same kind?")
     return warnings
 

@@ -1,13 +1,15 @@
 """Read judgments in any layout, including those that name files and times instead of shots."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from shotdex.inputs.qrels import ONLY_STRATUM, Qrels, qrels_lines
+from shotdex.errors import UserError
+from shotdex.inputs.qrels import ONLY_STRATUM, Pool, Qrels
 from shotdex.inputs.tables import FILE, SPAN, YES_OR_NO, Columns, Row, find_table, parse_table
 from shotdex.inputs.text import place, read_text
 from shotdex.inputs.topics import Topic
+from shotdex.inputs.trec import field_lines
 
 _COLUMNS: Columns = {
     "topic": ("topic id", "topic number", "query id", "qid", "query", "concept"),
@@ -40,12 +42,14 @@ def read_judgments(path: Path) -> list[Judgment]:
 
 
 def parse_judgments(text: str, path: Path) -> list[Judgment]:
-    if rows := find_table(text, path, _COLUMNS, ("topic", "shot or file")):
-        return [_judgment(row) for row in rows]
-    return [
-        Judgment(topic, shot, relevance=relevance, stratum=stratum, where=place(path, line))
-        for line, topic, shot, (stratum, relevance) in qrels_lines(text, path)
-    ]
+    rows = find_table(text, path, _COLUMNS, ("topic", "shot or file"))
+    seen: dict[tuple[object, ...], Judgment] = {}
+    for judgment in map(_judgment, rows) if rows else _qrels_judgments(text, path):
+        subject = (judgment.topic, judgment.shot, judgment.file, judgment.start, judgment.end)
+        if seen.setdefault(subject, judgment) != judgment:
+            item = judgment.shot or judgment.file
+            raise UserError(f"{judgment.where}: {item} was judged otherwise for this topic above")
+    return list(seen.values())
 
 
 def read_captions(path: Path) -> tuple[list[Topic], list[Judgment]]:
@@ -65,7 +69,7 @@ def pool_judgments(
     judgments: Iterable[Judgment], shots_of: Callable[[Judgment], Iterable[str]]
 ) -> Qrels:
     """Qrels over the shots that each judgment covers; the highest relevance of a shot holds."""
-    qrels: Qrels = {}
+    qrels: dict[str, Pool] = {}
     for judgment in judgments:
         pool = qrels.setdefault(judgment.topic, {})
         for shot in shots_of(judgment):
@@ -74,10 +78,27 @@ def pool_judgments(
     return qrels
 
 
+def _qrels_judgments(text: str, path: Path) -> Iterator[Judgment]:
+    for line, fields in field_lines(text, path, "'topic 0 shot [stratum] relevance'", _is_judgment):
+        stratum = fields[3] if len(fields) == 5 else ONLY_STRATUM
+        yield Judgment(
+            fields[0],
+            fields[2],
+            relevance=int(fields[-1]),
+            stratum=stratum,
+            where=place(path, line),
+        )
+
+
+def _is_judgment(fields: list[str]) -> bool:
+    return len(fields) in (4, 5) and all(fields) and fields[-1].removeprefix("-").isdecimal()
+
+
 def _judgment(row: Row) -> Judgment:
     if row.cells.get("relevance", "")[-1:].isdecimal():
         relevance = row.whole_number("relevance")
     else:
         relevance = row.choice("relevance", YES_OR_NO, default=1)
     stratum = row.optional("stratum") or ONLY_STRATUM
-    return Judgment(row.text("topic"), *row.item(), *row.span(), relevance, stratum, row.where)
+    (shot, file), (start, end) = row.item(), row.span()
+    return Judgment(row.text("topic"), shot, file, start, end, relevance, stratum, row.where)

@@ -40,5 +40,6 @@ def read_labels(path: Path) -> list[Label]:
         shot, file = row.item()
         answer = _ANSWERS[row.choice("judgment", meanings, default=1)]
         concept = " ".join(row.text("concept").split())
-        labels.append(Label(file, concept, shot, *row.span(), answer, row.where))
+        start, end = row.span()
+        labels.append(Label(file, concept, shot, start, end, answer, row.where))
     return labels

@@ -42,9 +42,9 @@ def read_names(path: Path) -> list[Name]:
 def _table_rows(text: str, path: Path) -> list[Row] | None:
     rows = find_table(text, path, _COLUMNS, ("name",))
     if rows and len(rows[0].cells) == 1:
-        # Far down a plain list, "name" or "subject" is an entry and not a header.
-        above = [line for number, line in content_lines(text) if number < rows[0].line]
-        if len(above) > 1 and above[-1].isalpha():
+        # Straight after another line of a plain list, "name" or "subject" is an entry.
+        *above, header = (entry for entry in content_lines(text) if entry[0] < rows[0].line)
+        if above and above[-1][0] == header[0] - 1 and header[1].isalpha():
             return None
     return rows
 

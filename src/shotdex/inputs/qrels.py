@@ -1,24 +1,28 @@
 """Read judgments of shots for scoring. Large files are read without a loop over their lines."""
 
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from shotdex.errors import UserError
-from shotdex.inputs.text import decode, mistake, read_bytes
-from shotdex.inputs.trec import field, field_lines, regular_blocks
+from shotdex.inputs.text import decode, read_bytes
+from shotdex.inputs.trec import RegularFile, field, last_field
 
 # A stratum and a relevance: above 0 is relevant, 0 is not, below 0 is pooled but not judged.
 Verdict = tuple[str, int]
 Pool = dict[str, Verdict]  # by shot id
-Qrels = dict[str, Pool]  # by topic id
+Qrels = Mapping[str, Pool]  # by topic id
 
 ONLY_STRATUM = "1"
 
 
 def read_qrels(path: Path) -> Qrels:
     """NIST's or trec_eval's qrels, or a judgments table that names shots or whole files."""
-    data = read_bytes(path)
+    return parse_qrels(read_bytes(path), path)
+
+
+def parse_qrels(data: bytes, path: Path) -> Qrels:
     try:
-        return _regular_qrels(data)
+        return dict(RegularQrels(data))
     except ValueError:
         from shotdex.inputs.judgments import Judgment, parse_judgments, pool_judgments
 
@@ -30,41 +34,44 @@ def read_qrels(path: Path) -> Qrels:
     return pool_judgments(parse_judgments(decode(data, path), path), item)
 
 
-def qrels_lines(text: str, path: Path) -> list[tuple[int, str, str, Verdict]]:
-    """The line number, topic, shot and verdict of each line of qrels, however it was saved."""
-    lines = []
-    seen: dict[tuple[str, str], Verdict] = {}
-    layout = "'topic 0 shot [stratum] relevance'"
-    for number, fields in field_lines(text, path, layout, _is_judgment):
-        topic, _, shot, *stratum, relevance = fields
-        verdict = (stratum[0] if stratum else ONLY_STRATUM, int(relevance))
-        if seen.setdefault((topic, shot), verdict) != verdict:
-            raise mistake(path, number, f"{shot} was judged otherwise for topic {topic} above")
-        lines.append((number, topic, shot, verdict))
-    return lines
+class _Verdicts(dict[str | tuple[str, str], Verdict]):
+    """Parses each of a topic's few different line endings once."""
+
+    def __init__(self, topic: str) -> None:
+        self.topic = topic
+
+    def __missing__(self, ending: str | tuple[str, str]) -> Verdict:
+        stratum, cell = (ONLY_STRATUM, ending) if isinstance(ending, str) else ending
+        return self.setdefault(ending, (stratum, int(last_field(cell, self.topic))))
 
 
-def _is_judgment(fields: list[str]) -> bool:
-    return len(fields) in (4, 5) and all(fields) and fields[-1].removeprefix("-").isdecimal()
+class RegularQrels(Mapping[str, Pool]):
+    """Qrels as programs write them, parsed a topic at a time and not kept, which is quickest.
 
+    Any other file raises ValueError, at the latest when all its topics have been looked up.
+    """
 
-class _Verdicts(dict[tuple[str, str], Verdict]):
-    """Parses each of the few different verdicts once."""
+    def __init__(self, data: bytes) -> None:
+        self._file = RegularFile(data)
 
-    def __missing__(self, fields: tuple[str, str]) -> Verdict:
-        return self.setdefault(fields, (fields[0], int(fields[1])))
+    def __len__(self) -> int:
+        return len(self._file.blocks)
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._file.blocks)
 
-def _regular_qrels(data: bytes) -> Qrels:
-    qrels: Qrels = {}
-    verdict = _Verdicts().__getitem__
-    for topic, columns in regular_blocks(data):
-        if len(columns) == 2:
-            columns.insert(1, [ONLY_STRATUM] * len(columns[0]))
-        shots, strata, relevances = columns
-        pool = qrels.setdefault(topic, {})
-        expected = len(pool) + len(shots)
-        pool.update(zip(shots, map(verdict, zip(strata, relevances, strict=True)), strict=True))
-        if len(pool) != expected or "" in pool:
+    def __contains__(self, topic: object) -> bool:
+        return topic in self._file.blocks
+
+    def __getitem__(self, topic: str) -> Pool:
+        pool: Pool = {}
+        verdict, lines = _Verdicts(topic).__getitem__, 0
+        for shots, *rest in self._file.columns(topic):
+            if len(rest) not in (1, 2):
+                raise ValueError
+            endings = rest[0] if len(rest) == 1 else zip(rest[0], rest[1], strict=True)
+            pool.update(zip(shots, map(verdict, endings), strict=True))
+            lines += len(shots)
+        if len(pool) != lines:
             raise ValueError
-    return qrels
+        return pool

@@ -2,6 +2,7 @@
 
 import html
 import re
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,14 +52,14 @@ def read_subtitles(path: Path) -> list[Cue]:
     import pysubs2
 
     text, subtitle_format = read_text(path), SUBTITLE_FORMATS[path.suffix.lower()]
-    if subtitle_format == "vtt":
-        text = _only_cues(text)
+    source = _only_cues(text) if subtitle_format == "vtt" else text
     try:
-        events = pysubs2.SSAFile.from_string(text, format_=subtitle_format).events
+        with warnings.catch_warnings(action="ignore"):  # about styles, which are dropped anyway
+            events = pysubs2.SSAFile.from_string(source, format_=subtitle_format).events
     except (pysubs2.Pysubs2Error, ValueError, IndexError) as error:
         raise UserError(f"{path} is not a readable subtitle file: {error}") from None
-    if not events and subtitle_format == "srt" and text.strip():
-        raise UserError(f"{path} has no timed lines such as '00:00:01,000 --> 00:00:02,500'")
+    if not events and text.strip() and not text.lstrip().startswith(("WEBVTT", "[Script Info]")):
+        raise UserError(f"{path} has no timed lines; give plain text in a table of file and text")
 
     cues = []
     last_line, last_end = "", None

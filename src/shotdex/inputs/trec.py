@@ -7,31 +7,57 @@ from pathlib import Path
 from shotdex.errors import UserError
 from shotdex.inputs.text import content_lines, mistake
 
-_BLOCK_CHARACTERS = 1 << 15
-_PREFIX = re.compile(r"\n([^\s#]+)([ \t])\S+\2")
+_BLOCK_BYTES = 1 << 15
+_PREFIX = re.compile(rb"([^\s#<]+)([ \t])")
 
 
-def regular_blocks(data: bytes) -> Iterator[tuple[str, list[list[str]]]]:
-    """A topic and the columns after its second field, for each stretch of that topic's lines.
+class RegularFile:
+    """A file as programs write it: ASCII, one separator, each topic's lines together.
 
-    This is several times quicker than a loop over lines, and only for ASCII as programs write
-    it. Anything else raises ValueError, and is for `field_lines`.
+    Splitting it a block at a time is several times quicker than a loop over lines. Any other
+    file raises ValueError, here or in `columns`, and is for `field_lines`.
     """
-    text = "\n" + str(data, "ascii").rstrip()
-    start, width = 0, 0
-    while start < len(text):
-        prefix = _PREFIX.match(text, start)
-        if prefix is None:
-            raise ValueError
-        end = text.find("\n", text.rfind(prefix[0], start, start + _BLOCK_CHARACTERS) + 1)
-        block = text[start : end if end > start else None]
-        separator, lines = prefix[2], block.count("\n")
-        fields = block.replace(prefix[0], f"{separator}\n{separator}").split(separator)
-        width = width or len(fields) // lines
-        if len(fields) != width * lines + 1 or fields[1::width].count("\n") != lines:
-            raise ValueError
-        yield prefix[1], [fields[column::width] for column in range(2, width + 1)]
-        start += len(block)
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self.blocks: dict[str, list[slice]] = {}
+        start, stop = 0, len(data)
+        while stop and data[stop - 1] in b"\r\n":
+            stop -= 1
+        while start < stop or not self.blocks:
+            prefix = _PREFIX.match(data, start)
+            if prefix is None:
+                raise ValueError
+            last_line = data.rfind(b"\n" + prefix[0], start, start + _BLOCK_BYTES) + 1
+            end = data.find(b"\n", max(start, last_line), stop)
+            end = stop if end < 0 else end
+            self.blocks.setdefault(str(prefix[1], "ascii"), []).append(slice(start, end))
+            start = end + 1
+        first_line = data[:_BLOCK_BYTES].partition(b"\n")[0]
+        self._separator, self._other_separator = ("\t", " ") if b"\t" in first_line else (" ", "\t")
+        self._gaps = first_line.count(self._separator.encode())
+
+    def columns(self, topic: str) -> Iterator[list[list[str]]]:
+        """The columns after the second, for each block of a topic's lines.
+
+        Lines are not split, so the last column runs on into the next line: pass each distinct
+        cell of it through `last_field`.
+        """
+        for place in self.blocks[topic]:
+            block = str(self._data[place], "ascii")
+            fields = f"{block}\n{topic}".split(self._separator)
+            expected = self._gaps * (block.count("\n") + 1) + 1
+            if len(fields) != expected or not all(fields) or self._other_separator in block:
+                raise ValueError
+            yield [fields[column :: self._gaps] for column in range(2, self._gaps + 1)]
+
+
+def last_field(cell: str, topic: str) -> str:
+    """A line's last field, having checked that the line ends there and the topic goes on."""
+    value, following = cell.split("\n")
+    if following != topic or not value.strip():
+        raise ValueError
+    return value
 
 
 def field_lines(

@@ -1,0 +1,54 @@
+from collections import Counter
+
+import pytest
+
+from shotdex.errors import UserError
+from shotdex.inputs.labels import Label, read_labels
+from shotdex.inputs.names import Name, read_names
+from shotdex.inputs.parts import read_parts
+
+
+def test_labels(saved):
+    text = "File name,Concept,shot,start,end,Judgement\na,dog,,1,2,Positive\n,cat,s1,,,skip\n"
+    assert read_labels(saved(text)) == [
+        Label("a", "dog", start=1, end=2),
+        Label(None, "cat", "s1", judgment="skip"),
+    ]
+
+
+def test_minus_one_is_ambiguous_in_labels(saved):
+    with pytest.raises(UserError, match="line 2: judgment is '-1'"):
+        read_labels(saved("file,concept,judgment\na,dog,-1\n"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "dog\nred kite: a bird, not a toy\ndog\n",
+        "# animals\ndog\n\nred kite\ta bird, not a toy\n",
+        'dog,\nred kite,"a bird, not a toy"\n',
+        "Concept;Description\ndog;\nred kite;a bird, not a toy\n",
+    ],
+)
+def test_names(saved, text):
+    assert read_names(saved(text)) == [Name("dog"), Name("red kite", "a bird, not a toy")]
+
+
+def test_an_entry_that_looks_like_a_header_is_kept(saved):
+    names = ["dog", "Washington, DC", "name", "cat"]
+    assert read_names(saved("\n".join(names))) == list(map(Name, names))
+
+
+def test_parts(saved):
+    assert read_parts(saved("video,set\na,Training\nb,val\n")) == {"a": "train", "b": "validation"}
+    with pytest.raises(UserError, match="line 3: a is in both train and test"):
+        read_parts(saved("file,split\na,train\na,test\n"))
+
+
+def test_public_tables(data):
+    corel = data / "corel5k"
+    assert len(read_labels(corel / "labels.tsv")) == 6351
+    assert len(read_labels(data / "coco" / "labels.tsv")) == 791
+    assert Counter(read_parts(corel / "images.tsv").values()) == {"train": 1200, "test": 600}
+    assert read_names(corel / "concepts.tsv")[:2] == [Name("beach"), Name("bear")]
+    assert read_names(data / "trecvid/concepts/sin2011_partial.tsv")[0] == Name("Actor", id="1")

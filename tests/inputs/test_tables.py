@@ -1,0 +1,54 @@
+import csv
+import io
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from shotdex.errors import UserError
+from shotdex.inputs.tables import FILE, SPAN, parse_table
+
+CELLS = st.text('ab é,;"', min_size=1).map(lambda text: f"x{text}x")
+
+
+def rows(text):
+    return parse_table(text, Path("t"), {**FILE, **SPAN, "text": ()}, ("file",))
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.tuples(CELLS, CELLS), min_size=1), st.sampled_from(",;\t"), st.booleans())
+def test_reads_what_the_csv_module_writes(cells, separator, quote_all):
+    text = io.StringIO()
+    quoting = csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    writer = csv.writer(text, delimiter=separator, quoting=quoting, lineterminator="\n")
+    writer.writerows([["Our clips"], [], ["Text", "File_Name"], *cells, ["", ""]])
+    assert [(row.cells["text"], row.cells["file"]) for row in rows(text.getvalue())] == cells
+
+
+def test_stray_quotes_in_a_tab_separated_file_are_text():
+    found = rows('file\ttext\na\t"one\nb\ttwo"\n')
+    assert [(row.line, row.cells["text"]) for row in found] == [(2, '"one'), (3, 'two"')]
+
+
+@pytest.mark.parametrize("time", ["62.5", "62,5", "1:02.5", "00:01:02,500", "01m02.500s", "62.5 s"])
+def test_times(time):
+    assert rows(f"file\tstart\tend\na\t0\t{time}")[0].span() == (0, 62.5)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("file\tstart\tend\n\na\t1\t1,234", "line 3: end '1,234' is ambiguous"),
+        ("file,start,end\na,2,1", "line 2: the end"),
+        ("file,start,end\na,2,", "line 2: the end column is empty"),
+        ("file,start,end\na,1,5,2,5", "line 2: 5 cells under 3 headings"),
+        ("file,start,end\na,soon,2", "not a time"),
+        ("file,File\na,b", "two columns"),
+        ("a.mp4,1,2", "no header"),
+        ("file,start,end\n", "no rows"),
+    ],
+)
+def test_mistakes_are_named(text, message):
+    with pytest.raises(UserError, match=message):
+        rows(text)[0].span()
