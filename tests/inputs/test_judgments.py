@@ -65,6 +65,7 @@ def test_times_name_part_of_a_file(saved):
     [
         ("1 0 a 1 1\n1 0 b 1\n", "line 2: expected"),
         ("1 0 a 1\n1 0 a 0\n", "line 2: a was judged otherwise"),
+        ("topic,start,end,relevance\n1,3,4,1\n", "a table needs a header"),
         ("1 0 a x\n1 0 b 1\n", "line 1: expected"),
         ("topic,shot,relevance\n1,a,maybe\n", "line 2: relevance is 'maybe'"),
         ("topic,shot,relevance\n1,a,\n", "line 2: the relevance column is empty"),

@@ -51,6 +51,7 @@ def test_shot_ids(saved, text):
     ("text", "message"),
     [
         ("0,1.5\n1.5,3\n", "line 1: expected a first and a last frame"),
+        ("n/a,33\n34,68\n", "line 1: expected a first and a last frame"),
         ("0,33\n68,34\n", "line 2: .* cannot run from 68 to 34"),
         ("file,shot,start,end\na,x,0,1\nb,x,0,1\n", "line 3: shot id x is used twice"),
         (MPEG7.replace("PT2S", "2S"), "line 3: the shot's MediaDuration"),

@@ -31,7 +31,9 @@ def test_stray_quotes_in_a_tab_separated_file_are_text():
     assert [(row.line, row.cells["text"]) for row in found] == [(2, '"one'), (3, 'two"')]
 
 
-@pytest.mark.parametrize("time", ["62.5", "62,5", "1:02.5", "00:01:02,500", "01m02.500s", "62.5 s"])
+@pytest.mark.parametrize(
+    "time", ["62.5", "62,5", "1:02.5", "00:01:02,500", "01m02.500s", "6.25E+01"]
+)
 def test_times(time):
     assert rows(f"file\tstart\tend\na\t0\t{time}")[0].span() == (0, 62.5)
 

@@ -25,6 +25,11 @@ def test_typed_forms_agree(tmp_path, text, encoding):
     assert read_topics(tmp_path / "topics") == TOPICS
 
 
+def test_ids_may_be_words(saved):
+    topics = read_topics(saved("kite a red kite\nbunny a rabbit\n3d a rendered scene\n"))
+    assert [topic.id for topic in topics] == ["kite", "bunny", "3d"]
+
+
 def test_xml_examples_resolve_against_the_file(tmp_path):
     (tmp_path / "topics.xml").write_text(
         '<videoTopics><videoTopic num="0901"><textDescription text="a &amp; b"/>'
@@ -47,6 +52,7 @@ def test_table_rows_add_examples(tmp_path):
         ("a dog\na cat\n", "line 2: topic id 'a' is used twice"),
         ("1 a dog\n2\n", "line 2: topic '2' has no text"),
         ("1 a dog\nthat runs\n2 a cat\n", "line 2: no topic number"),
+        ("\ta dog\n2\ta cat\n", "line 1: no topic number"),
         ("\n", "holds no topics"),
         ("<videoTopics>\n<videoTopic>", "line 2: broken XML"),
         ("PK\3\4\0\0", "not a text file"),

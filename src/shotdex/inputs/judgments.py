@@ -6,7 +6,16 @@ from pathlib import Path
 
 from shotdex.errors import UserError
 from shotdex.inputs.qrels import ONLY_STRATUM, Pool, Qrels
-from shotdex.inputs.tables import FILE, SPAN, YES_OR_NO, Columns, Row, find_table, parse_table
+from shotdex.inputs.tables import (
+    FILE,
+    SPAN,
+    VERDICT_HEADINGS,
+    YES_OR_NO,
+    Columns,
+    Row,
+    find_table,
+    parse_table,
+)
 from shotdex.inputs.text import place, read_text
 from shotdex.inputs.topics import Topic
 from shotdex.inputs.trec import field_lines
@@ -14,7 +23,7 @@ from shotdex.inputs.trec import field_lines
 _COLUMNS: Columns = {
     "topic": ("topic id", "topic number", "query id", "qid", "query", "concept"),
     "shot": ("shot id", "doc id", "docno"),
-    "relevance": ("relevant", "rel", "judgment", "judgement", "grade", "label", "score"),
+    "relevance": (*VERDICT_HEADINGS, "rel", "grade", "score"),
     "stratum": (),
     **FILE,
     **SPAN,
@@ -79,7 +88,8 @@ def pool_judgments(
 
 
 def _qrels_judgments(text: str, path: Path) -> Iterator[Judgment]:
-    for line, fields in field_lines(text, path, "'topic 0 shot [stratum] relevance'", _is_judgment):
+    layout = "'topic 0 shot [stratum] relevance' (a table needs a header: topic, and shot or file)"
+    for line, fields in field_lines(text, path, layout, _is_judgment):
         stratum = fields[3] if len(fields) == 5 else ONLY_STRATUM
         yield Judgment(
             fields[0],
@@ -101,4 +111,4 @@ def _judgment(row: Row) -> Judgment:
         relevance = row.choice("relevance", YES_OR_NO, default=1)
     stratum = row.optional("stratum") or ONLY_STRATUM
     (shot, file), (start, end) = row.item(), row.span()
-    return Judgment(row.text("topic"), shot, file, start, end, relevance, stratum, row.where)
+    return Judgment(row.identifier("topic"), shot, file, start, end, relevance, stratum, row.where)

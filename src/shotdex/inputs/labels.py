@@ -4,7 +4,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from shotdex.inputs.tables import FILE, SHOT, SPAN, YES_OR_NO, Columns, parse_table
+from shotdex.inputs.tables import (
+    FILE,
+    SHOT,
+    SPAN,
+    VERDICT_HEADINGS,
+    YES_OR_NO,
+    Columns,
+    parse_table,
+)
 from shotdex.inputs.text import read_text
 
 Answer = Literal["positive", "negative", "skip"]
@@ -14,7 +22,7 @@ _COLUMNS: Columns = {
     **SHOT,
     **SPAN,
     "concept": ("concept name", "label", "tag", "keyword", "class", "category"),
-    "judgment": ("judgement", "relevance", "relevant", "present", "annotation", "label", "value"),
+    "judgment": (*VERDICT_HEADINGS, "present", "annotation", "value"),
 }
 _ANSWERS: dict[int, Answer] = {1: "positive", 0: "negative", -1: "skip"}
 

@@ -129,7 +129,11 @@ def _headerless_entries(text: str, path: Path) -> Iterator[_Entry]:
             yield _Entry(number, None, None, int(fields[0]), int(fields[1]), "frames")
         elif len(fields) == _IACC_FIELDS and all(map(str.isdecimal, fields[3:7])):
             yield _Entry(number, fields[3], fields[4], int(fields[5]), int(fields[6]), "frames")
-        elif started or re.fullmatch(r"\d[\d.]*([\s,;]+[\d.]+)+", line):
+        elif (
+            started
+            or (separator and any(map(str.isdecimal, fields)))
+            or re.fullmatch(r"\d[\d.]*([\s,;]+[\d.]+)+", line)
+        ):
             message = "expected a first and a last frame; other layouts need a header"
             raise mistake(path, number, f"{message}, such as file,start,end")
         else:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shotdex.errors import UserError
-from shotdex.inputs.text import content_lines, mistake, place
+from shotdex.inputs.text import content_lines, is_filler, mistake, place
 from shotdex.inputs.times import parse_seconds
 
 # Each column's name, and the other headings it may have. Case, spaces and punctuation are ignored.
@@ -24,6 +24,16 @@ SPAN: Columns = {
     "end": ("end time", "end s", "end sec", "end seconds", "stop", "to"),
 }
 
+VERDICT_HEADINGS = (
+    "relevance",
+    "relevant",
+    "is relevant",
+    "judgment",
+    "judgement",
+    "verdict",
+    "assessment",
+    "label",
+)
 YES_OR_NO = {
     **dict.fromkeys(("positive", "yes", "y", "true", "relevant"), 1),
     **dict.fromkeys(("negative", "no", "n", "false", "not relevant", "irrelevant"), 0),
@@ -53,6 +63,10 @@ class Row(NamedTuple):
         if value := self.cells.get(column):
             return value
         raise self.mistake(f"the {column} column is empty")
+
+    def identifier(self, column: str) -> str:
+        """An id, which a spreadsheet may have saved as 501.0."""
+        return re.sub(r"^(\d+)\.00?$", r"\1", self.text(column))
 
     def optional(self, column: str) -> str | None:
         value = self.cells.get(column, "")
@@ -198,14 +212,15 @@ def _rows(
     for offset, record in _records(body, separator):
         while record and not record[-1].strip():
             record.pop()
-        if not record or record[0].startswith("# ") or not "".join(record).strip("-:=| "):
+        if is_filler("\t".join(record)) or (width > 1 and record[0] in ("Total", "TOTAL")):
             continue
         if len(record) > width:
             if not ends_in_prose:
                 message = f"{len(record)} cells under {width} headings; quote cells that hold"
                 raise mistake(path, header_line + offset, f"{message} {separator!r}")
             record[width - 1 :] = [separator.join(record[width - 1 :])]
-        cells = [cell.strip() for cell in record] + [""] * (width - len(record))
+        cells = [cell.replace("\xa0", " ").strip() for cell in record]
+        cells += [""] * (width - len(record))
         if cells != headings[:width]:  # joined files repeat their header
             named = {name: cells[index] for name, index in indices.items()}
             yield Row(path, header_line + offset, named, separator)

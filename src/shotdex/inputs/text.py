@@ -29,11 +29,15 @@ def decode(data: bytes, path: Path) -> str:
 
 
 def content_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Each line's number and text, without empty rows, `# comments` and Excel's `sep=;`."""
+    """Each line's number and text, without empty rows, rules, `# comments` and Excel's `sep=;`."""
     for number, line in enumerate(text.split("\n"), 1):
         line = line.strip()
-        if line.strip(',;|\t "') and not line.startswith(("# ", "##", "sep=")) and line != "#":
+        if not is_filler(line):
             yield number, line
+
+
+def is_filler(line: str) -> bool:
+    return not line.strip(',;|\t "#-:=') or line.startswith(("# ", "##", "sep=", "```"))
 
 
 def files_under(path: Path, endings: tuple[str, ...]) -> list[tuple[str, Path]]:

@@ -2,7 +2,8 @@
 
 import re
 
-_NUMBER = r"\d+(?:[.,]\d*)?|[.,]\d+"
+_NUMBER = r"\d+(?:[.,]\d*)?(?:[eE][-+]?\d\d?)?|[.,]\d+"
+_GROUPED = re.compile(r"\d{1,3}([,. '])\d{3}(?!\1)[.,]\d+")  # both marks, so neither is in doubt
 _CLOCK = re.compile(rf"(?:(\d+):)?(\d+):({_NUMBER})")
 _UNITS = re.compile(rf"(?:(\d+) *h)? *(?:(\d+) *m(?:in)?)? *(?:({_NUMBER}) *(?:s|sec)?)?", re.I)
 
@@ -10,6 +11,8 @@ _UNITS = re.compile(rf"(?:(\d+) *h)? *(?:(\d+) *m(?:in)?)? *(?:({_NUMBER}) *(?:s
 def parse_seconds(text: str) -> float:
     """Read `62.5`, `62,5`, `1:02.5`, `00:01:02,500` or `01m02.500s`; else raise ValueError."""
     text = text.strip()
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped[1], "")
     match = _CLOCK.fullmatch(text) or _UNITS.fullmatch(text)
     if not text or match is None:
         raise ValueError(f"{text!r} is not a time; write seconds (62.5) or h:mm:ss (0:01:02.5)")

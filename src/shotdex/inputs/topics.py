@@ -11,7 +11,19 @@ from shotdex.inputs.text import content_lines, mistake, read_text
 from shotdex.inputs.xml import attribute, is_xml, line_of, parse_xml
 
 _COLUMNS: Columns = {
-    "id": ("topic id", "topic number", "query id", "qid", "num", "number", "no", "topic", "query"),
+    "id": (
+        "topic id",
+        "topic number",
+        "query id",
+        "qid",
+        "num",
+        "number",
+        "no",
+        "nr",
+        "topic no",
+        "topic",
+        "query",
+    ),
     "text": ("topic text", "query text", "query", "description", "caption", "title", "topic"),
     "example": ("example file", "like"),
     **SPAN,
@@ -84,7 +96,7 @@ def _from_text(text: str, path: Path) -> Iterator[tuple[int, Topic]]:
     rows = find_table(text, path, _COLUMNS, ("id", "text"))
     for row in _headerless_rows(text, path) if rows is None else rows:
         examples = (_example(row),) if row.optional("example") else ()
-        yield row.line, Topic(row.text("id"), " ".join(row.cells["text"].split()), examples)
+        yield row.line, Topic(row.identifier("id"), " ".join(row.cells["text"].split()), examples)
 
 
 def _headerless_rows(text: str, path: Path) -> list[Row]:
@@ -98,16 +110,23 @@ def _headerless_rows(text: str, path: Path) -> list[Row]:
             words = words.rstrip(f"{separator} ")
             words = cells[0] if len(cells := split_line(words, separator)) == 1 else words
         rows.append(Row(path, number, {"id": match[1], "text": words}, separator))
+    return _without_title(rows, text.split("\n"))
 
+
+def _without_title(rows: list[Row], lines: list[str]) -> list[Row]:
+    """Lines above numbered topics are a title. Among ids that are words, none is."""
     numbered = [row for row in rows if re.search(r"\d", row.cells["id"])]
-    if not numbered or 2 * len(numbered) < len(rows) - 2:
-        return rows  # the ids are words, so nothing tells a title from a topic
+    if not numbered:
+        return rows
     first = numbered[0]
+    has_gap = first.line > 1 and not lines[first.line - 2].strip(",;\t ")
+    if 2 * len(numbered) < len(rows) and not has_gap:
+        return rows
     topics = []
     for row in rows:
         has_own_cell = row.separator == first.separator != " " and row.cells["text"]
         if has_own_cell or re.search(r"\d", row.cells["id"]):
             topics.append(row)
-        elif row.line > first.line:
+        elif row.line > first.line or "\t" in lines[row.line - 1].rstrip():
             raise row.mistake("no topic number, unlike the other lines; keep a topic on one line")
     return topics

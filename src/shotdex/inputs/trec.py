@@ -70,11 +70,13 @@ def field_lines(
         if not fits(fields):
             separator = ";" if ";" in line else ","
             fields = [field.strip(' \t"') for field in line.strip(separator).split(separator)]
+            if fields[1:2] not in (["0"], ["Q0"]):  # some other table, which needs a header
+                fields = []
         if fits(fields) and width in (0, len(fields)):
             width = len(fields)
             yield number, [field.strip('"') for field in fields]
         elif width or re.match(r"\S*\d[\s,;]+Q?0[\s,;]", line):
-            count = f" ({width} fields, as above)" if width else ""
+            count = f", in {width} fields as above" if width else ""
             raise mistake(path, number, f"expected {layout}{count}, found {line[:80]!r}")
     if not width:
         raise UserError(f"{path} has no line of the form {layout}")
