@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -56,3 +57,11 @@ def test_regular_files_need_no_slow_import(files):
         "assert not {'numpy', 'charset_normalizer', 'dataclasses'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True, capture_output=True)
+
+
+def test_the_manuals_example(files, capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "scoring.md").read_text()
+    for name in ("run", "qrels"):
+        (files / name).rename(f"{name}.txt")
+    exec(manual.split("```python")[1].split("```")[0], {})
+    assert float(capsys.readouterr().out) == pytest.approx(0.5, abs=1e-4)

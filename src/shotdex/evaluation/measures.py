@@ -31,7 +31,7 @@ def inferred_ap(
         return 0.0
 
     # Of each stratum, the pooled, judged and relevant shots above the current rank.
-    above = {stratum: [0, 0, 0] for stratum in sorted(pooled)}
+    above = {stratum: [0.0, _JUDGED_PRIOR, _RELEVANT_PRIOR] for stratum in sorted(pooled)}
     total = 0.0
     for rank, verdict in enumerate(verdicts[:depth], 1):
         if verdict is None:
@@ -41,11 +41,12 @@ def inferred_ap(
         if relevance > 0:
             found = 1.0
             for in_pool, in_sample, hits in above.values():
-                found += in_pool * (hits + _RELEVANT_PRIOR) / (in_sample + _JUDGED_PRIOR)
+                found += in_pool * hits / in_sample
             total += weights[stratum] * found / rank
-            counts[2] += 1
-        counts[0] += 1
-        counts[1] += relevance >= 0
+            counts[2] += 1.0
+        if relevance >= 0:
+            counts[1] += 1.0
+        counts[0] += 1.0
     return total / min(relevant, depth)
 
 

@@ -4,6 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Collection, Container, Mapping, Sequence
 from math import fsum
+from operator import itemgetter
 
 from shotdex.evaluation.measures import inferred_ap, ordinary_measures
 from shotdex.evaluation.runs import Ranking, Run, by_score, in_order, with_judged_ids
@@ -37,7 +38,7 @@ def score_run(
         if not ranking and not complete:
             continue
         sizes = Counter(pool.values())
-        verdicts = [pool.get(shot) for shot, _ in ranking]
+        verdicts = list(map(pool.get, map(itemgetter(0), ranking)))
         values = {"infAP": inferred_ap(verdicts, sizes, depth or NIST_DEPTH)}
         if single_precision and (reordered := _in_single_precision(ranking)):
             verdicts = [pool.get(shot) for shot, _ in reordered]
