@@ -1,41 +1,126 @@
-"""Find where one shot ends and the next begins."""
+"""Find where one shot ends and the next begins.
 
-from typing import Any, NamedTuple
+Frames are sampled on a fixed clock, so that one network serves every frame rate, and so that
+a decision does not depend on the frame at which feeding began.
+"""
+
+import math
+from array import array
 
 import cv2
 import numpy as np
 
+from shotdex.media.frame import Frame
+from shotdex.shots import cues, network
+from shotdex.shots.sketch import is_blank, sketch
+from shotdex.shots.transitions import Span, Transition, closes_footage, find_spans, opens_footage
+
+__all__ = ["CONTEXT_SECONDS", "VERSION", "ShotDetector", "Transition"]
+
 VERSION = 1
 CONTEXT_SECONDS = 8.0
 
-
-class Transition(NamedTuple):
-    """A new shot starts at `time`; frames with `start <= t < end` belong to neither shot."""
-
-    time: float
-    start: float
-    end: float
-    kind: str
+_BLOCK_TICKS = 384
+# Ticks fall between the timestamps of the usual frame rates, where rounding cannot move them.
+_TICK_PHASE = 0.37
+# The network sees no further than this, so a longer pause costs nothing more.
+_LONGEST_HOLD_TICKS = 2 * (cues.REACH + network.REACH)
 
 
 class ShotDetector:
-    """Give `feed` every frame in order, then call `finish`."""
+    """Give `feed` every frame in order, then call `finish` once."""
 
     def __init__(self) -> None:
-        self._times: list[float] = []
-        self._changes: list[float] = []
-        self._previous: np.ndarray | None = None
+        self._times = array("d")
+        self._steps = array("f")  # how much each frame differs from the one before
+        self._shown = array("q")  # the frame on screen at each tick
+        self._latest: np.ndarray | None = None
+        self._latest_duration = 0.0
+        self._classifier = _TickClassifier()
 
-    def feed(self, frame: Any) -> None:
-        sample = cv2.resize(frame.yuv()[0], (128, 64))
-        small = cv2.resize(sample, (32, 16), interpolation=cv2.INTER_AREA)
-        previous = small if self._previous is None else self._previous
-        self._changes.append(cv2.norm(small, previous, cv2.NORM_L1) / small.size)
-        self._times.append(frame.time)
-        self._previous = small
+    def feed(self, frame: Frame) -> None:
+        self.feed_sketch(sketch(*frame.yuv()), frame.time, frame.duration)
+
+    def feed_sketch(self, picture: np.ndarray, time: float, duration: float) -> None:
+        if self._latest is None:
+            self._steps.append(0)
+        else:
+            self._show(self._latest, _tick(time) - _tick(self._times[-1]))
+            self._steps.append(cv2.norm(picture, self._latest, cv2.NORM_L1))
+        self._times.append(time)
+        self._latest, self._latest_duration = picture, duration
 
     def finish(self) -> list[Transition]:
-        changes = np.pad(self._changes, 2)
-        around = np.maximum.reduce([changes[:-4], changes[1:-3], changes[3:-1], changes[4:]])
-        cuts = np.flatnonzero(changes[2:-2] > 8 + 1.5 * around)
-        return [Transition(t, t, t, "cut") for t in (self._times[i] for i in cuts)]
+        if self._latest is None or len(self._times) == 1:
+            return []
+        last = self._times[-1]
+        self._show(self._latest, max(1, _tick(last + self._latest_duration) - _tick(last)))
+        probabilities, blank = self._classifier.finish()
+        # Blank at the start of a later piece of a video follows a shot that we have not seen.
+        from_start = self._times[0] < CONTEXT_SECONDS
+        found = [
+            self._transition(span, blank)
+            for span in find_spans(probabilities, blank)
+            if not (from_start and opens_footage(span, blank)) and not closes_footage(span, blank)
+        ]
+        return list({each.time: each for each in found if each.time > self._times[0]}.values())
+
+    def _show(self, picture: np.ndarray, ticks: int) -> None:
+        ticks = min(ticks, _LONGEST_HOLD_TICKS)
+        if ticks > 0:
+            self._shown.extend([len(self._times) - 1] * ticks)
+            self._classifier.add(picture, ticks)
+
+    def _transition(self, span: Span, blank: np.ndarray) -> Transition:
+        first, middle, last = (self._arrival(tick) for tick in (span.first, span.middle, span.last))
+        if first == last:
+            return Transition(first, first, first, "cut")
+        kind = "fade" if blank[span.first : span.last].any() else "gradual"
+        return Transition(middle, first, last, kind)
+
+    def _arrival(self, tick: int) -> float:
+        """The time of the frame that brought the greatest change since the tick before."""
+        last = self._shown[tick]
+        first = min(self._shown[max(tick - 1, 0)] + 1, last)
+        return self._times[max(range(first, last + 1), key=self._steps.__getitem__)]
+
+
+def _tick(time: float) -> int:
+    """The number of the first tick at or after a time."""
+    return math.ceil(time * cues.RATE - _TICK_PHASE)
+
+
+class _TickClassifier:
+    """Runs the network over a stream of ticks, a block at a time."""
+
+    def __init__(self) -> None:
+        self._sketches: list[np.ndarray] = []
+        self._shown: list[int] = []
+        self._cues: np.ndarray | None = None
+        self._probabilities: list[np.ndarray] = []
+        self._blank: list[np.ndarray] = []
+
+    def add(self, picture: np.ndarray, ticks: int) -> None:
+        if not self._sketches:
+            ticks += cues.REACH
+        self._shown += [len(self._sketches)] * ticks
+        self._sketches.append(picture)
+        if len(self._shown) >= _BLOCK_TICKS + 2 * cues.REACH:
+            self._run_block(final=False)
+
+    def finish(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each tick's class probabilities, and whether its picture is blank."""
+        self._shown += self._shown[-1:] * cues.REACH
+        self._run_block(final=True)
+        return np.concatenate(self._probabilities), np.concatenate(self._blank)
+
+    def _run_block(self, final: bool) -> None:
+        sketches, shown = np.stack(self._sketches), np.array(self._shown)
+        self._blank.append(is_blank(sketches)[shown[cues.REACH : -cues.REACH]])
+        rows = cues.cues(sketches, shown)
+        before = rows[:1].repeat(network.REACH, axis=0) if self._cues is None else self._cues
+        rows = np.vstack([before, rows, rows[-1:].repeat(network.REACH if final else 0, axis=0)])
+        self._probabilities.append(network.classify(rows))
+        self._cues = rows[-2 * network.REACH :]
+        kept = shown[-2 * cues.REACH :]
+        self._sketches, self._shown = self._sketches[kept[0] :], (kept - kept[0]).tolist()

@@ -1,0 +1,40 @@
+"""The 3 kB summary of a frame from which shot boundaries are found."""
+
+import cv2
+import numpy as np
+
+WIDTH, HEIGHT = 64, 32
+# Laid out like a 4:2:0 picture: luma on top, the two chroma planes side by side below it.
+SHAPE = (HEIGHT * 3 // 2, WIDTH)
+
+
+def sketch(y: np.ndarray, u: np.ndarray, v: np.ndarray) -> np.ndarray:
+    """Shrink 8-bit planes of any size, at a cost that hardly depends on that size."""
+    out = np.empty(SHAPE, np.uint8)
+    luma, blue, red = planes(out)
+    luma[:] = halve(halve(cv2.resize(y, (4 * WIDTH, 4 * HEIGHT))))
+    blue[:] = halve(cv2.resize(u, (WIDTH, HEIGHT)))
+    red[:] = halve(cv2.resize(v, (WIDTH, HEIGHT)))
+    return out
+
+
+def planes(sketches: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Views of the Y, U and V planes of one sketch or a stack of them."""
+    chroma = sketches[..., HEIGHT:, :]
+    return sketches[..., :HEIGHT, :], chroma[..., : WIDTH // 2], chroma[..., WIDTH // 2 :]
+
+
+def halve(pictures: np.ndarray) -> np.ndarray:
+    """Average 2x2 cells of the last two axes; a stack is resized as one tall picture."""
+    *stack, height, width = pictures.shape
+    tall = pictures.reshape(-1, width)
+    small = cv2.resize(tall, (width // 2, len(tall) // 2), interpolation=cv2.INTER_AREA)
+    return small.reshape(*stack, height // 2, width // 2)
+
+
+def is_blank(sketches: np.ndarray) -> np.ndarray:
+    """Which of a stack are plain black or white, apart perhaps from a small logo."""
+    luma = halve(planes(sketches)[0]).reshape(len(sketches), -1)
+    ranked = np.sort(luma.astype(np.int32), axis=1)
+    low, high = ranked[:, 8], ranked[:, -8]
+    return (high - low <= 3) & ((high <= 36) | (low >= 225))
