@@ -4,17 +4,30 @@ import math
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 
 from shotdex.media.frame import Frame
 
 PER_SECOND = 3
 LONG_SIDE = 192
-JPEG_QUALITY = 60
+JPEG_QUALITY = 50
+
+# A picture with fewer grey levels than the first is blank; with fewer than the second, dim.
+_BLANK_LEVELS, _DIM_LEVELS = 8, 128
 
 
 class Sample(NamedTuple):
     time: float
     jpeg: bytes
+
+
+def stretched(grey: np.ndarray) -> np.ndarray:
+    """Give a dim picture more contrast, or JPEG would flatten what detail it has."""
+    low, high = cv2.minMaxLoc(grey)[:2]
+    if not _BLANK_LEVELS <= high - low < _DIM_LEVELS:
+        return grey
+    gain = _DIM_LEVELS / max(high - low, 24)
+    return cv2.convertScaleAbs(grey, alpha=gain, beta=-gain * low)
 
 
 class Sampler:
@@ -28,6 +41,6 @@ class Sampler:
         step = math.floor(frame.time * PER_SECOND + 1e-3)
         if step != self._last_step:
             self._last_step = step
-            quality = (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY)
-            jpeg = cv2.imencode(".jpg", frame.grey(LONG_SIDE), quality)[1]
+            quality = (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY, cv2.IMWRITE_JPEG_OPTIMIZE, 1)
+            jpeg = cv2.imencode(".jpg", stretched(frame.grey(LONG_SIDE)), quality)[1]
             self.samples.append(Sample(frame.time, jpeg.tobytes()))

@@ -1,0 +1,83 @@
+"""`shotdex copies`: where else the footage of some files, or of the library, appears."""
+
+import argparse
+import os
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from shotdex.cli.options import add_library_option, positive_integer
+from shotdex.cli.output import Row, add_format_option, note, print_rows
+from shotdex.cli.progress import StatusLine
+from shotdex.errors import MediaError, UserError
+from shotdex.library.library import Library
+from shotdex.library.walk import absolute_roots, walk
+from shotdex.machine import usable_cores
+from shotdex.media.formats import has_media_name
+
+if TYPE_CHECKING:
+    from shotdex.copies.detector import Copy, CopyDetector
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="*", metavar="PATH", help="files or folders; with none, the library itself"
+    )
+    parser.add_argument(
+        "--all", action="store_true", help="also list weak candidates, and shared sound alone"
+    )
+    parser.add_argument("--cores", type=positive_integer, default=usable_cores(), metavar="N")
+    add_library_option(parser)
+    add_format_option(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    # The work is many small arrays: whole files go to separate cores, and threads only get in the
+    # way. These are read on import.
+    for library in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ[library] = "1"
+    from shotdex.copies.detector import Copy, CopyDetector
+    from shotdex.copies.evidence import THRESHOLD
+    from shotdex.copies.many import copies_of_files, copies_within
+
+    paths: list[Path] = []
+    for root in absolute_roots(args.paths):
+        paths += sorted(filter(has_media_name, walk([root]))) if root.is_dir() else [root]
+    if args.paths and not paths:
+        raise UserError("no media files there")
+    detector = CopyDetector(Library(args.library))
+    if not detector.is_current:
+        note("Indexing has not finished, so the newest files are not searched.")
+
+    threshold, line = 0.0 if args.all else THRESHOLD, StatusLine()
+
+    def report(done: int, total: int) -> None:
+        line.show(f"Compared {done} of {total}")
+
+    try:
+        if paths:
+            paths = list(dict.fromkeys(paths))
+            copies, problems = copies_of_files(detector, paths, threshold, args.cores, report)
+        else:
+            copies, problems = copies_within(detector, threshold, args.cores, report), []
+    finally:
+        line.clear()
+    if paths and len(problems) == len(paths):
+        raise MediaError("; ".join(problems))
+    for problem in problems:
+        note(problem)
+    print_rows(_rows(detector, copies), (*Copy._fields, "group", "best"), args.format)
+
+
+def _rows(detector: "CopyDetector", copies: "list[Copy]") -> list[Row]:
+    from shotdex.copies.groups import whole_file_groups
+
+    groups = whole_file_groups(copies, cache(detector.info_of))
+    rows: list[Row] = []
+    for copy in copies:
+        group = groups.get(copy.query)
+        group = group if group == groups.get(copy.video) else None
+        paths = {"query": str(copy.query), "video": str(copy.video)}
+        marks = {"group": group and group.number, "best": group and str(group.best)}
+        rows.append(copy._asdict() | paths | marks)
+    return rows

@@ -1,0 +1,139 @@
+"""Find the library videos that a file draws on."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from shotdex.copies.evidence import THRESHOLD
+from shotdex.copies.footage import Timed, decoded
+from shotdex.copies.index import FingerprintIndex
+from shotdex.copies.matching import Matcher
+from shotdex.copies.query import picture_windows, query_frames, sound_windows
+from shotdex.copies.reference import Reference
+from shotdex.copies.spans import Span
+from shotdex.errors import MediaError
+from shotdex.library.artifacts import Artifact
+from shotdex.library.identity import content_id, unchanged_path
+from shotdex.library.library import Library
+from shotdex.library.stages import COPIES
+from shotdex.media.info import MediaInfo
+from shotdex.media.probe import probe
+
+
+class Copy(NamedTuple):
+    """`evidence` is "picture", "picture+sound", "sound", or "identical" for the same bytes."""
+
+    query: Path
+    query_start: float
+    query_end: float
+    video: Path
+    start: float
+    end: float
+    score: float
+    evidence: str
+
+    @classmethod
+    def of(cls, query: Path, video: Path, span: Span) -> "Copy":
+        kinds = ["picture"] * (span.seen is not None) + ["sound"] * span.heard
+        ours, theirs = (
+            (round(start, 3), round(end, 3))
+            for start, end in ((span.query_start, span.query_end), (span.start, span.end))
+        )
+        return cls(
+            query, *ours, video, *theirs, round(span.score, 4), "+".join(kinds) or "identical"
+        )
+
+
+def whole_file(info: MediaInfo) -> Span:
+    return Span(0.0, info.duration, 0.0, info.duration, 1.0)
+
+
+class CopyDetector:
+    """Reads the library and never writes to it. `built` names another index than the one in use."""
+
+    def __init__(self, library: Library, built: tuple[Artifact, Path] | None = None) -> None:
+        artifact, folder = built or library.require(COPIES, "shots,fingerprints")
+        self.library, self.catalogue = library, library.catalogue
+        self.is_current = folder.name == library.state
+        self._index = FingerprintIndex(folder)
+        self._decoded = artifact.inputs["fingerprints"].inputs["decoded"]
+        self._numbers = {entry.video: n for n, entry in enumerate(self._index.entries)}
+        self._reference = cache(self._open_reference)
+
+    @property
+    def videos(self) -> list[str]:
+        """The ids of the videos that can be found."""
+        return list(self._numbers)
+
+    def find(self, path: Path, threshold: float = THRESHOLD) -> list[Copy]:
+        """One row for each span that the file shares with each library path but its own.
+
+        Rows score at least `threshold`; with 0, the candidates that fell short are there too.
+        """
+        info, content = probe(path), content_id(path)
+        same = [content] if content in self._numbers else []
+        shared = self._shared(query_frames(path, info), path, info, same)
+        shared |= {video: [whole_file(info)] for video in same}
+        copies = [
+            Copy.of(path, other, span)
+            for video, spans in shared.items()
+            for other in self.catalogue.paths(video)
+            for span in spans
+            if span.score >= threshold and other.resolve() != path.resolve()
+        ]
+        return sorted(copies, key=lambda copy: (round(copy.query_start), -copy.score, copy.video))
+
+    def shared_with_others(self, video: str) -> dict[str, list[Span]]:
+        """What a library video shares with the rest; its samples stand in for a missing file."""
+        info = self.catalogue.info(video)
+        if path := unchanged_path(self.catalogue.files_of(video)):
+            return self._shared(query_frames(path, info), path, info, [video])
+        samples = self._reference(self._numbers[video]).stored()
+        return self._shared(decoded(samples), None, info, [video])
+
+    def info_of(self, path: Path) -> MediaInfo:
+        """Of a query, or of a library file, which may be missing."""
+        video = self._videos_by_path.get(path)
+        return self.catalogue.info(video) if video else probe(path)
+
+    @cached_property
+    def _videos_by_path(self) -> dict[Path, str | None]:
+        return {record.path: record.video for record in self.catalogue.files()}
+
+    def _shared(
+        self, pictures: Iterable[Timed], path: Path | None, info: MediaInfo, ignored: list[str]
+    ) -> dict[str, list[Span]]:
+        matcher = Matcher(self._index, self._reference, [self._numbers[v] for v in ignored])
+        for start, sound in sound_windows(path, info) if path else ():
+            matcher.listen(start, sound)
+        window = None
+        for window in picture_windows(pictures, info.duration):
+            (matcher.watch if len(window) > 1 else matcher.look_at)(window)
+        if window is None and info.kind != "audio":
+            raise MediaError("no picture could be decoded")
+        return {
+            self._index.entries[number].video: list(
+                _within(spans, info, self._reference(number).info)
+            )
+            for number, spans in matcher.spans(has_pictures=window is not None).items()
+        }
+
+    def _open_reference(self, number: int) -> Reference:
+        entry = self._index.entries[number]
+        batches = [self.library.path(self._decoded, batch) for batch in entry.batches]
+        return Reference(self.catalogue, entry.video, batches)
+
+
+def _within(spans: list[Span], query: MediaInfo, video: MediaInfo) -> Iterator[Span]:
+    """Keep times inside their files. A still picture matches one frame, which has a length."""
+    for span in spans:
+        end = span.end + (1 / video.frame_rate if not span.length and video.frame_rate else 0)
+        yield replace(
+            span,
+            query_start=max(span.query_start, 0.0),
+            query_end=min(span.query_end, query.duration),
+            start=min(max(span.start, 0.0), video.duration),
+            end=min(max(end, 0.0), video.duration),
+        )

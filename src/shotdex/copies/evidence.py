@@ -1,0 +1,82 @@
+"""Weigh how aligned pictures agree, and say with one score whether they are the same footage.
+
+Looking alike is not enough: a fixed camera looks the same all day, and a caption on any footage.
+What moves must move alike. Where nothing moves, the likeness must be close and nearly complete.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shotdex.copies.texture import Agreement
+
+THRESHOLD = 0.5
+"""The score from which a match is a copy."""
+
+# This much change, summed over the samples, is enough to tell one moment from another.
+_TELLING_CHANGE = 0.08
+_MAX_CHANGE_PER_SAMPLE = 0.1
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The fields of `Agreement` over a stretch: `change` and `stir` are sums, the rest means.
+
+    `samples` counts those that are not blank. `area` is a share of the smaller picture.
+    """
+
+    samples: int
+    whole: float
+    visible: float
+    area: float
+    change: float
+    motion: float
+    stir: float
+
+    @classmethod
+    def of(cls, agreed: Agreement, share: float) -> "Evidence":
+        seen = ~(agreed.blank | agreed.query_blank)
+        count = max(int(seen.sum()), 1)
+        change = np.minimum(agreed.change, _MAX_CHANGE_PER_SAMPLE) * ~agreed.query_blank
+        return cls(
+            samples=int(seen.sum()),
+            whole=float(agreed.whole @ seen) / count,
+            visible=float(agreed.visible @ seen) / count,
+            area=float(agreed.area @ seen) / count * share,
+            change=float(change.sum()),
+            motion=float(agreed.motion @ change / (change.sum() + 0.005)),
+            stir=float(np.minimum(agreed.stir, _MAX_CHANGE_PER_SAMPLE).sum()),
+        )
+
+    @property
+    def moving(self) -> float:
+        """From 0 to 1: how far there is motion by which to judge."""
+        return min(1.0, (self.change + 0.25 * self.stir) / _TELLING_CHANGE)
+
+    def score(self) -> float:
+        """From 0 to 1, the weakest of the tests that apply."""
+        luck = 1 / max(self.samples, 1)  # a few samples agree by chance more easily
+        by_motion = min(
+            _margin(self.visible - 0.6 * luck, 0.62),
+            _margin(self.motion - 1.2 * luck, 0.40),
+            _margin(self.area, 0.2, full=0.5),
+            _margin(self.samples, 3.5, full=9),
+        )
+        at_rest = min(self.score_as_still(), _margin(self.samples, 6.5, full=12))
+        return self.moving * by_motion + (1 - self.moving) * at_rest
+
+    def score_as_still(self) -> float:
+        return min(
+            _margin(self.visible, 0.88), _margin(self.whole, 0.68), _margin(self.area, 0.33, 0.7)
+        )
+
+
+def score_of_sound(peaks: int) -> float:
+    """From the number of moments at which landmarks agree."""
+    return _margin(peaks, 14, full=60)
+
+
+def _margin(value: float, needed: float, full: float = 1.0) -> float:
+    """`THRESHOLD` at what is `needed` and 1 when `full`, falling as steeply below."""
+    floor = max(0.0, 2 * needed - full)
+    return float(np.interp(value, (floor, needed, full), (0.0, THRESHOLD, 1.0)))

@@ -1,0 +1,106 @@
+"""A stretch of one video as small grey pictures."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from shotdex.media.frame import shrink
+from shotdex.shots.samples import PER_SECOND
+
+# A row or column is part of a border if its brightness varies less than this along it.
+_BORDER_DEVIATION = 3.0
+
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom, in pixels."""
+Timed = tuple[float, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Footage:
+    """`pictures` is (frames, rows, columns) uint8; `times` are seconds, rising."""
+
+    times: np.ndarray
+    pictures: np.ndarray
+
+    @classmethod
+    def of(cls, frames: Iterable[Timed]) -> "Footage":
+        """Gather timed pictures; should their shape change, they take that of the first."""
+        times: list[float] = []
+        pictures: list[np.ndarray] = []
+        for time, picture in frames:
+            if pictures and picture.shape != pictures[0].shape:
+                picture = shrink(picture, pictures[0].shape[::-1])
+            times.append(time)
+            pictures.append(picture)
+        return cls(np.array(times), np.array(pictures or np.zeros((0, 1, 1), np.uint8)))
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def __getitem__(self, frames: slice | np.ndarray) -> "Footage":
+        return Footage(self.times[frames], self.pictures[frames])
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height."""
+        return self.pictures.shape[2], self.pictures.shape[1]
+
+    def place_of(self, box: Box | np.ndarray) -> np.ndarray:
+        """Boxes as x, y, width, height: from the picture's centre, with its long side as 1."""
+        low, high = np.split(np.asarray(box), 2, axis=-1)
+        return np.concatenate([(low + high - self.size) / 2, high - low], -1) / max(self.size)
+
+    def between(self, start: float, end: float) -> "Footage":
+        return self[np.searchsorted(self.times, start) : np.searchsorted(self.times, end, "right")]
+
+    def nearest(self, times: np.ndarray) -> np.ndarray:
+        """The index of the frame nearest to each time."""
+        return np.searchsorted((self.times[1:] + self.times[:-1]) / 2, times)
+
+    def thinned(self, per_second: float) -> "Footage":
+        steps = np.floor(self.times * per_second + 1e-3)
+        return self[np.unique(steps, return_index=True)[1]]
+
+
+def decoded(samples: Iterable[tuple[float, bytes]]) -> Iterator[Timed]:
+    for time, jpeg in samples:
+        yield time, np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE))
+
+
+def held(frames: Iterable[Timed], start: float, end: float) -> Iterator[Timed]:
+    """Repeat a picture for as long as it stays on show, as a slide in a screen recording does."""
+    step = 1 / PER_SECOND
+    for (time, picture), (following, _) in itertools.pairwise(
+        itertools.chain(frames, [(end, None)])
+    ):
+        time = max(time, start)
+        while True:
+            yield time, picture  # type: ignore[misc]
+            if (time := time + step) > following - 0.7 * step:
+                break
+
+
+def stacked(pictures: np.ndarray, gutter: int) -> np.ndarray:
+    """One tall float image of all pictures, each with a gutter, so that one call filters all."""
+    padded = np.pad(pictures, ((0, 0), (gutter, gutter), (0, 0)), "edge")
+    return padded.reshape(-1, pictures.shape[2]).astype(np.float32)
+
+
+def inside_borders(pictures: np.ndarray) -> Box:
+    """What is left of (frames, rows, columns) pictures without the flat bars they all have."""
+
+    def extent(part: np.ndarray, axis: int) -> tuple[int, int]:
+        flat = part.std(axis=axis, dtype=np.float32).max(axis=0) < _BORDER_DEVIATION
+        level = part.mean(axis=(0, axis), dtype=np.float32)
+        # A bar has one brightness; a clear sky shades gradually.
+        before = np.argmin(flat & (abs(level - level[0]) < 2 * _BORDER_DEVIATION))
+        after = np.argmin((flat & (abs(level - level[-1]) < 2 * _BORDER_DEVIATION))[::-1])
+        first, last = int(before), len(flat) - int(after)
+        return (first, last) if last - first >= len(flat) / 5 else (0, len(flat))
+
+    top, bottom = extent(pictures[:, :, ::3], 2)
+    left, right = extent(pictures[:, top:bottom:3], 1)
+    return left, top, right, bottom

@@ -1,0 +1,107 @@
+"""Fingerprint sound by pairs of spectral peaks, and find stretches that share many of them.
+
+A landmark is one uint64: the hash of a pair above, and the step at which it starts below. Sorted,
+a library's landmarks are their own index.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+RATE = 8000
+STEP_BITS = 40
+STEPS_PER_SECOND = RATE / 256
+
+_HOP, _WINDOW = 256, 512
+# A peak tops this many steps and frequency bins; stands out from what its bin usually holds, so
+# that hum and test tones give none; and is louder than the dither of a silent track.
+_PEAK_AREA = np.ones((11, 19), np.uint8)
+_MIN_RISE, _MIN_MAGNITUDE = 0.7, 0.02
+_LIBRARY_PEAKS_PER_SECOND, _LIBRARY_PAIRS = 11, 3
+_QUERY_PEAKS_PER_SECOND, _QUERY_PAIRS = 22, 12
+_MAX_STEPS_APART = 63
+# The commonest hashes are passed over beyond this, so the work does not grow with the library.
+_MAX_HITS = 200_000
+_MIN_PEAKS, _LONGEST_GAP_SECONDS, _SHORTEST_SECONDS = 9, 4.0, 1.5
+_STEP_MASK = (1 << STEP_BITS) - 1
+
+
+class Echo(NamedTuple):
+    """From `start` to `end` seconds, the query sounds like the library `lag` steps later."""
+
+    start: float
+    end: float
+    lag: int
+    peaks: int
+
+
+def library_landmarks(sound: np.ndarray, start: float) -> np.ndarray:
+    """The landmarks of mono samples at `RATE` that begin `start` seconds into their file."""
+    hashes, steps = _pairs(sound, _LIBRARY_PEAKS_PER_SECOND, _LIBRARY_PAIRS)
+    return (hashes << STEP_BITS | steps + round(start * STEPS_PER_SECOND)).astype(np.uint64)
+
+
+def echoes(
+    sound: np.ndarray, landmarks: np.ndarray, ignored: Iterable[range] = ()
+) -> Iterator[Echo]:
+    """Find stretches of `sound` in sorted `landmarks`, leaving out the `ignored` steps."""
+    # The library's steps may fall between ours, so we also listen half a step later.
+    heard = [_pairs(sound[n:], _QUERY_PEAKS_PER_SECOND, _QUERY_PAIRS) for n in (0, _HOP // 2)]
+    hashes, steps = np.unique(np.hstack(heard), axis=1)
+    first, last = (
+        np.searchsorted(landmarks, ((hashes + n) << STEP_BITS).astype(np.uint64)) for n in (0, 1)
+    )
+    rarest = np.argsort(last - first, kind="stable")
+    rarest = rarest[np.cumsum((last - first)[rarest]) <= _MAX_HITS]
+    counts = (last - first)[rarest]
+    rows = np.repeat(last[rarest] - np.cumsum(counts), counts) + np.arange(counts.sum())
+    theirs, ours = landmarks[rows].astype(np.int64) & _STEP_MASK, np.repeat(steps[rarest], counts)
+    wanted = np.ones(len(theirs), bool)
+    for stretch in ignored:
+        wanted &= (theirs < stretch.start) | (theirs >= stretch.stop)
+    order = np.argsort((theirs - ours)[wanted], kind="stable")
+    yield from _agreeing((theirs - ours)[wanted][order], ours[wanted][order])
+
+
+def _agreeing(lags: np.ndarray, steps: np.ndarray) -> Iterator[Echo]:
+    """Stretches with many hits at one lag, give or take a step; `lags` are sorted."""
+    values = np.unique(lags)
+    first, last = np.searchsorted(lags, values - 1), np.searchsorted(lags, values + 2)
+    taken: list[int] = []
+    for at in np.argsort(first - last, kind="stable")[:200]:
+        if last[at] - first[at] < _MIN_PEAKS or any(abs(values[at] - lag) < 4 for lag in taken):
+            continue
+        taken.append(int(values[at]))
+        times = np.unique(steps[first[at] : last[at]] // 3) * 3 / STEPS_PER_SECOND
+        for part in np.split(times, np.flatnonzero(np.diff(times) > _LONGEST_GAP_SECONDS) + 1):
+            if len(part) >= _MIN_PEAKS and part[-1] - part[0] >= _SHORTEST_SECONDS:
+                yield Echo(float(part[0]), float(part[-1]) + 0.4, taken[-1], len(part))
+
+
+def _pairs(sound: np.ndarray, peaks_per_second: int, pairs: int) -> np.ndarray:
+    """(2, n): the hash of each peak with each of the next few, and the peak's step."""
+    steps, bins = _peaks(sound, peaks_per_second)
+    firsts = np.arange(len(steps))[:, None]
+    seconds = np.searchsorted(steps, steps + 2)[:, None] + np.arange(pairs)
+    exists = seconds < len(steps)
+    firsts, seconds = np.broadcast_to(firsts, exists.shape)[exists], seconds[exists]
+    apart = steps[seconds] - steps[firsts]
+    hashes = bins[firsts] << 14 | bins[seconds] << 6 | apart
+    return np.array([hashes, steps[firsts]])[:, apart <= _MAX_STEPS_APART]
+
+
+def _peaks(sound: np.ndarray, per_second: int) -> tuple[np.ndarray, np.ndarray]:
+    """The steps, rising, and frequency bins of the strongest peaks of each second."""
+    if len(sound) < _WINDOW or not sound.any():
+        return np.zeros(0, np.int64), np.zeros(0, np.int64)
+    windows = np.lib.stride_tricks.sliding_window_view(sound, _WINDOW)[::_HOP]
+    spectrum = np.fft.rfft(windows * np.hanning(_WINDOW).astype(np.float32))
+    level = np.log(abs(spectrum[:, 4:240]) + np.float32(_MIN_MAGNITUDE))
+    rise = level - cv2.blur(level, (1, 47))
+    steps, bins = np.nonzero((level == cv2.dilate(level, _PEAK_AREA)) & (rise > _MIN_RISE))
+    seconds = steps // 32
+    order = np.lexsort((-(level + rise)[steps, bins], seconds))
+    keep = np.sort(order[np.arange(len(order)) - np.searchsorted(seconds, seconds) < per_second])
+    return steps[keep], bins[keep]

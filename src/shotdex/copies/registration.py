@@ -1,0 +1,131 @@
+"""Find where a reference's picture lies in the query's, and cut both down to what they share.
+
+A placement is a 3 x 3 homography from the reference to the query. On both sides, places count
+from the picture's centre, with its long side as 1.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from shotdex.copies.footage import Footage, inside_borders
+from shotdex.copies.texture import CELL, texture
+from shotdex.copies.views import ORIENTATIONS
+from shotdex.copies.voting import Hits
+from shotdex.media.frame import shrink
+
+_CORNERS = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
+_MIN_SHARED_AREA = 0.12
+_MIN_TRACKS = 12
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """The rectangle of the reference, from corner `low` to `high`, that the query shows too.
+
+    `share` is its area over that of the smaller of the two pictures.
+    """
+
+    placement: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    share: float
+
+    def textures(self, footage: Footage, pixels: int, of_query: bool = False) -> np.ndarray:
+        """The textures of this rectangle, with about `pixels` pixels each."""
+        size = self._size(pixels)
+        warp = (self.placement if of_query else np.eye(3)) @ self._from_pixels(size)
+        corners = _mapped(warp, (_CORNERS + 0.5) * size).astype(np.float32)
+        step = np.sqrt(cv2.contourArea(corners) / size.prod()) * max(footage.size)
+        # Shrinking first keeps the warp from aliasing.
+        width, height = (max(1, round(side / max(1.0, step / 1.2))) for side in footage.size)
+        scales = np.divide((width, height), footage.size) * max(footage.size)
+        warp = _scaling(scales, np.array([width - 1, height - 1]) / 2) @ warp
+        flags, border = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
+        small = (shrink(picture, (width, height)) for picture in footage.pictures)
+        cut = [cv2.warpPerspective(p, warp, size.tolist(), None, flags, border) for p in small]
+        return texture(np.array(cut))
+
+    def refined(self, references: Footage, queries: Footage, pixels: int) -> np.ndarray:
+        """A better placement, from patches tracked between paired frames."""
+        size = self._size(pixels)
+        axes = (np.arange(4, side - 3, np.sqrt(pixels) / 9) for side in size)
+        grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2).astype(np.float32)
+        ours, theirs = self.textures(references, pixels), self.textures(queries, pixels, True)
+        tracks = np.concatenate([_tracks(*pair, grid) for pair in zip(ours, theirs, strict=True)])
+        if len(tracks) < _MIN_TRACKS:
+            return self.placement
+        found, _ = cv2.findHomography(tracks[:, 0], tracks[:, 1], cv2.RANSAC, 1.0, maxIters=200)
+        corners = (_CORNERS + 0.5) * size
+        if found is None or abs(_mapped(found, corners) - corners).max() > 0.25 * size.max():
+            return self.placement
+        from_pixels = self._from_pixels(size)
+        return self.placement @ from_pixels @ found @ np.linalg.inv(from_pixels)
+
+    def _size(self, pixels: int) -> np.ndarray:
+        sides = self.high - self.low
+        return CELL * np.maximum(3, np.round(sides * np.sqrt(pixels / sides.prod()) / CELL)).astype(
+            int
+        )
+
+    def _from_pixels(self, size: np.ndarray) -> np.ndarray:
+        step = (self.high - self.low) / size
+        return _scaling(step, self.low + step / 2)
+
+
+def placement_of(hits: Hits) -> np.ndarray:
+    """The affine placement that takes the hits' reference boxes nearest to their query boxes."""
+    # A box's size is less sure than its centre, so its corners are drawn in.
+    ours, theirs = (
+        (boxes[:, None, :2] + 0.5 * _CORNERS * boxes[:, None, 2:]).reshape(-1, 2)
+        for boxes in (hits.boxes, hits.query_boxes)
+    )
+    ours, votes = np.column_stack([ours, np.ones(len(ours))]), np.repeat(hits.weights, 4)
+    tolerance, weights = 0.15 * np.median(hits.query_boxes[:, 2:]), votes
+    for _ in range(5):
+        root = np.sqrt(weights)[:, None]
+        affine = np.linalg.lstsq(ours * root, theirs * root)[0]
+        weights = votes / (1 + ((ours @ affine - theirs) ** 2).sum(axis=1) / tolerance**2) ** 2
+    return np.vstack([ORIENTATIONS[hits.orientations[0]].T @ affine.T, [0, 0, 1]])
+
+
+def overlap_of(placement: np.ndarray, references: Footage, queries: Footage) -> Overlap | None:
+    """What paired frames share inside their borders, or None if that is next to nothing."""
+    if abs(np.linalg.det(placement)) < 1e-3:
+        return None
+    back = np.linalg.inv(placement)
+    ours, theirs = _picture_corners(references), _mapped(back, _picture_corners(queries))
+    inner = np.sort(theirs, axis=0)[1:3]  # the rectangle within a keystoned picture
+    low, high = np.maximum(ours[0], inner[0]), np.minimum(ours[2], inner[1])
+    if not (high - low > 0.05).all():
+        return None
+    whole_query = _mapped(back, _CORNERS * queries.size / max(queries.size)).astype(np.float32)
+    smaller = min(min(references.size) / max(references.size), cv2.contourArea(whole_query))
+    share = float((high - low).prod() / max(smaller, 0.05))
+    edge = 0.02 * (high - low)
+    return Overlap(placement, low + edge, high - edge, share) if share > _MIN_SHARED_AREA else None
+
+
+def _tracks(reference: np.ndarray, query: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """(n, 2, 2): the points of the reference that could be followed, and where they went."""
+    ours, theirs = (cv2.convertScaleAbs(t, alpha=45, beta=128) for t in (reference, query))
+    stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.05)
+    moved, found, error = cv2.calcOpticalFlowPyrLK(
+        ours, theirs, points, points.copy(), None, None, (13, 13), 1, stop, 0, 0.01
+    )
+    good = (found.ravel() > 0) & (error.ravel() < 25)
+    return np.stack([points[good], moved[good]], axis=1)
+
+
+def _picture_corners(footage: Footage) -> np.ndarray:
+    box = footage.place_of(inside_borders(footage.pictures))
+    return box[:2] + _CORNERS * box[2:]
+
+
+def _scaling(scales: np.ndarray, shift: np.ndarray) -> np.ndarray:
+    return np.array([[scales[0], 0, shift[0]], [0, scales[1], shift[1]], [0, 0, 1]])
+
+
+def _mapped(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return cv2.perspectiveTransform(points[None].astype(np.float64), homography)[0]

@@ -1,0 +1,78 @@
+"""Which regions stand for a video: a few for the library, and many views for a query."""
+
+import numpy as np
+
+from shotdex.copies.footage import Box, Footage, inside_borders
+from shotdex.copies.regions import Regions, describe_blobs, describe_boxes, joined, reoriented
+
+UPRIGHT, MIRRORED = np.array([[1, 0], [0, 1]]), np.array([[-1, 0], [0, 1]])
+ORIENTATIONS = np.array([UPRIGHT, MIRRORED, [[0, -1], [1, 0]], [[0, 1], [-1, 0]], -UPRIGHT])
+
+# The long side to which pictures are shrunk, and how many blobs a frame are kept there.
+_LIBRARY_BLOBS = ((96, 9), (68, 8), (48, 4))
+_QUERY_BLOBS = tuple((28 * 1.26**step, round(5 * 1.45**step)) for step in range(11))
+# Above this only an inset has anything to match, so fewer frames are tried.
+_INSET_LONG_SIDE = 130
+# A region this like one stored within the last few seconds adds nothing.
+_REPEAT_SIMILARITY = 0.95
+_REPEAT_SECONDS = 6.0
+
+
+def library_regions(samples: Footage) -> Regions:
+    """Every sample's whole picture and upright centre, and the blobs of one sample a second."""
+    boxes = []
+    for frame, box in enumerate(_boxes_inside_borders(samples)):
+        left, top, right, bottom = box
+        boxes.append((frame, box))
+        if (spare := round((right - left - (bottom - top) * 9 / 16) / 2)) > (right - left) / 8:
+            boxes.append((frame, (left + spare, top, right - spare, bottom)))
+    sparse = samples.thinned(1)
+    blobs = [describe_blobs(sparse, long_side, count) for long_side, count in _LIBRARY_BLOBS]
+    return joined([_without_repeats(part) for part in (describe_boxes(samples, boxes), *blobs)])
+
+
+def query_views(query: Footage) -> tuple[Regions, np.ndarray]:
+    """Regions to look up, and the index in `ORIENTATIONS` of how each was turned."""
+    dense, medium, sparse = (query.thinned(rate) for rate in (4.3, 1.7, 0.8))
+    whole = (0, 0, *query.size)
+    boxes = [
+        (frame, box)
+        for frame, inside in enumerate(_boxes_inside_borders(dense))
+        for box in sorted({whole, inside})
+    ]
+    wholes = describe_boxes(dense, boxes)
+    large, small = (
+        joined(
+            [
+                describe_blobs(sparse if inset else medium, long_side, count)
+                for long_side, count in _QUERY_BLOBS
+                if (long_side > _INSET_LONG_SIDE) == inset
+            ]
+        )
+        for inset in (False, True)
+    )
+    usual = joined([wholes, large, small])
+    turned = joined([wholes, large.take(np.isin(large.times, medium.times[::3]))])
+    views = [
+        reoriented(usual if number < 2 else turned, orientation)
+        for number, orientation in enumerate(ORIENTATIONS)
+    ]
+    return joined(views), np.repeat(np.arange(len(views)), [len(view.times) for view in views])
+
+
+def _boxes_inside_borders(footage: Footage) -> list[Box]:
+    """Borders seldom change, so one look serves three frames."""
+    boxes = [inside_borders(footage.pictures[n : n + 3 : 2]) for n in range(0, len(footage), 3)]
+    return [boxes[frame // 3] for frame in range(len(footage))]
+
+
+def _without_repeats(regions: Regions) -> Regions:
+    """A still scene would otherwise fill every list of neighbours with itself."""
+    keep = np.ones(len(regions.times), bool)
+    periods = np.flatnonzero(np.diff(regions.times // _REPEAT_SECONDS)) + 1
+    for rows in np.split(np.arange(len(keep)), periods):
+        part = regions.descriptors[rows]
+        repeats = np.tril(part @ part.T > _REPEAT_SIMILARITY, -1)
+        for row in np.flatnonzero(repeats.any(axis=1)):
+            keep[rows[row]] = not (repeats[row] & keep[rows]).any()
+    return regions.take(keep)
