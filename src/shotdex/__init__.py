@@ -1,1 +1,7 @@
 """Turn a folder of videos into a library you can search."""
+
+import os
+
+# Nothing leaves the machine. These are read on import, so they are set before any other module.
+os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"

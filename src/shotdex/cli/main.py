@@ -13,6 +13,7 @@ COMMANDS = {
     "status": "list what is indexed, skipped or missing",
     "shots": "list the shots of files, or of the library",
     "search": "find shots by words, by example, or both",
+    "copies": "find where the footage of files, or of the library, appears again",
     "score": "score a run file against judgments",
     "run": "run the Snakemake workflow",
 }
@@ -32,8 +33,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     command = importlib.import_module(f"shotdex.cli.{name}")
     parser = argparse.ArgumentParser(prog=f"shotdex {name}", description=COMMANDS[name])
     command.add_arguments(parser)
+    if hasattr(command, "PASSES_ON_UNKNOWN_ARGUMENTS"):
+        args, unknown = parser.parse_known_args(words[1:])
+        args.unknown = unknown
+    else:
+        args = parser.parse_intermixed_args(words[1:])
     try:
-        command.run(parser.parse_intermixed_args(words[1:]))
+        command.run(args)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -57,7 +57,7 @@ def _table_cell(column: str, value: object) -> str:
         return ""
     if isinstance(value, float):
         return time_code(value) if column in _TIME_COLUMNS else f"{value:.4f}"
-    if column == "video":
+    if column in ("video", "query", "best"):
         value = str(value).removeprefix(os.getcwd() + os.sep)  # noqa: PTH109
     return printable(str(value))
 

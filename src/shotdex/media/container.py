@@ -1,6 +1,7 @@
 """Open a container, and read a stream's packets on the clock that a player shows."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import av
@@ -50,7 +51,6 @@ class Timeline:
         self.tick = float(stream.time_base)
         self.origin = (container.start_time or 0) / av.time_base
         self.restarted = False
-        self.broke_off = False
 
     def seconds(self, timestamp: int) -> float:
         return round(timestamp * self.tick - self.origin, 6)
@@ -64,10 +64,9 @@ class Timeline:
         return self._joined(packets) if clock_may_restart(self._container) else packets
 
     def _read(self) -> Iterator[av.Packet]:
-        try:
+        # IndexError is PyAV meeting a stream that began mid-file, as it flushes at the end.
+        with suppress(av.FFmpegError, IndexError):
             yield from (packet for packet in self._container.demux(self._stream) if packet.size)
-        except (av.FFmpegError, IndexError):  # IndexError: PyAV met a stream that began mid-file
-            self.broke_off = True
 
     def _joined(self, packets: Iterator[av.Packet]) -> Iterator[av.Packet]:
         shift, previous, step = 0, None, 0

@@ -18,7 +18,7 @@ from shotdex.media.still import read_still
 # From this size up, the blocks that deblocking hides vanish when we shrink the picture.
 _SKIP_DEBLOCKING_PIXELS = 1280 * 530
 # Seeking may land late, so a miss is tried again from further back.
-_SEEK_MARGINS_SECONDS = (0.0, 4.0, 30.0)
+_SEEK_MARGINS_SECONDS = (0.5, 4.0, 30.0, 240.0, 2000.0)
 _MAX_REORDERED_FRAMES = 8
 
 
@@ -41,12 +41,12 @@ def frames(
 
 
 def _from_before(path: Path, info: MediaInfo, start: float, threads: int) -> Iterator[Frame]:
-    """Frames from some time no later than `start`."""
+    """Frames from a little before `start`, since the first ones after a seek may be unsound."""
     for margin in _SEEK_MARGINS_SECONDS:
         if start - margin > 0:
             attempt = _decode(path, info, start - margin, threads)
             first = next(attempt, None)
-            if first is not None and first.time <= start:
+            if first is not None and first.time <= start - _SEEK_MARGINS_SECONDS[0]:
                 return itertools.chain([first], attempt)
     return _decode(path, info, 0.0, threads)
 

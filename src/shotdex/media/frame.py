@@ -55,7 +55,7 @@ class Frame:
         self._planes: tuple[np.ndarray, ...] | None = None
 
     def yuv(self) -> tuple[np.ndarray, ...]:
-        """The three uint8 planes as stored: not turned or tone-mapped, and valid for reading only."""
+        """Read-only uint8 planes as stored: neither turned nor tone-mapped."""
         if self._planes is None:
             stored = self._stored
             name = stored.format.name
@@ -107,4 +107,4 @@ def shrink(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
 
 def _view(plane: VideoPlane, dtype: type[np.unsignedinteger]) -> np.ndarray:
     strides = (plane.line_size, np.dtype(dtype).itemsize)
-    return np.ndarray((plane.height, plane.width), dtype, plane, 0, strides)  # type: ignore[call-overload]
+    return np.ndarray((plane.height, plane.width), dtype, plane, 0, strides)  # type: ignore[arg-type]

@@ -1,8 +1,7 @@
 """Find out what a file holds without decoding it."""
 
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
-from typing import Literal
 
 import av
 from av.container import InputContainer
@@ -11,23 +10,13 @@ from av.stream import Stream
 from shotdex.errors import MediaError
 from shotdex.media.container import Timeline, clock_may_restart, open_container, picture_stream
 from shotdex.media.formats import is_still
+from shotdex.media.info import MediaInfo
 from shotdex.media.still import open_still
+
+__all__ = ["MediaInfo", "probe", "stored_until"]
 
 MAX_VIDEO_PIXELS = 16384 * 8640
 MAX_DURATION_HOURS = 1000
-
-
-@dataclass(frozen=True)
-class MediaInfo:
-    """`duration` is in seconds, as the file claims it; a still lasts no time."""
-
-    kind: Literal["video", "still", "audio"]
-    duration: float
-    width: int = 0
-    height: int = 0
-    frame_rate: float = 0.0
-    has_sound: bool = False
-    seekable: bool = True
 
 
 def probe(path: Path) -> MediaInfo:
@@ -47,6 +36,18 @@ def probe(path: Path) -> MediaInfo:
     if info.duration > MAX_DURATION_HOURS * 3600:
         raise MediaError(f"longer than the limit of {MAX_DURATION_HOURS} hours")
     return info
+
+
+def stored_until(path: Path) -> float:
+    """When the last packet of any stream ends. Reads the whole file."""
+    with open_container(path) as container:
+        origin, end = (container.start_time or 0) / av.time_base, 0.0
+        with suppress(av.FFmpegError, IndexError):
+            for packet in container.demux():
+                if packet.pts is not None:
+                    ends = (packet.pts + (packet.duration or 0)) * packet.time_base
+                    end = max(end, float(ends) - origin)
+        return end
 
 
 def _describe(container: InputContainer) -> MediaInfo:

@@ -1,0 +1,49 @@
+"""`shotdex search`: rank the library's shots by words, by example, or both."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from shotdex.cli.options import add_library_option, positive_integer
+from shotdex.cli.output import add_format_option, note, print_rows
+from shotdex.errors import UserError
+from shotdex.inputs.topics import Example, Topic, read_topics
+from shotdex.library.library import Library
+from shotdex.search.searcher import Hit, Searcher
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("words", nargs="*", metavar="WORDS", help="what the shot shows")
+    parser.add_argument(
+        "--like", action="append", default=[], type=Path, metavar="FILE", help="a picture or clip"
+    )
+    parser.add_argument("--topics", type=Path, metavar="FILE", help="`id text` lines or NIST's XML")
+    parser.add_argument("--top", type=positive_integer, default=10, metavar="N")
+    parser.add_argument(
+        "--keep-repeats", action="store_true", help="do not move near-identical hits down"
+    )
+    add_library_option(parser)
+    add_format_option(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    topics = _topics(args)
+    searcher = Searcher(Library(args.library))
+    if not searcher.is_current:
+        note("Indexing has not finished, so the newest files are not searched.")
+    hits = searcher.search(topics, args.top, variety=not args.keep_repeats)
+    columns = list(Hit._fields)
+    if args.format == "table" and not args.topics:
+        columns.remove("query")
+    print_rows([hit._asdict() for hit in hits], columns, args.format)
+
+
+def _topics(args: argparse.Namespace) -> list[Topic]:
+    examples = tuple(Example(path.absolute()) for path in args.like)
+    if not args.topics:
+        if not examples and not "".join(args.words).strip():
+            raise UserError("give words to search for, an example with --like, or --topics")
+        return [Topic("1", " ".join(args.words), examples)]
+    if args.words:
+        raise UserError("give either words or --topics, not both")
+    return [replace(t, examples=t.examples + examples) for t in read_topics(args.topics)]

@@ -1,0 +1,21 @@
+"""Bring pictures into the shape that a model was trained on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class PictureShape:
+    """A model's input size, and whether pictures are cropped to it or squeezed."""
+
+    width: int
+    height: int
+    crop: bool
+
+    def fit(self, rgb: np.ndarray) -> np.ndarray:
+        """Resize (rows, columns, 3) uint8 to (height, width, 3)."""
+        from PIL import Image, ImageOps
+
+        image, size = Image.fromarray(rgb), (self.width, self.height)
+        return np.asarray(ImageOps.fit(image, size) if self.crop else image.resize(size))

@@ -1,0 +1,24 @@
+"""Open the SQLite files of a library."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from shotdex.storage import atomic
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[sqlite3.Connection]:
+    """Open an artifact. It never changes, so it needs no locks, which network disks lack."""
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)) as database:
+        yield database
+
+
+@contextmanager
+def creating(path: Path, schema: str) -> Iterator[sqlite3.Connection]:
+    """Write an artifact, which appears only once it is complete."""
+    with atomic(path) as scratch, closing(sqlite3.connect(scratch)) as database:
+        database.executescript(f"PRAGMA journal_mode = OFF; {schema}")
+        yield database
+        database.commit()

@@ -1,0 +1,55 @@
+"""What a rule's script works with: its output, settings and inputs."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from shotdex.errors import UserError
+from shotdex.library.artifacts import Artifact
+from shotdex.library.library import Library, outputs_in
+from shotdex.storage import remove
+
+PROGRESS_PREFIX = "progress "
+
+
+class Job:
+    """The output's path says it all: `<library>/artifacts/<stage>/<digest>/<key><suffix>`."""
+
+    def __init__(self, output: Path, threads: int) -> None:
+        self.output, self.threads = output.absolute(), threads
+        self.library = Library(self.output.parents[3])
+        self.artifact = Artifact.load(self.library.store, "/".join(self.output.parts[-3:-1]))
+        self.settings = self.artifact.settings
+        key = self.output.name.removesuffix(self.artifact.stage.suffix)
+        self.batch = key if self.artifact.stage.scope == "batch" else ""
+        self._reported_at = 0.0
+
+    def input(self, name: str, batch: str = "") -> Path:
+        """An input's file; if it has one for each batch, that of `batch` or of this job's own."""
+        return self.library.path(self.artifact.inputs[name], batch or self.batch)
+
+    def batch_inputs(self, name: str) -> Iterator[tuple[Path, set[str]]]:
+        """An input's file for every batch, with the videos in it that are live."""
+        for batch, videos in self.library.batches.items():
+            yield self.input(name, batch), videos
+
+    def report(self, fraction_done: float) -> None:
+        """Write progress to the log, where `shotdex index` reads it."""
+        if time.monotonic() - self._reported_at > 0.5:
+            self._reported_at = time.monotonic()
+            print(f"{PROGRESS_PREFIX}{fraction_done:.3f}", flush=True)
+
+
+def run_job(build: Callable[[Job], None]) -> None:
+    """Run `build` for the output and thread count on the command line."""
+    os.environ["OPENCV_FOR_THREADS_NUM"] = "1"  # jobs spread their own work over their threads
+    try:
+        job = Job(Path(sys.argv[1]), int(sys.argv[2]))
+        build(job)
+    except (UserError, OSError) as error:
+        sys.exit(str(error))
+    if job.artifact.stage.scope == "library":
+        for older in set(outputs_in(job.output.parent)) - {job.output}:
+            remove(older)

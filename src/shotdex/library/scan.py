@@ -1,0 +1,162 @@
+"""Bring the catalogue in line with the folders, and put new videos into new batches."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from shotdex.errors import MediaError
+from shotdex.library.batches import cut_into_pieces, group_into_batches, work
+from shotdex.library.catalogue import Catalogue, FileRecord
+from shotdex.library.identity import content_id
+from shotdex.library.prescription import Prescription
+from shotdex.library.walk import signature, walk
+from shotdex.media.formats import has_media_name
+from shotdex.media.info import MediaInfo
+from shotdex.storage import digest
+
+Prescribe = Callable[[Path], Prescription | None]
+Report = Callable[[int, int], None]
+
+_READERS = 4
+_SAVE_EVERY = 200
+
+
+def scan(
+    catalogue: Catalogue,
+    roots: Iterable[Path],
+    retry: Collection[str] = (),
+    prescribe: Prescribe = lambda path: None,
+    keep_missing: bool = True,
+    report: Report = lambda done, total: None,
+) -> None:
+    """Make `roots` the library's roots, and catalogue what they hold.
+
+    `retry` names videos that were out of reach when their batch was decoded. `report` hears
+    how many of the new and changed files have been read.
+    """
+    roots = sorted(set(roots))
+    with catalogue.database:
+        catalogue.set_roots(roots)
+    known = {record.path: record for record in catalogue.files()}
+    current = _identify_all(catalogue, walk(roots), known, report)
+
+    with catalogue.database:
+        current = [_with_video(catalogue, r, known.get(r.path), prescribe) for r in current]
+        catalogue.put_files(record for record in current if record != known.get(record.path))
+
+        present = {record.video for record in current if record.state == "present"}
+        gone = [known[path] for path in known.keys() - {record.path for record in current}]
+        missing = {r.path: r for r in gone if keep_missing and r.video and r.video not in present}
+        catalogue.put_files(record._replace(state="missing") for record in missing.values())
+        catalogue.drop_files(record.path for record in gone if record.path not in missing)
+
+        for video in present.intersection(retry):
+            catalogue.unbatch(str(video))
+        _batch_new_videos(catalogue)
+
+
+def _identify_all(
+    catalogue: Catalogue,
+    found: dict[Path, os.stat_result | OSError],
+    known: dict[Path, FileRecord],
+    report: Report,
+) -> list[FileRecord]:
+    """A record for each path, reading only the files whose signature is new."""
+    moved = {(r.signature, r.inode, r.path.name): r for r in known.values()}
+    records, unread = [], []
+    for path, status in found.items():
+        if isinstance(status, OSError):
+            records.append(_unreachable(path, known.get(path), status.strerror))
+            continue
+        seen = FileRecord(path, "present", signature(status), str(status.st_ino))
+        # Some drives number their files afresh at each mount, so inodes only help to follow moves.
+        same = known.get(path)
+        if same is None or same.signature != seen.signature:
+            same = moved.get((seen.signature, seen.inode, path.name))
+        if same is None:
+            unread.append(seen)
+        else:
+            state = "present" if same.state == "missing" else same.state
+            records.append(same._replace(path=path, state=state, inode=seen.inode))
+
+    for done, (record, info) in enumerate(_read_in_parallel(unread), 1):
+        if record.signature is None:
+            record = _unreachable(record.path, known.get(record.path), record.reason)
+        elif record.content and info:
+            catalogue.put_video(record.content, info, None)
+        records.append(record)
+        # Saved as we go, so that an interrupted scan of a large archive does not start over.
+        catalogue.put_files([record])
+        known[record.path] = record
+        if done % _SAVE_EVERY == 0:
+            catalogue.database.commit()
+        report(done, len(unread))
+    return records
+
+
+def _read_in_parallel(records: list[FileRecord]) -> Iterator[tuple[FileRecord, MediaInfo | None]]:
+    pool = ThreadPoolExecutor(_READERS)
+    try:
+        yield from pool.map(_read, records)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _read(record: FileRecord) -> tuple[FileRecord, MediaInfo | None]:
+    from shotdex.media.probe import probe  # a scan that finds nothing new needs no decoder
+
+    try:
+        record.path.open("rb").close()
+        info, content = probe(record.path), content_id(record.path)
+    except OSError as error:
+        return FileRecord(record.path, "skipped", reason=error.strerror or str(error)), None
+    except MediaError as error:
+        if not has_media_name(record.path) or _is_typescript(record.path):
+            return record._replace(state="ignored"), None
+        return record._replace(state="skipped", reason=str(error)), None
+    return record._replace(content=content, video=content), info
+
+
+def _is_typescript(path: Path) -> bool:
+    """Source code shares its suffixes with transport streams, which are never all text."""
+    if path.suffix not in (".ts", ".mts"):
+        return False
+    with path.open("rb") as file:
+        start = file.read(1024)
+    return bool(start) and min(start) >= ord("\t")
+
+
+def _unreachable(path: Path, before: FileRecord | None, why: str | None) -> FileRecord:
+    """The cause may pass, so the record has no signature and keeps what was indexed."""
+    if before and before.video:
+        return before._replace(state="missing")
+    state = "skipped" if has_media_name(path) or not os.path.isfile(path) else "ignored"  # noqa: PTH113
+    return FileRecord(path, state, reason=f"cannot be read: {why}")  # type: ignore[arg-type]
+
+
+def _with_video(
+    catalogue: Catalogue, record: FileRecord, before: FileRecord | None, prescribe: Prescribe
+) -> FileRecord:
+    """The same content cut into other shots is another video, so a prescription is in its id."""
+    if record.state != "present" or record.content is None:
+        return record
+    prescription = prescribe(record.path)
+    if prescription is None:
+        return record._replace(video=record.content)
+    video = digest(record.content, prescription.to_json())
+    if before is None or before.video != video:
+        catalogue.put_video(video, catalogue.info(record.content), prescription)
+    return record._replace(video=video)
+
+
+def _batch_new_videos(catalogue: Catalogue) -> None:
+    pieces, works = [], []
+    for video in catalogue.unbatched():
+        info = catalogue.info(video)
+        # Given shots may be frame numbers, which can only be counted from the start.
+        for piece in cut_into_pieces(video, info, catalogue.prescription(video) is not None):
+            pieces.append(piece)
+            works.append(work(piece, info))
+    for batch in group_into_batches(pieces, works):
+        catalogue.add_batch(batch)

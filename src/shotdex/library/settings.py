@@ -1,0 +1,75 @@
+"""The settings that shape a library, and the checking that all settings share."""
+
+import difflib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from shotdex.errors import UserError
+
+
+class Settings(BaseModel):
+    """A group of settings in which an unknown key is a mistake."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+    @classmethod
+    def check(cls, values: object, where: str = "") -> Self:
+        """Validate, or raise a `UserError` that names each wrong key, prefixed by `where`."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise UserError("; ".join(_explain(e, where) for e in error.errors())) from None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_unknown_keys(cls, values: Any) -> Any:
+        if values is None:  # a heading in YAML with nothing under it
+            return {}
+        if isinstance(values, Mapping) and cls.model_config["extra"] == "forbid":
+            for key in values:
+                if key not in cls.model_fields:
+                    close = difflib.get_close_matches(str(key), cls.model_fields, 1)
+                    known = f"did you mean {close[0]!r}?" if close else ""
+                    known = known or f"the keys here are {', '.join(cls.model_fields)}"
+                    raise ValueError(f"unknown key {key!r}; {known}")
+        return values
+
+
+def _explain(error: Any, where: str) -> str:
+    key = ".".join(filter(None, [where, *map(str, error["loc"])]))
+    message = error["msg"].removeprefix("Value error, ")
+    if error["type"] not in ("value_error", "missing"):
+        message = f"{message[0].lower()}{message[1:]}, not {error['input']!r}"
+    return f"setting {key}: {message}" if key else f"settings: {message}"
+
+
+class Keyframes(Settings):
+    size: int = Field(default=400, ge=64, le=1280)
+    """Long side of stored keyframes, in pixels."""
+    min_gap: float = Field(default=3.0, gt=0)
+    """Seconds between the keyframes of a shot that changes quickly."""
+    max_gap: float = Field(default=12.0, gt=0)
+    """Seconds between the keyframes of a shot that does not change."""
+
+
+class Pictures(Settings):
+    model: str = "google/siglip-base-patch16-224"
+    """An image-text model: its name on the Hugging Face hub, or its folder."""
+    revision: str | None = None
+    """A commit on the hub. By default a library keeps the one it first used."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """Where pictures are embedded; auto takes a GPU if there is one."""
+
+    @field_validator("model")
+    @classmethod
+    def _make_folder_absolute(cls, model: str) -> str:
+        folder = Path(model).expanduser()
+        return str(folder.resolve()) if folder.is_dir() or model.startswith((".", "~")) else model
+
+
+class LibrarySettings(Settings):
+    keyframes: Keyframes = Keyframes()
+    pictures: Pictures = Pictures()

@@ -1,0 +1,136 @@
+"""The library's table of shots and keyframes, joined from the pieces of all its batches."""
+
+import bisect
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from shotdex.library.database import creating, reading
+from shotdex.library.job import Job
+
+# Shots are numbered from 0 by video id and time, and keyframes by shot and time, so that the
+# order does not depend on how the videos fell into batches.
+_SCHEMA = """
+CREATE TABLE videos (id TEXT PRIMARY KEY, reached REAL, problem TEXT, retry INTEGER);
+CREATE TABLE shots (number INTEGER PRIMARY KEY, id TEXT, video TEXT, start REAL, end REAL);
+CREATE TABLE keyframes (number INTEGER PRIMARY KEY, shot INTEGER, time REAL, batch TEXT,
+                        row INTEGER);
+CREATE INDEX shots_by_video ON shots (video, start);
+CREATE INDEX keyframes_by_shot ON keyframes (shot);
+"""
+
+
+class Shot(NamedTuple):
+    number: int
+    id: str
+    video: str
+    start: float
+    end: float
+
+
+class StoredKeyframe(NamedTuple):
+    """`shot` is a shot's number; `row` its place in the artifacts of `batch`."""
+
+    number: int
+    shot: int
+    time: float
+    batch: str
+    row: int
+
+
+class Outcome(NamedTuple):
+    """`reached` is how many seconds were read, or None if nothing was."""
+
+    reached: float | None
+    problem: str
+    retry: bool
+
+
+def spans_between(boundaries: Iterable[float], reached: float) -> list[tuple[float, float]]:
+    """Shots follow each other without gaps, from zero to the end of the last frame."""
+    inner = sorted({time for time in boundaries if 0 < time < reached})
+    return list(itertools.pairwise([0.0, *inner, reached]))
+
+
+def join_outcomes(pieces: Iterable[tuple[float | None, str]]) -> tuple[float | None, str]:
+    """A video's `reached` and `problem`, from those of its pieces."""
+    ends, problems = zip(*pieces, strict=True)
+    reached = max((end for end in ends if end is not None), default=None)
+    fallback = "no picture could be decoded" if reached is None else ""
+    return reached, next(filter(None, problems), fallback)
+
+
+def read_shots(table: Path, numbers: Iterable[int] | None = None) -> list[Shot]:
+    """The shots with these numbers, by default all."""
+    with reading(table) as database:
+        if numbers is None:
+            return list(map(Shot._make, database.execute("SELECT * FROM shots")))
+        query = "SELECT * FROM shots WHERE number = ?"
+        return [Shot._make(database.execute(query, [number]).fetchone()) for number in numbers]
+
+
+def read_keyframes(table: Path) -> list[StoredKeyframe]:
+    with reading(table) as database:
+        return list(map(StoredKeyframe._make, database.execute("SELECT * FROM keyframes")))
+
+
+def read_outcomes(table: Path) -> dict[str, Outcome]:
+    with reading(table) as database:
+        return {video: Outcome(*rest) for video, *rest in database.execute("SELECT * FROM videos")}
+
+
+def build_shot_table(job: Job) -> None:
+    gathered = _gather(job.batch_inputs("decoded"))
+    infos = job.library.catalogue.infos()
+    shot_numbers, keyframe_numbers = itertools.count(), itertools.count()
+    with creating(job.output, _SCHEMA) as table:
+        for video, rows in sorted(gathered.items()):
+            reached, problem = join_outcomes(piece[:2] for piece in rows["pieces"])
+            retry = any(piece[2] for piece in rows["pieces"])
+            table.execute("INSERT INTO videos VALUES (?,?,?,?)", (video, reached, problem, retry))
+            if reached is None or infos[video].kind == "audio":
+                continue
+            for (name, start, end), keyframes in _shots_of(video, rows, reached):
+                shot = next(shot_numbers)
+                table.execute(
+                    "INSERT INTO shots VALUES (?,?,?,?,?)", (shot, name, video, start, end)
+                )
+                table.executemany(
+                    "INSERT INTO keyframes VALUES (?,?,?,?,?)",
+                    [(next(keyframe_numbers), shot, *keyframe) for keyframe in keyframes],
+                )
+
+
+def _gather(batches: Iterable[tuple[Path, set[str]]]) -> dict[str, dict[str, list[tuple]]]:
+    """For each live video, its rows of each table, without the pictures."""
+    queries = {
+        "pieces": "SELECT video, reached, problem, retry FROM pieces",
+        "boundaries": "SELECT video, time FROM boundaries",
+        "given_shots": "SELECT video, id, start, end FROM given_shots",
+        "keyframes": "SELECT video, time, :batch, row, given_shot FROM keyframes",
+    }
+    gathered: dict[str, dict[str, list[tuple]]] = defaultdict(lambda: defaultdict(list))
+    for path, live in batches:
+        with reading(path) as database:
+            for name, query in queries.items():
+                for row in database.execute(query, {"batch": path.stem}):
+                    if row[0] in live:
+                        gathered[row[0]][name].append(row[1:])
+    return gathered
+
+
+def _shots_of(
+    video: str, rows: dict[str, list[tuple]], reached: float
+) -> Iterator[tuple[tuple, list[tuple]]]:
+    """Each shot as (id, start, end), with its keyframes as (time, batch, row)."""
+    spans = spans_between((time for (time,) in rows["boundaries"]), reached)
+    found = [(f"shot{video}_{number}", *span) for number, span in enumerate(spans, 1)]
+    starts = [start for start, _ in spans]
+    keyframes = defaultdict(list)
+    for time, batch, row, given in sorted(rows["keyframes"], key=lambda keyframe: keyframe[0]):
+        name = given or found[max(bisect.bisect_right(starts, time) - 1, 0)][0]
+        keyframes[name].append((time, batch, row))
+    for shot in sorted(rows["given_shots"], key=lambda shot: shot[1]) or found:
+        yield shot, keyframes[shot[0]]

@@ -1,0 +1,11 @@
+"""The stages that build a library. Each has a rule in rules/ and a script in scripts/."""
+
+from shotdex.library.artifacts import Stage
+
+DECODED = Stage("decoded", 1, "batch", ".sqlite")
+SHOTS = Stage("shots", 1, "library", ".sqlite")
+MODEL = Stage("model", 1, "single", ".json")
+PICTURES = Stage("pictures", 1, "batch", ".npy")
+SEARCH = Stage("search", 1, "library")
+FINGERPRINTS = Stage("fingerprints", 1, "batch", ".sqlite")
+COPIES = Stage("copies", 1, "library")

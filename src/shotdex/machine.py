@@ -1,0 +1,15 @@
+"""What this machine has."""
+
+import os
+from pathlib import Path
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def cache_folder() -> Path:
+    """Holds what libraries share and can be made again, such as exported models."""
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("SHOTDEX_CACHE") or user_cache_path("shotdex")).absolute()

@@ -1,0 +1,17 @@
+"""What is known of a file before it is decoded."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class MediaInfo:
+    """`duration` is in seconds, as the file claims it; a still lasts no time."""
+
+    kind: Literal["video", "still", "audio"]
+    duration: float
+    width: int = 0
+    height: int = 0
+    frame_rate: float = 0.0
+    has_sound: bool = False
+    seekable: bool = True

@@ -1,0 +1,27 @@
+"""The keyframes of an example picture or clip, as indexing would choose them."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from shotdex.errors import UserError
+from shotdex.inputs.topics import Example
+from shotdex.media.jpeg import from_jpeg
+from shotdex.shots.files import find_shots
+from shotdex.shots.keyframes import KeyframeSettings
+
+# A film given as an example would otherwise take as long as indexing it.
+_MAX_KEYFRAMES = 32
+
+
+def example_pictures(example: Example, settings: Mapping[str, Any]) -> list[np.ndarray]:
+    """RGB keyframes of the example, or of its span if it has one."""
+    start, end = example.start or 0.0, math.inf if example.end is None else example.end
+    span = None if example.start is None and example.end is None else (start, max(end, start + 0.5))
+    [found] = find_shots([example.path], KeyframeSettings(**settings), span=span)
+    if not found.keyframes:
+        raise UserError(f"{example.path}: {found.problem or 'shows nothing but black'}")
+    step = math.ceil(len(found.keyframes) / _MAX_KEYFRAMES)
+    return [from_jpeg(keyframe.jpeg) for keyframe in found.keyframes[::step]]

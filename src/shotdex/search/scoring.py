@@ -1,0 +1,84 @@
+"""Score keyframes for a sentence, in their context and net of their appeal to any sentence.
+
+A sentence often describes a scene that spans several shots, so each keyframe's vector is blended
+with the mean of those around it. Some pictures resemble most sentences, and would crowd every
+ranking; part of their similarity to the nearest generic sentences is taken off.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+CONTEXT_SECONDS = 15.0
+CONTEXT_SHARE = 0.5
+NEAREST_GENERIC = 12
+APPEAL_WEIGHT = 0.8
+
+_BLOCK = 4096
+
+
+class Scorer(NamedTuple):
+    """Keyframe i's context is rows `first[i]:last[i]`; `length[i]` is its blend's norm."""
+
+    first: np.ndarray
+    last: np.ndarray
+    length: np.ndarray
+    appeal: np.ndarray
+
+    def scores(self, similarities: np.ndarray, appeal_weight: float = APPEAL_WEIGHT) -> np.ndarray:
+        """Scores for (keyframes,) dot products with a sentence's vector."""
+        blended = _blend(similarities, slice(None), self.first, self.last)
+        return blended / self.length - appeal_weight * self.appeal
+
+
+def fit_scorer(
+    vectors: np.ndarray,
+    videos: np.ndarray,
+    times: np.ndarray,
+    generic: np.ndarray,
+    context_seconds: float = CONTEXT_SECONDS,
+) -> Scorer:
+    """`vectors` is (keyframes, dimensions), sorted by the integers in `videos`, then by `times`."""
+    # Far enough apart that no context reaches into another video.
+    clock = np.maximum.accumulate(videos * (times.max(initial=0) + 2 * context_seconds + 1) + times)
+    first = np.searchsorted(clock, clock - context_seconds, "left")
+    last = np.searchsorted(clock, clock + context_seconds, "right")
+    length, appeal = np.empty((2, len(vectors)), np.float32)
+    for start in range(0, len(vectors), _BLOCK):
+        block = slice(start, min(start + _BLOCK, len(vectors)))
+        low, high = first[block.start], last[block.stop - 1]
+        own = slice(block.start - low, block.stop - low)
+        blended = _blend(vectors[low:high], own, first[block] - low, last[block] - low)
+        length[block] = np.linalg.norm(blended, axis=1)
+        nearest = np.sort(blended.astype(np.float32) @ generic.T, axis=1)[:, -NEAREST_GENERIC:]
+        appeal[block] = nearest.mean(axis=1) / length[block]
+    return Scorer(first, last, length, appeal)
+
+
+def keyframe_scores(
+    vectors: np.ndarray,
+    scorer: Scorer,
+    sentence: np.ndarray | None,
+    examples: Sequence[np.ndarray],
+    appeal_weight: float = APPEAL_WEIGHT,
+) -> np.ndarray:
+    """Scores for a sentence's vector, for examples of (keyframes, dimensions) each, or both."""
+    evidence = [] if sentence is None else [scorer.scores(vectors @ sentence, appeal_weight)]
+    if len(examples):
+        nearest = np.array([(vectors @ example.T).max(axis=1) for example in examples])
+        # Being like any one example counts for much, and being like all of them for the rest.
+        evidence.append((nearest.max(axis=0) + nearest.mean(axis=0)) / 2)
+    return evidence[0] if len(evidence) == 1 else np.mean(list(map(standardised, evidence)), axis=0)
+
+
+def standardised(scores: np.ndarray) -> np.ndarray:
+    return (scores - scores.mean()) / max(float(scores.std()), 1e-9) if len(scores) else scores
+
+
+def _blend(values: np.ndarray, own: slice, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """Linear, so it serves for vectors when indexing and for their dot products when asked."""
+    sums = np.zeros((len(values) + 1, *values.shape[1:]))
+    np.cumsum(values, axis=0, dtype=np.float64, out=sums[1:])
+    context = ((sums[last] - sums[first]).T / (last - first)).T
+    return (1 - CONTEXT_SHARE) * values[own] + CONTEXT_SHARE * context

@@ -1,0 +1,65 @@
+"""Shots and keyframes of files that are in no library."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from shotdex.errors import MediaError
+from shotdex.library.batches import cut_into_pieces, work
+from shotdex.library.catalogue import Piece
+from shotdex.library.decoded import DecodedPiece, Keyframe
+from shotdex.library.shot_table import join_outcomes, spans_between
+from shotdex.machine import usable_cores
+from shotdex.media.probe import probe
+from shotdex.shots.decoding import Task, decode_all
+from shotdex.shots.keyframes import KeyframeSettings
+
+
+@dataclass
+class FileShots:
+    """`shots` are (start, end) in seconds. With no shots, `problem` says why."""
+
+    path: Path
+    shots: list[tuple[float, float]] = field(default_factory=list)
+    keyframes: list[Keyframe] = field(default_factory=list)
+    problem: str = ""
+
+
+def find_shots(
+    paths: Sequence[Path],
+    keyframes: KeyframeSettings | None = None,
+    threads: int | None = None,
+    span: tuple[float, float] | None = None,
+) -> list[FileShots]:
+    """The same shots, and with `keyframes` the same keyframes, that indexing would store.
+
+    `span` limits the search to the frames between two times.
+    """
+    results, tasks = [FileShots(path) for path in paths], []
+    for number, result in enumerate(results):
+        try:
+            info = probe(result.path)
+            if info.kind == "audio":
+                raise MediaError("holds no pictures")
+        except MediaError as error:
+            result.problem = str(error)
+        else:
+            video, moving = str(number), info.kind == "video"
+            pieces = [Piece(video, *span)] if span and moving else cut_into_pieces(video, info)
+            tasks += [Task(result.path, info, piece, keyframes) for piece in pieces]
+
+    tasks.sort(key=lambda task: -work(task.piece, task.info))
+    parts: dict[str, list[DecodedPiece]] = defaultdict(list)
+    for decoded in decode_all(tasks, threads or usable_cores()):
+        parts[decoded.piece.video].append(decoded)
+
+    for video, decoded_pieces in parts.items():
+        result = results[int(video)]
+        reached, result.problem = join_outcomes((d.reached, d.problem) for d in decoded_pieces)
+        if reached is not None:
+            boundaries = itertools.chain.from_iterable(d.boundaries for d in decoded_pieces)
+            result.shots = spans_between(boundaries, reached)
+            result.keyframes = sorted(k for d in decoded_pieces for k in d.keyframes)
+    return results

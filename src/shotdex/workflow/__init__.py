@@ -1,0 +1,1 @@
+"""Settings, and the bridge to Snakemake: what to build, and how to launch it."""
