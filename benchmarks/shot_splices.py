@@ -56,6 +56,7 @@ STYLES = {
         1.0,
     ),
     "fast-cut": Style((0.4, 2), {"cut": (0.55, 0, 0), "dissolve": (0.45, 0.7, 3)}, 0.5),
+    "montage": Style((0.12, 0.6), {"cut": (0.6, 0, 0), "dissolve": (0.4, 0.8, 2.5)}, 0.7),
 }
 
 
@@ -109,7 +110,7 @@ def splice(path, shots, style, count, rng):
         lead, tail = len(outgoing), round(rng.uniform(*style.transitions[leaving_by][1:]) * RATE)
         body = round(rng.uniform(*style.shot_seconds) * RATE)
         needed = min(lead + body + tail, LONGEST_SOURCE)
-        tail = min(tail, needed - lead - 10)
+        tail = min(tail, needed - lead - 3)
         fitting = [shot for shot in shots if shot[0] != previous and len(shot[1]) >= needed]
         previous, source = fitting[rng.integers(len(fitting))]
         clip = source[rng.integers(len(source) - needed + 1) :][:needed]

@@ -93,7 +93,7 @@ def flash(footage, takes, rng):
 
 def lighting(footage, takes, rng):
     ticks = np.arange(len(footage))
-    ramp = np.clip((ticks - rng.choice(ticks)) / log_uniform(rng, 0.5, 40), 0, 1)
+    ramp = np.clip((ticks - rng.choice(ticks)) / log_uniform(rng, 0.5, 70), 0, 1)
     style = rng.random()
     if style < 0.25:
         ramp = wander(rng, len(ticks), log_uniform(rng, 1, 15)) / 3
@@ -116,9 +116,25 @@ def explosion(footage, takes, rng):
 
 def defocus(footage, takes, rng):
     part = _stretch(footage, rng, 80)
-    blurs = np.sin(np.linspace(0, np.pi, len(part))) * rng.uniform(0.6, 2.5) + 0.1
-    for luma, blur in zip(planes(part)[0], blurs, strict=True):
-        luma[:] = cv2.GaussianBlur(luma, (0, 0), blur)
+    blur(part, np.sin(np.linspace(0, np.pi, len(part))) * rng.uniform(0.6, 2.5))
+
+
+def blur(footage, radii):
+    for luma, radius in zip(planes(footage)[0], radii, strict=True):
+        luma[:] = cv2.GaussianBlur(luma, (0, 0), float(radius) + 0.1)
+
+
+def exposure(footage, takes, rng):
+    """A camera's automatic exposure and white balance, drifting."""
+    drift = over_time(wander(rng, len(footage), rng.uniform(12, 70)))
+    footage *= np.exp(drift * np.float32(log_uniform(rng, 0.02, 0.25)))
+    footage += drift * pack(*rng.normal(0, (2, 1, 1)))
+
+
+def jolt(footage, takes, rng):
+    """The camera is knocked."""
+    part = _stretch(footage, rng, 300)[: rng.choice([1, 2, 4, 300, 300])]
+    part[:] = resample(part, X + rng.normal(0, 0.02), Y + rng.normal(0, 0.03))
 
 
 def caption(footage, takes, rng):
@@ -128,11 +144,11 @@ def caption(footage, takes, rng):
     opacity = over_time(
         np.minimum(np.minimum(ticks + 1, len(part) - ticks) / rng.choice([1, 1, 6, 15]), 1)
     )
-    height = rng.uniform(0.07, 0.25)
+    style = rng.random()
+    height = rng.uniform(0.07, 0.5 if style < 0.4 else 0.25)
     top = rng.choice([0.95 - height, rng.uniform(0, 1 - height)])
     area = box(rng.uniform(0, 0.3), top, rng.uniform(0.6, 1.1), top + height)
     letters = everywhere(rng.random((HEIGHT, WIDTH)) ** 2)
-    style = rng.random()
     if style < 0.4:
         ink, area = 219 * LUMA, area * letters
     elif style < 0.8:
@@ -143,18 +159,24 @@ def caption(footage, takes, rng):
     part += opacity * area * (ink - part)
 
 
+def add_bars(footage, takes, rng):
+    kept = rng.uniform(0.55, 0.9) if rng.random() < 0.8 else rng.uniform(0.3, 0.55)
+    x, y = X, Y
+    if rng.random() < 0.55 and kept > 0.5:
+        y = (Y - 0.5) / kept + 0.5
+    else:
+        x = (X - 0.5) / kept + 0.5
+    inside = (x >= 0) & (x < 1) & (y >= 0) & (y < 1)
+    surround = other_footage(takes, rng, 1) if rng.random() < 0.15 else np.float32(0)
+    footage[:] = np.where(inside, resample(footage, x, y), surround)
+
+
 def furniture(footage, takes, rng):
-    """Bars and a channel's logo, which outlast the cuts."""
-    if rng.random() < 0.3:
-        kept = rng.uniform(0.55, 0.9) if rng.random() < 0.8 else rng.uniform(0.3, 0.55)
-        x, y = X, Y
-        if rng.random() < 0.55 and kept > 0.5:
-            y = (Y - 0.5) / kept + 0.5
-        else:
-            x = (X - 0.5) / kept + 0.5
-        inside = (x >= 0) & (x < 1) & (y >= 0) & (y < 1)
-        surround = other_footage(takes, rng, 1) if rng.random() < 0.15 else np.float32(0)
-        footage[:] = np.where(inside, resample(footage, x, y), surround)
+    """Bars, titles and a channel's logo, which outlast the cuts."""
+    if rng.random() < 0.27:
+        add_bars(footage, takes, rng)
+    if rng.random() < 0.2:
+        caption(footage, takes, rng)
     if rng.random() < 0.25:
         area = (
             box(0.8, 0.05, 0.95, 0.18)
@@ -165,4 +187,12 @@ def furniture(footage, takes, rng):
 
 
 # The chance of each, per second of a shot.
-EFFECTS = {flash: 0.09, lighting: 0.09, explosion: 0.05, defocus: 0.025, caption: 0.07}
+EFFECTS = {
+    flash: 0.09,
+    lighting: 0.09,
+    explosion: 0.05,
+    defocus: 0.025,
+    caption: 0.08,
+    exposure: 0.14,
+    jolt: 0.04,
+}

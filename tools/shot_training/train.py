@@ -14,7 +14,7 @@ import numpy as np
 from reels import labelled_cues
 from scenes import TAKE_FRAMES, film_scene, load_props
 
-from shotdex.shots.network import CUT, DILATIONS, GRADUAL, WEIGHTS
+from shotdex.shots.network import CUT, DILATIONS, STEADY, WEIGHTS
 from shotdex.shots.sketch import SHAPE
 
 SCENES = 3000
@@ -50,6 +50,8 @@ def fit(args):
     cues, labels = (np.concatenate([part[key] for part in parts]) for key in ("cues", "labels"))
     sample = cues[:300].astype(np.float32)
     mean, deviation = sample.mean(axis=(0, 1)), sample.std(axis=(0, 1))
+    earlier = dict(np.load(args.resume)) if args.resume else {}
+    mean, deviation = earlier.pop("mean", mean), earlier.pop("deviation", deviation)
     cues, labels = torch.from_numpy(cues), torch.from_numpy(labels).long()
     for reel in cues:
         reel[:] = (reel - torch.from_numpy(mean)) / torch.from_numpy(deviation)
@@ -60,7 +62,9 @@ def fit(args):
     for i in range(len(DILATIONS)):
         layers[f"gather{i}"] = nn.Linear(3 * CHANNELS, CHANNELS)
         layers[f"mix{i}"] = nn.Linear(CHANNELS, CHANNELS)
-    layers["out"] = nn.Linear(CHANNELS, 3)
+    layers["out"] = nn.Linear(CHANNELS, 4)
+    if earlier:
+        layers.load_state_dict({name: torch.from_numpy(value) for name, value in earlier.items()})
 
     def forward(x):
         """The same sums as `shotdex.shots.network.classify`, padded to keep every tick."""
@@ -72,9 +76,9 @@ def fit(args):
         return layers["out"](x)
 
     optimiser = torch.optim.AdamW(layers.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, args.steps, pct_start=0.1)
-    importance = torch.ones(3)
-    importance[CUT], importance[GRADUAL] = 3, 1
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, args.rate, args.steps, pct_start=0.1)
+    importance = torch.ones(4)
+    importance[STEADY], importance[CUT] = 1.5, 3
     losses = []
     for step in range(1, args.steps + 1):
         batch = torch.randint(len(cues), (8,))
@@ -107,5 +111,7 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--steps", type=int, default=6000, help="batches to fit on")
     parser.add_argument("--weights", type=Path, default=WEIGHTS, help="where to write the result")
+    parser.add_argument("--rate", type=float, default=4e-3, help="the peak learning rate")
+    parser.add_argument("--resume", type=Path, help="weights to start from")
     arguments = parser.parse_args()
     steps[arguments.step](arguments)

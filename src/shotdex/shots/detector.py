@@ -13,18 +13,27 @@ import numpy as np
 from shotdex.media.frame import Frame
 from shotdex.shots import cues, network
 from shotdex.shots.sketch import is_blank, sketch
-from shotdex.shots.transitions import Span, Transition, closes_footage, find_spans, opens_footage
+from shotdex.shots.transitions import (
+    Span,
+    Transition,
+    closes_footage,
+    find_spans,
+    opens_footage,
+    shot_start,
+)
 
 __all__ = ["CONTEXT_SECONDS", "VERSION", "ShotDetector", "Transition"]
 
 VERSION = 1
 CONTEXT_SECONDS = 8.0
 
-_BLOCK_TICKS = 384
+_BLOCK_TICKS = 448
+_REACH = cues.REACH + network.REACH
 # Ticks fall between the timestamps of the usual frame rates, where rounding cannot move them.
 _TICK_PHASE = 0.37
 # The network sees no further than this, so a longer pause costs nothing more.
-_LONGEST_HOLD_TICKS = 2 * (cues.REACH + network.REACH)
+_LONGEST_HOLD_TICKS = 2 * _REACH
+_LEAST_CHANGE = 0.5  # in 8-bit levels, on average over a sketch
 
 
 class ShotDetector:
@@ -46,7 +55,7 @@ class ShotDetector:
             self._steps.append(0)
         else:
             self._show(self._latest, _tick(time) - _tick(self._times[-1]))
-            self._steps.append(cv2.norm(picture, self._latest, cv2.NORM_L1))
+            self._steps.append(cv2.norm(picture, self._latest, cv2.NORM_L1) / picture.size)
         self._times.append(time)
         self._latest, self._latest_duration = picture, duration
 
@@ -61,7 +70,9 @@ class ShotDetector:
         found = [
             self._transition(span, blank)
             for span in find_spans(probabilities, blank)
-            if not (from_start and opens_footage(span, blank)) and not closes_footage(span, blank)
+            if self._changes(span)
+            and not (from_start and opens_footage(span, blank))
+            and not closes_footage(span, blank)
         ]
         return list({each.time: each for each in found if each.time > self._times[0]}.values())
 
@@ -71,8 +82,15 @@ class ShotDetector:
             self._shown.extend([len(self._times) - 1] * ticks)
             self._classifier.add(picture, ticks)
 
+    def _changes(self, span: Span) -> bool:
+        """Whatever the network says, a transition must change the picture."""
+        steps = self._steps[self._shown[max(span.first - 1, 0)] + 1 : self._shown[span.last] + 1]
+        return sum(steps) >= _LEAST_CHANGE
+
     def _transition(self, span: Span, blank: np.ndarray) -> Transition:
-        first, middle, last = (self._arrival(tick) for tick in (span.first, span.middle, span.last))
+        first, middle, last = (
+            self._arrival(tick) for tick in (span.first, shot_start(span, blank), span.last)
+        )
         if first == last:
             return Transition(first, first, first, "cut")
         kind = "fade" if blank[span.first : span.last].any() else "gradual"
@@ -91,36 +109,36 @@ def _tick(time: float) -> int:
 
 
 class _TickClassifier:
-    """Runs the network over a stream of ticks, a block at a time."""
+    """Runs the network over a stream of ticks, a block at a time.
+
+    Beyond either end the footage plays backwards, since a freeze would make motion look sudden.
+    """
 
     def __init__(self) -> None:
         self._sketches: list[np.ndarray] = []
         self._shown: list[int] = []
-        self._cues: np.ndarray | None = None
+        self._recent_cues: list[np.ndarray] = []
         self._probabilities: list[np.ndarray] = []
         self._blank: list[np.ndarray] = []
 
     def add(self, picture: np.ndarray, ticks: int) -> None:
-        if not self._sketches:
-            ticks += cues.REACH
         self._shown += [len(self._sketches)] * ticks
         self._sketches.append(picture)
-        if len(self._shown) >= _BLOCK_TICKS + 2 * cues.REACH:
+        if len(self._shown) >= _BLOCK_TICKS:
             self._run_block(final=False)
 
     def finish(self) -> tuple[np.ndarray, np.ndarray]:
         """Each tick's class probabilities, and whether its picture is blank."""
-        self._shown += self._shown[-1:] * cues.REACH
         self._run_block(final=True)
-        return np.concatenate(self._probabilities), np.concatenate(self._blank)
+        blank = np.concatenate(self._blank)[network.REACH : -network.REACH]
+        return np.concatenate(self._probabilities), blank
 
     def _run_block(self, final: bool) -> None:
-        sketches, shown = np.stack(self._sketches), np.array(self._shown)
+        padding = (0 if self._blank else _REACH, _REACH if final else 0)
+        sketches, shown = np.stack(self._sketches), np.pad(self._shown, padding, "reflect")
         self._blank.append(is_blank(sketches)[shown[cues.REACH : -cues.REACH]])
-        rows = cues.cues(sketches, shown)
-        before = rows[:1].repeat(network.REACH, axis=0) if self._cues is None else self._cues
-        rows = np.vstack([before, rows, rows[-1:].repeat(network.REACH if final else 0, axis=0)])
+        rows = np.vstack([*self._recent_cues, cues.cues(sketches, shown)])
         self._probabilities.append(network.classify(rows))
-        self._cues = rows[-2 * network.REACH :]
+        self._recent_cues = [rows[-2 * network.REACH :]]
         kept = shown[-2 * cues.REACH :]
         self._sketches, self._shown = self._sketches[kept[0] :], (kept - kept[0]).tolist()

@@ -8,11 +8,12 @@ import numpy as np
 WEIGHTS = Path(__file__).with_name("network.npz")
 DILATIONS = (1, 2, 4, 8, 16, 1, 3, 9)
 REACH = sum(DILATIONS)
-STEADY, CUT, GRADUAL = range(3)
+# The last two are the halves of a gradual transition; they part dissolves that run together.
+STEADY, CUT, LEAVING, ARRIVING = range(4)
 
 
 def classify(cues: np.ndarray) -> np.ndarray:
-    """The probabilities of the three classes, for all but the first and last `REACH` ticks."""
+    """The probabilities of the four classes, for all but the first and last `REACH` ticks."""
     weights = _weights()
 
     def layer(name: str, x: np.ndarray) -> np.ndarray:
