@@ -19,7 +19,7 @@ Read = Callable[[float, float], Footage]
 # Pixels a picture, when searching for a fit and when judging it.
 _COARSE, _FINE = 1500, 4000
 # Each round of placing has its resolution, and the likeness without which it gives up.
-_PLACING_ROUNDS = ((700, 0.15), (_COARSE, 0.25), (_COARSE, 0.3))
+_PLACING_ROUNDS = ((700, 0.15), (_COARSE, 0.25), (_COARSE, 0.35))
 _PLACING_PAIRS = 5
 # Votes cannot tell the moments of a fixed camera apart, so the search widens while the scene lasts.
 _SEARCH_SECONDS = (10.0, 90.0, 900.0)
@@ -27,8 +27,11 @@ _HALF_SAMPLE = 1 / 6
 
 
 class Placed(NamedTuple):
+    """`likeness` is that of the few frames that were placed."""
+
     overlap: Overlap
     line: Line
+    likeness: float
 
 
 def place(query: Footage, read: Read, hits: Hits) -> Placed | None:
@@ -51,39 +54,34 @@ def place(query: Footage, read: Read, hits: Hits) -> Placed | None:
         similarity = _similarity(overlap, references, query[tried], pixels)
         similarity = np.take_along_axis(similarity, choices, axis=1)
         alike = similarity.max(axis=1)
-        if np.sort(alike)[-3:].mean() < least:
+        if (likeness := float(np.sort(alike)[-3:].mean())) < least:
             return None
         good = np.flatnonzero(alike >= 0.7 * alike.max())
         pairs = references[good], query[tried[choices[good, similarity[good].argmax(axis=1)]]]
         overlap = overlap_of(overlap.refined(*pairs, _COARSE), *pairs)
     time, query_time = (float(side.times[len(good) // 2]) for side in pairs)
-    return Placed(overlap, Line(query_time, time)) if overlap else None
+    return Placed(overlap, Line(query_time, time), likeness) if overlap else None
 
 
 def align(query: Footage, read: Read, placed: Placed) -> Placed:
     """Improve the timing and the placement in turn, since an error in one misleads the other."""
-    overlap, line = placed
+    overlap, line, _ = placed
     for seconds in _SEARCH_SECONDS:
         reference = _around(query, read, line, seconds, stretch=1.5)
-        similarity = _similarity(overlap, reference, query)
-        line = best_line(similarity, reference, query, line)
+        similarity, line = _timed(overlap, reference, query, line)
         ends = line.to_reference(query.times[[0, -1]]) + np.array([-0.7, 0.7]) * seconds
-        outer = (reference.times < ends[0]) | (reference.times > ends[1])
-        if (
-            not outer.any()
-            or np.quantile(similarity[outer].max(axis=1), 0.7) < 0.75 * similarity.max()
-        ):
+        outer = similarity[(reference.times < ends[0]) | (reference.times > ends[1])].max(axis=1)
+        if not len(outer) or np.quantile(outer, 0.7) < 0.75 * similarity.max():
             break
     overlap = _refined(overlap, similarity, reference, query, line)
     reference = _around(query, read, line, 3.0, stretch=1.5)
-    similarity = _similarity(overlap, reference, query)
-    line = best_line(similarity, reference, query, line)
-    return Placed(_refined(overlap, similarity, reference, query, line), line)
+    similarity, line = _timed(overlap, reference, query, line)
+    return placed._replace(overlap=_refined(overlap, similarity, reference, query, line), line=line)
 
 
 def measure(query: Footage, read: Read, placed: Placed) -> Iterator[Span]:
     """The stretches along the line in which the pictures agree, each with its score."""
-    overlap, line = placed
+    overlap, line, _ = placed
     reference = _around(query, read, line, _HALF_SAMPLE)
     if not len(reference):
         return
@@ -95,29 +93,51 @@ def measure(query: Footage, read: Read, placed: Placed) -> Iterator[Span]:
     for run in runs(_gains(agreement(ours, theirs)), longest_gap=4):
         agreed = agreement(ours[run], theirs[run])
         for part in _moving_alike(agreed) or [slice(None)]:
-            seen = Evidence.of(Agreement(*(values[part] for values in agreed)), overlap.share)
+            seen = Evidence.of(
+                Agreement(*(values[part] for values in agreed)), overlap.share, line.speed
+            )
             times = reference.times[rows[run][part]][[0, -1]] + (-_HALF_SAMPLE, _HALF_SAMPLE)
-            moments = _snapped(line.to_query(times), query)
+            moments = line.to_query(times)
             (first, last), (start, end) = moments.tolist(), line.to_reference(moments).tolist()
             yield Span(first, last, start, end, seen.score(), seen)
 
 
-def find_frame(still: Footage, frames: Footage, overlap: Overlap) -> Span:
-    """The one of `frames` that a still picture shows."""
-    for _ in range(2):
-        best = frames[_similarity(overlap, frames, still, _FINE).argmax(axis=0)]
-        overlap = overlap_of(overlap.refined(best, still, _FINE), best, still) or overlap
-    agreed = agreement(overlap.textures(best, _FINE), overlap.textures(still, _FINE, of_query=True))
-    seen, time = Evidence.of(agreed, overlap.share), float(best.times[0])
+def find_frame(still: Footage, frames: Footage, overlap: Overlap, neighbours: int) -> Span:
+    """The one of `frames` that a still picture shows, among `neighbours` around the likeliest."""
+
+    def fitted(row: int, overlap: Overlap) -> tuple[Evidence, float]:
+        frame = frames[row : row + 1]
+        for _ in range(2):
+            overlap = overlap_of(overlap.refined(frame, still, _FINE), frame, still) or overlap
+        agreed = agreement(overlap.textures(frame, _FINE), overlap.textures(still, _FINE, True))
+        return Evidence.of(agreed, overlap.share), float(frame.times[0])
+
+    # Each frame is placed anew: in a pan, the placement would favour the one it was made from.
+    nearest = int(_similarity(overlap, frames, still).argmax())
+    rows = np.argsort(abs(np.arange(len(frames)) - nearest))[:neighbours]
+    seen, time = max((fitted(row, overlap) for row in rows), key=lambda fit: fit[0].whole)
     return Span(0.0, 0.0, time, time, seen.score_as_still(), seen)
 
 
 def _similarity(
     overlap: Overlap, reference: Footage, query: Footage, pixels: int = _COARSE
 ) -> np.ndarray:
-    theirs = overlap.textures(query, pixels, of_query=True)
-    parts = (reference[first : first + 256] for first in range(0, len(reference), 256))
-    return np.concatenate([similarities(overlap.textures(part, pixels), theirs) for part in parts])
+    return similarities(overlap.textures(reference, pixels), overlap.textures(query, pixels, True))
+
+
+def _timed(
+    overlap: Overlap, reference: Footage, query: Footage, guess: Line
+) -> tuple[np.ndarray, Line]:
+    """The similarities, and the best line by those and by how the pictures change."""
+
+    def with_changes(footage: Footage, of_query: bool) -> tuple[np.ndarray, np.ndarray]:
+        textures = overlap.textures(footage, _COARSE, of_query)
+        return textures, textures - textures[footage.nearest(footage.times - 2 / 3)]
+
+    theirs = with_changes(query, True)
+    parts = (with_changes(reference[n : n + 256], False) for n in range(0, len(reference), 256))
+    looks, changes = np.concatenate([list(map(similarities, ours, theirs)) for ours in parts], 1)
+    return looks, best_line(looks, changes, reference, query, guess)
 
 
 def _around(query: Footage, read: Read, line: Line, seconds: float, stretch: float = 1) -> Footage:
@@ -172,9 +192,3 @@ def _moving_alike(agreed: Agreement) -> list[slice]:
         if change[part].sum() > 0.15
         and np.average(agreed.motion[part], weights=change[part]) > 0.75
     ]
-
-
-def _snapped(moments: np.ndarray, query: Footage) -> np.ndarray:
-    """An end within a sample of the query's own end is that end."""
-    ends = query.times[[0, -1]] + (0, 1 / 15)
-    return np.where((moments - ends) * (1, -1) < 2 * _HALF_SAMPLE, ends, moments)

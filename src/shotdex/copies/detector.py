@@ -1,6 +1,6 @@
 """Find the library videos that a file draws on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -20,6 +20,8 @@ from shotdex.library.library import Library
 from shotdex.library.stages import COPIES
 from shotdex.media.info import MediaInfo
 from shotdex.media.probe import probe
+
+_SNAP_SECONDS = 0.4
 
 
 class Copy(NamedTuple):
@@ -114,10 +116,11 @@ class CopyDetector:
         if window is None and info.kind != "audio":
             raise MediaError("no picture could be decoded")
         return {
-            self._index.entries[number].video: list(
-                _within(spans, info, self._reference(number).info)
-            )
+            self._index.entries[number].video: [
+                _fitted(span, info, self._reference(number).info) for span in spans
+            ]
             for number, spans in matcher.spans(has_pictures=window is not None).items()
+            if spans
         }
 
     def _open_reference(self, number: int) -> Reference:
@@ -126,14 +129,18 @@ class CopyDetector:
         return Reference(self.catalogue, entry.video, batches)
 
 
-def _within(spans: list[Span], query: MediaInfo, video: MediaInfo) -> Iterator[Span]:
-    """Keep times inside their files. A still picture matches one frame, which has a length."""
-    for span in spans:
-        end = span.end + (1 / video.frame_rate if not span.length and video.frame_rate else 0)
-        yield replace(
-            span,
-            query_start=max(span.query_start, 0.0),
-            query_end=min(span.query_end, query.duration),
-            start=min(max(span.start, 0.0), video.duration),
-            end=min(max(end, 0.0), video.duration),
-        )
+def _fitted(span: Span, query: MediaInfo, video: MediaInfo) -> Span:
+    """Keep a span inside both files, and take it to their ends if it stops a sample short."""
+    if video.kind == "still":
+        span = replace(span, start=0.0, end=0.0)
+    if not span.length:  # a still picture matches one frame
+        return replace(span, end=span.start + (1 / video.frame_rate if video.frame_rate else 0))
+    first, last = 0.0, query.duration
+    if span.speed:
+        first = max(first, span.query_start - span.start / span.speed)
+        last = min(last, span.query_end + (video.duration - span.end) / span.speed)
+    span = span.cut(
+        first if span.query_start < first + _SNAP_SECONDS else span.query_start,
+        last if span.query_end > last - _SNAP_SECONDS else span.query_end,
+    )
+    return replace(span, start=max(0.0, span.start))  # rounding may give -0.0

@@ -4,6 +4,7 @@ Looking alike is not enough: a fixed camera looks the same all day, and a captio
 What moves must move alike. Where nothing moves, the likeness must be close and nearly complete.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,9 +33,10 @@ class Evidence:
     change: float
     motion: float
     stir: float
+    speed: float
 
     @classmethod
-    def of(cls, agreed: Agreement, share: float) -> "Evidence":
+    def of(cls, agreed: Agreement, share: float, speed: float = 1.0) -> "Evidence":
         seen = ~(agreed.blank | agreed.query_blank)
         count = max(int(seen.sum()), 1)
         change = np.minimum(agreed.change, _MAX_CHANGE_PER_SAMPLE) * ~agreed.query_blank
@@ -46,6 +48,7 @@ class Evidence:
             change=float(change.sum()),
             motion=float(agreed.motion @ change / (change.sum() + 0.005)),
             stir=float(np.minimum(agreed.stir, _MAX_CHANGE_PER_SAMPLE).sum()),
+            speed=speed,
         )
 
     @property
@@ -56,13 +59,15 @@ class Evidence:
     def score(self) -> float:
         """From 0 to 1, the weakest of the tests that apply."""
         luck = 1 / max(self.samples, 1)  # a few samples agree by chance more easily
+        # So does motion that had to be played much faster or slower to fit.
+        strain = max(0.0, abs(math.log(self.speed)) - 0.2)
         by_motion = min(
             _margin(self.visible - 0.6 * luck, 0.62),
-            _margin(self.motion - 1.2 * luck, 0.40),
-            _margin(self.area, 0.2, full=0.5),
+            _margin(self.motion - 1.2 * luck - 0.3 * strain, 0.48),
+            _margin(self.area - 0.4 * luck, 0.18, full=0.5),
             _margin(self.samples, 3.5, full=9),
         )
-        at_rest = min(self.score_as_still(), _margin(self.samples, 6.5, full=12))
+        at_rest = min(self.score_as_still(), _margin(self.samples, 7.5, full=12))
         return self.moving * by_motion + (1 - self.moving) * at_rest
 
     def score_as_still(self) -> float:

@@ -21,8 +21,11 @@ from shotdex.copies.voting import Ballot, Hits
 _PATIENCE, _PATIENCE_PER_SECOND = 7, 0.25
 # This many sources may have crowded others out of the lists of neighbours, so we look again.
 _CROWD = 4
-_SOUND_BONUS = 0.15
+# Sound that agrees takes away this much of the doubt that the pictures leave.
+_SOUND_SHARE = 0.25
 _LEAST_SCORE = 0.2
+# A second source in the same video is worth timing only if it is nearly as like as the first.
+_REPEAT_SHORTFALL = 0.1
 
 
 class Matcher:
@@ -74,31 +77,22 @@ class Matcher:
         patience = _PATIENCE + _PATIENCE_PER_SECOND * (end - start)
         while True:
             ballot = Ballot(self._index.look_up(*views, self._ignored | found))
-            for video in self._seen:
-                self._discount_explained(ballot, video)
+            for video, spans in self._seen.items():
+                ballot.spend(video, spans)
             failures = 0
             for hits in ballot:
-                video = int(hits.videos[0])
+                spans = self._seen[video := int(hits.videos[0])]
+                known = len(spans)
                 failures = 0 if check(query, hits) else failures + 1
                 if failures > patience:
                     break
-                ballot.discount(ballot.hits.videos == video, 0.7 if failures else 1.0)
-                self._discount_explained(ballot, video)
+                ballot.spend(video, spans[known:])
+                if failures:
+                    ballot.doubt(hits)
             sources = {video for video in self._seen if self._is_explained(video, start, end, 0.1)}
             if len(sources - found) < _CROWD:
                 return
             found |= sources
-
-    def _discount_explained(self, ballot: Ballot, video: int) -> None:
-        """Hits on a found span are spent. Those elsewhere in its video may yet show a repeat."""
-        hits = ballot.hits
-        rows = np.flatnonzero(hits.videos == video)
-        for span in self._seen[video][-20:]:
-            query_times, times = hits.query_times[rows], hits.times[rows]
-            during = (query_times > span.query_start - 0.3) & (query_times < span.query_end + 0.3)
-            on_it = during & (times > span.start - 1) & (times < span.end + 1)
-            ballot.discount(rows[on_it], 0.0 if span.score >= THRESHOLD else 0.3)
-            ballot.discount(rows[during], 0.5)
 
     def _check(self, window: Footage, hits: Hits) -> bool:
         """Whether the proposal turns out to be a copy that we had not found."""
@@ -106,13 +100,24 @@ class Matcher:
         read = self._reference(video).read
         if (placed := place(window, read, hits)) is None:
             return False
-        known = self._covered_seconds(video, *window.times[[0, -1]])
+        if placed.likeness < self._fit_at(video, placed.line.query_time) - _REPEAT_SHORTFALL:
+            return False
+        start, end = window.times[[0, -1]].tolist()
+        known = self._covered_seconds(video, start, end)
         # Pictures that hardly move cannot tell the time; their sound can.
         for heard in self._heard_during(video, window):
             self._keep(video, window, placed._replace(line=Line(heard.query_start, heard.start)))
-        is_photo = self._reference(video).info.kind == "still"
-        self._keep(video, window, placed if is_photo else align(window, read, placed))
-        return self._covered_seconds(video, *window.times[[0, -1]]) > known + 1
+        moment, covered = placed.line.query_time, -1.0
+        if self._reference(video).info.kind == "still":
+            self._keep(video, window, placed)
+        else:
+            # The best line may belong to another excerpt than the one that drew the votes.
+            while covered < (covered := self._covered_seconds(video, start, end)):
+                rest = self._unexplained_around(video, window, moment)
+                self._keep(video, window, align(rest, read, placed), rest)
+                if self._fit_at(video, moment):
+                    break
+        return self._covered_seconds(video, start, end) > known + 1
 
     def _check_still(self, still: Footage, hits: Hits) -> bool:
         video = int(hits.videos[0])
@@ -120,21 +125,24 @@ class Matcher:
         if (placed := place(still, reference.read, hits)) is None:
             return False
         time, known = placed.line.time, self._is_explained(video, 0, 0)
-        span = find_frame(still, reference.read(time - 10, time + 10), placed.overlap)
-        if reference.info.kind == "video" and span.seen and span.seen.whole > 0.4:
+        span = find_frame(still, reference.read(time - 10, time + 10), placed.overlap, 3)
+        if reference.info.kind == "video" and span.seen and span.seen.whole > 0.5:
             frames = reference.every_frame(span.start - 0.7, span.start + 0.7)
-            span = find_frame(still, frames, placed.overlap)
+            span = find_frame(still, frames, placed.overlap, 15)
         if span.score >= _LEAST_SCORE:
             self._seen[video].append(span)
         return span.score >= THRESHOLD and not known
 
-    def _keep(self, video: int, window: Footage, placed: Placed) -> None:
-        for span in measure(window, self._reference(video).read, placed):
-            if span.score + _SOUND_BONUS >= THRESHOLD and any(
+    def _keep(
+        self, video: int, window: Footage, placed: Placed, part: Footage | None = None
+    ) -> None:
+        for span in measure(part or window, self._reference(video).read, placed):
+            with_sound = span.score + _SOUND_SHARE * (1 - span.score)
+            if with_sound >= THRESHOLD and any(
                 span.shared_seconds(heard) > 1 and span.in_line_with(heard)
                 for heard in self._heard.get(video, ())
             ):
-                span = replace(span, score=min(span.score + _SOUND_BONUS, 1.0), heard=True)
+                span = replace(span, score=with_sound, heard=True)
             if span.score >= _LEAST_SCORE:
                 self._seen[video].append(span)
             if span.score >= THRESHOLD and span.query_end > window.times[-1] - 3:
@@ -164,6 +172,20 @@ class Matcher:
         )
         times = moments + heard.start - heard.query_start
         return Hits(moments, theirs, same, same + video, times, ours, same + 1.0)
+
+    def _unexplained_around(self, video: int, window: Footage, moment: float) -> Footage:
+        """Without the parts already traced to the video, whose line would only be found again."""
+        copies = [span for span in self._seen[video] if span.score >= THRESHOLD]
+        if any(span.query_start <= moment <= span.query_end for span in copies):
+            return window
+        start = max((s.query_end for s in copies if s.query_end < moment), default=-np.inf)
+        end = min((s.query_start for s in copies if s.query_start > moment), default=np.inf)
+        return window.between(start - 0.3, end + 0.3)
+
+    def _fit_at(self, video: int, moment: float) -> float:
+        """How closely the best copy found so far fits the query at this moment."""
+        copies = (s for s in self._seen[video] if s.query_start <= moment <= s.query_end)
+        return max((s.seen.whole for s in copies if s.seen and s.score >= THRESHOLD), default=0)
 
     def _is_explained(self, video: int, start: float, end: float, share: float = 0.9) -> bool:
         if start == end:

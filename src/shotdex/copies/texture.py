@@ -12,7 +12,7 @@ CELL = 6
 
 _GUTTER = 6
 # Detail fainter than this, in grey levels or as a share of the picture's, is mostly coding noise.
-_NOISE_LEVEL, _NOISE_SHARE = 0.8, 0.3
+_NOISE_LEVEL, _NOISE_SHARE = 0.8, 0.4
 # Logos, captions and insets may hide this much of a copy.
 _HIDDEN_SHARE = 0.35
 _MAX_SHAKE = 3
@@ -49,9 +49,11 @@ def texture(pictures: np.ndarray) -> np.ndarray:
     shape = (len(pictures), -1, pictures.shape[2])
     image = cv2.GaussianBlur(stacked(pictures, _GUTTER), (5, 5), 0.8)
     band = image - cv2.GaussianBlur(image, (11, 11), 2.6)
-    local = cv2.blur(band * band, (9, 9)).reshape(shape)[:, _GUTTER:-_GUTTER]
-    floor = _NOISE_LEVEL**2 + _NOISE_SHARE**2 * local.mean(axis=(1, 2), keepdims=True)
-    return band.reshape(shape)[:, _GUTTER:-_GUTTER] / np.sqrt(abs(local) + floor)
+    local = abs(cv2.blur(band * band, (9, 9))).reshape(shape)[:, _GUTTER:-_GUTTER]
+    # A mean of roots, so that a caption's hard edges do not set the standard for a soft picture.
+    usual = (local[:, ::3, ::3] ** 0.25).mean(axis=(1, 2), keepdims=True) ** 2
+    floor = _NOISE_LEVEL**2 + (_NOISE_SHARE * usual) ** 2
+    return band.reshape(shape)[:, _GUTTER:-_GUTTER] / np.sqrt(local + floor)
 
 
 def similarities(references: np.ndarray, queries: np.ndarray) -> np.ndarray:
@@ -65,7 +67,7 @@ def similarities(references: np.ndarray, queries: np.ndarray) -> np.ndarray:
 
 
 def steadied(references: np.ndarray, queries: np.ndarray) -> np.ndarray:
-    """Shift each query texture onto its reference, as a hand-held camera's shake demands."""
+    """Move each query texture onto its reference, as a hand-held camera's shake demands."""
     shifted = queries.copy()
     inner = slice(_MAX_SHAKE, -_MAX_SHAKE)
     for reference, query, result in zip(references, queries, shifted, strict=True):
@@ -75,19 +77,35 @@ def steadied(references: np.ndarray, queries: np.ndarray) -> np.ndarray:
             shift = (_peak(fit[y], x) - _MAX_SHAKE, _peak(fit[:, x], y) - _MAX_SHAKE)
             centre = np.add(shift, (np.array(query.shape[::-1]) - 1) / 2)
             result[:] = cv2.getRectSubPix(query, query.shape[::-1], centre.tolist())
-    return shifted
+    return _nudged(references, shifted)
+
+
+def _nudged(references: np.ndarray, queries: np.ndarray) -> np.ndarray:
+    """One Gauss-Newton step of shift, turn and zoom, for what is left below a pixel."""
+    down, across = np.gradient(queries, axis=(1, 2))
+    y, x = (np.linspace(-n, n, n, dtype=np.float32) / 100 for n in queries.shape[1:])
+    y = y[:, None]
+    moves = [across, down, across * y - down * x, across * x + down * y]
+    basis = np.stack([queries, *moves], axis=1).reshape(len(queries), 5, -1)
+    normal = basis @ basis.swapaxes(1, 2) + np.eye(5, dtype=np.float32)
+    steps = np.linalg.solve(normal, basis @ references.reshape(len(queries), -1, 1))
+    steps = np.clip(steps[:, 1:] / np.maximum(steps[:, :1], 0.5), -1, 1)
+    return queries + (steps * basis[:, 1:]).sum(axis=1).reshape(queries.shape)
 
 
 def agreement(references: np.ndarray, queries: np.ndarray, lag: int = 2) -> Agreement:
     """Compare textures pair by pair; `lag` is how many pairs back a change is measured from."""
     shared, ours, theirs = _cell_products(references, queries)
     visible = _visible_cells(shared, ours, theirs)
-    agreeing = np.clip(shared / np.sqrt((ours + 0.05) * (theirs + 0.05)) / 0.3 - 1, 0, 1)
+    by_cell = shared / np.sqrt((ours + 0.05) * (theirs + 0.05))
+    agreeing = np.clip(by_cell / 0.3 - 1, 0, 1)
 
     pairs = np.arange(len(references))
     earlier = np.where(pairs >= lag, pairs - lag, np.minimum(pairs + 1, pairs[-1]))
     changes = _cell_products(references - references[earlier], queries - queries[earlier])
     moving = np.clip(changes[1] / _MOTION_FLOOR - 1, 0, 3) / 3
+    # Behind a caption a cell never agrees, while one that something else passes through does.
+    moving *= np.where(np.quantile(by_cell, 0.85, axis=0) > 0.6, 1, 0.15).astype(np.float32)
     both, our_change, their_change = (moving * product for product in changes)
     return Agreement(
         whole=_correlation(shared, ours, theirs),

@@ -8,6 +8,7 @@ from shotdex.copies.footage import Footage
 
 _SPEEDS = np.exp(np.arange(-24, 25) * np.log(2) / 24)
 _STEP_SECONDS = 1 / 15
+_CHANGE_WEIGHT = 0.3
 # Another speed must explain this share of what normal speed leaves unexplained, and a far-off one
 # more still: in a quiet scene, all lines fit about as well.
 _SPEED_MARGIN, _SPEED_MARGIN_PER_LOG = 0.04, 0.4
@@ -27,13 +28,16 @@ class Line(NamedTuple):
         return self.query_time + (times - self.time) / self.speed
 
 
-def best_line(similarity: np.ndarray, reference: Footage, query: Footage, guess: Line) -> Line:
+def best_line(
+    similarity: np.ndarray, changes: np.ndarray, reference: Footage, query: Footage, guess: Line
+) -> Line:
     """Try normal speed at every offset, and other speeds near the best offset and near `guess`.
 
-    `similarity` has a row for each frame of `reference` and a column for each of `query`.
+    `similarity` has a row for each frame of `reference` and a column for each of `query`. `changes`
+    compares how those frames differ from earlier ones, which tells the time in a quiet scene.
     """
     level = float(np.quantile(similarity.max(axis=1), 1 - min(0.5, 3 / len(reference))))
-    gains = similarity - 0.5 * level
+    gains = similarity - 0.5 * level + _CHANGE_WEIGHT * level * changes
 
     def best(times: np.ndarray, speeds: np.ndarray, unexplained: float) -> tuple[float, Line]:
         times, speeds = (grid.ravel() for grid in np.meshgrid(times, speeds))

@@ -1,20 +1,24 @@
 """Which regions stand for a video: a few for the library, and many views for a query."""
 
+import itertools
+
 import numpy as np
 
 from shotdex.copies.footage import Box, Footage, inside_borders
+from shotdex.copies.insets import find_insets
 from shotdex.copies.regions import Regions, describe_blobs, describe_boxes, joined, reoriented
 
 UPRIGHT, MIRRORED = np.array([[1, 0], [0, 1]]), np.array([[-1, 0], [0, 1]])
 ORIENTATIONS = np.array([UPRIGHT, MIRRORED, [[0, -1], [1, 0]], [[0, 1], [-1, 0]], -UPRIGHT])
 
 # The long side to which pictures are shrunk, and how many blobs a frame are kept there.
-_LIBRARY_BLOBS = ((96, 9), (68, 8), (48, 4))
+_LIBRARY_BLOBS = ((96, 12), (68, 8), (48, 4))
 _QUERY_BLOBS = tuple((28 * 1.26**step, round(5 * 1.45**step)) for step in range(11))
 # Above this only an inset has anything to match, so fewer frames are tried.
 _INSET_LONG_SIDE = 130
-# A region this like one stored within the last few seconds adds nothing.
-_REPEAT_SIMILARITY = 0.95
+_INSET_FRAMES = 12
+# A region this like and near one stored within the last few seconds adds nothing.
+_REPEAT_SIMILARITY, _REPEAT_DISTANCE = 0.95, 0.03
 _REPEAT_SECONDS = 6.0
 
 
@@ -40,6 +44,10 @@ def query_views(query: Footage) -> tuple[Regions, np.ndarray]:
         for frame, inside in enumerate(_boxes_inside_borders(dense))
         for box in sorted({whole, inside})
     ]
+    for first in range(0, len(dense), _INSET_FRAMES // 2):
+        insets = find_insets(dense.pictures[max(0, first - _INSET_FRAMES // 4) :][:_INSET_FRAMES])
+        frames = range(first, min(first + _INSET_FRAMES // 2, len(dense)))
+        boxes += itertools.product(frames, insets)
     wholes = describe_boxes(dense, boxes)
     large, small = (
         joined(
@@ -72,7 +80,9 @@ def _without_repeats(regions: Regions) -> Regions:
     periods = np.flatnonzero(np.diff(regions.times // _REPEAT_SECONDS)) + 1
     for rows in np.split(np.arange(len(keep)), periods):
         part = regions.descriptors[rows]
-        repeats = np.tril(part @ part.T > _REPEAT_SIMILARITY, -1)
+        x, y = regions.boxes[rows, :2].T
+        in_place = abs(x - x[:, None]) + abs(y - y[:, None]) < _REPEAT_DISTANCE
+        repeats = np.tril((part @ part.T > _REPEAT_SIMILARITY) & in_place, -1)
         for row in np.flatnonzero(repeats.any(axis=1)):
             keep[rows[row]] = not (repeats[row] & keep[rows]).any()
     return regions.take(keep)

@@ -1,9 +1,12 @@
 """Turn scattered look-alike regions into proposals: a video, a time offset and a placement."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+
+from shotdex.copies.evidence import THRESHOLD
+from shotdex.copies.spans import Span
 
 # The reference's long side, as a share of the query's: from a small inset to a tight crop.
 _SCALES = (0.2, 3.6)
@@ -46,7 +49,7 @@ class Ballot:
         scale, stretch = np.sqrt(scales.prod(axis=1)), scales[:, 0] / scales[:, 1]
         plausible = (scale > _SCALES[0]) & (scale < _SCALES[1]) & (abs(np.log(stretch)) < 1.3)
         plausible &= (abs(centres) < 0.2 + 0.25 * np.maximum(scale, 1)[:, None]).all(axis=1)
-        self.hits = hits = hits[plausible]
+        self._hits = hits = hits[plausible]
         self._weights = hits.weights.copy()
         self._bins = np.array(
             [_bins(hits, scale[plausible], centres[plausible], shift) for shift in _GRID_SHIFTS]
@@ -60,11 +63,29 @@ class Ballot:
                 return
             rows = (self._bins == votes.argmax()).any(axis=0) & (self._weights > 0)
             self._weights[rows] = 0
-            yield self.hits[rows]
+            yield self._hits[rows]
 
-    def discount(self, rows: np.ndarray, factor: float) -> None:
-        """Weaken hits that have been explained, or have led nowhere."""
-        self._weights[rows] *= factor
+    def spend(self, video: int, spans: Iterable[Span]) -> None:
+        """Drop the hits that copies explain. Those elsewhere in the video may yet show a repeat."""
+        rows = np.flatnonzero(self._hits.videos == video)
+        query_times, times = self._hits.query_times[rows], self._hits.times[rows]
+        for span in spans if len(rows) else ():
+            if span.score >= THRESHOLD:
+                during = (query_times > span.query_start - 0.3) & (
+                    query_times < span.query_end + 0.3
+                )
+                on_it = during & (times > span.start - 1) & (times < span.end + 1)
+                self._weights[rows[on_it]] = 0
+                self._weights[rows[during]] *= 0.5
+
+    def doubt(self, failed: Hits) -> None:
+        """Let others go before a proposal that differs from a failed one only in its time."""
+        rows = np.flatnonzero(self._hits.videos == failed.videos[0])
+        ours, theirs = self._hits[rows], failed[failed.weights.argmax(keepdims=True)]
+        (scales, centres), (scale, centre) = ours.placements(), theirs.placements()
+        alike = (abs(np.log(scales / scale)) < 0.3) & (abs(centres - centre) < 0.15 * scale)
+        alike = alike.all(axis=1) & (ours.orientations == theirs.orientations)
+        self._weights[rows] *= np.where(alike, 0.5, 0.9)
 
 
 def _bins(hits: Hits, scale: np.ndarray, centres: np.ndarray, shift: np.ndarray) -> np.ndarray:

@@ -1,0 +1,120 @@
+import wave
+
+import cv2
+import numpy as np
+import pytest
+from copy_footage import FPS, HEIGHT, WIDTH, branded, cut, film, photo, tune
+from PIL import Image
+
+from shotdex.evaluation.copy_queries.plan import PICTURE_TRANSFORMATIONS, plan_queries
+from shotdex.evaluation.copy_queries.render import write_query
+from shotdex.media.encode import SOUND_RATE, write_video
+from shotdex.media.packaged import packaged_clips
+
+
+@pytest.fixture
+def find(detector, tmp_path):
+    def find(frames, sound=None, rate=FPS, **options):
+        write_video(tmp_path / "query.mp4", map(np.ascontiguousarray, frames), rate, sound)
+        return detector.find(tmp_path / "query.mp4", **options)
+
+    return find
+
+
+def assert_spans(copies, *expected, within=0.4):
+    """Each of `expected` is a video's name, then the query's two times and the video's."""
+    assert [copy.video.stem for copy in copies] == [name for name, *_ in expected]
+    for copy, (_, *times) in zip(copies, expected, strict=True):
+        found = copy.query_start, copy.query_end, copy.start, copy.end
+        assert found == pytest.approx(times, abs=within)
+
+
+@pytest.mark.parametrize("picture", PICTURE_TRANSFORMATIONS)
+def test_an_edited_copy_inside_other_footage_is_located(detector, tmp_path, picture):
+    source = detector.library.folder.parent / "videos" / "long.mp4"
+    bikes = [path for path in packaged_clips() if path.stem == "bikes"]
+    plan = plan_queries([source], bikes, 2, seed=3, lengths=(4, 4), pictures=[picture])[1]
+    write_query(plan, tmp_path / "query.mp4", 320)
+    truth = plan.truth
+    times = truth.query_start, truth.query_end, truth.start, truth.end
+    assert_spans(detector.find(tmp_path / "query.mp4"), ("long", *times), within=0.5)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda frames: frames[:, :, ::-1],
+        lambda frames: np.rot90(frames, 1, (1, 2)),
+        lambda frames: np.rot90(frames, 3, (1, 2)),
+        lambda frames: np.pad(frames, ((0, 0), (150, 150), (0, 0), (0, 0))),
+    ],
+    ids=["mirrored", "turned left", "turned right", "padded upright"],
+)
+def test_three_seconds_are_found_however_they_lie(find, films, edit):
+    assert_spans(find(edit(cut(films["long"], 20, 23))), ("long", 0, 3, 20, 23))
+
+
+@pytest.mark.parametrize("rate", [8, 18])
+def test_speed_changes(find, films, rate):
+    copies = find(cut(films["long"], 12, 18), rate=rate)
+    assert_spans(copies, ("long", 0, 6 * FPS / rate, 12, 18))
+
+
+def test_every_source_of_a_compilation_dark_footage_included(find, films):
+    parts = [cut(films["cat"], 6, 9), cut(films["dark"], 1, 4), cut(films["long"], 33, 36)]
+    expected = ("cat", 0, 3, 6, 9), ("dark", 3, 6, 1, 4), ("long", 6, 9, 33, 36)
+    assert_spans(find(np.concatenate(parts)), *expected)
+
+
+@pytest.mark.parametrize("name", ["long", "fixed"])
+def test_both_parts_of_a_copy_without_its_middle(find, films, name):
+    copies = find(np.concatenate([cut(films[name], 2, 6), cut(films[name], 9, 13)]))
+    assert_spans(copies, (name, 0, 4, 2, 6), (name, 4, 8, 9, 13), within=0.7)
+
+
+def test_a_copy_longer_than_a_window_is_one_span(find, films):
+    assert_spans(find(cut(films["long"], 3, 43)), ("long", 0, 40, 3, 43))
+
+
+def test_a_fixed_camera_matches_at_the_right_time_only(find, films):
+    assert_spans(find(cut(films["fixed"], 22, 26)), ("fixed", 0, 4, 22, 26))
+    assert find(film("motorcycle_left", 6, seed=99, pan=False)) == []
+
+
+def test_blank_frames_and_shared_captions_make_no_match(find):
+    black = np.zeros((4 * FPS, HEIGHT, WIDTH, 3), np.uint8)
+    other = np.concatenate([film("gravel", 4), film("moon", 4), black])
+    assert find(np.concatenate([black, black + 128, branded(other)])) == []
+
+
+def test_a_still_finds_its_frame(detector, films, tmp_path):
+    Image.fromarray(films["long"][217][10:-10, 20:-10]).save(tmp_path / "frame.jpg")
+    copies = detector.find(tmp_path / "frame.jpg")
+    assert_spans(copies, ("long", 0, 0, 217 / FPS, 218 / FPS), within=0.01)
+
+
+def test_a_photo_is_found_in_a_video_and_in_another_photo(find, detector, tmp_path):
+    small = cv2.resize(photo("flower"), (200, 150), interpolation=cv2.INTER_AREA)
+    assert_spans(find([small] * 4 * FPS), ("flower", 0, 4, 0, 0))
+    Image.fromarray(small).save(tmp_path / "small.jpg")
+    assert_spans(detector.find(tmp_path / "small.jpg"), ("flower", 0, 0, 0, 0))
+
+
+def test_sound_tells_the_time_where_nothing_moves(find, films):
+    copies = find(cut(films["slide"], 0, 5), cut(tune(20, 1), 11, 16, SOUND_RATE))
+    assert_spans(copies, ("slide", 0, 5, 11, 16))
+    assert copies[0].evidence == "picture+sound"
+
+
+def test_other_pictures_over_the_same_music_are_only_a_candidate(find):
+    query = film("gravel", 6), cut(tune(45, 0), 10, 16, SOUND_RATE)
+    assert find(*query) == []
+    heard = [copy for copy in find(*query, threshold=0) if copy.evidence == "sound"]
+    assert_spans(heard, ("long", 0, 6, 10, 16), within=0.7)
+
+
+def test_a_sound_file_is_matched_by_its_sound(detector, tmp_path):
+    with wave.open(str(tmp_path / "song.wav"), "w") as file:
+        file.setparams((1, 2, SOUND_RATE, 0, "NONE", ""))
+        file.writeframes((cut(tune(45, 0), 30, 38, SOUND_RATE) * 30000).astype("<i2").tobytes())
+    assert_spans(detector.find(tmp_path / "song.wav"), ("long", 0, 8, 30, 38), within=0.7)
