@@ -7,16 +7,18 @@ include: "rules/common.smk"
 include: "rules/shots.smk"
 include: "rules/search.smk"
 include: "rules/copies.smk"
+include: "rules/experiments.smk"
 
 
 rule all:
     default_target: True
     input:
-        plan.targets(),
+        paths(plan.libraries),
+        RESULTS if plan.runs else [],
 
 
 onstart:
-    explained(plan.download_models)
+    explained(download_models, plan.libraries + plan.runs)
 
 
 onsuccess:

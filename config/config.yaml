@@ -3,3 +3,17 @@
 
 pictures:
   model: google/siglip-base-patch16-224
+
+# Replace the sample with your own collection: see docs/experiments.md.
+collections:
+  sample:
+    sample: true
+    videos: test
+    train: train
+    topics: topics.txt
+    judgments: judgments.tsv
+
+# With no `runs`, every named run of runs.yaml that fits a collection is run. For example:
+# runs:
+#   default-search: {}
+#   my-sweep: {base: default-search, appeal_weight: [0, 0.4, 0.8]}

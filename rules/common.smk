@@ -4,7 +4,8 @@ from shotdex.errors import UserError
 from shotdex.workflow import jobs
 from shotdex.workflow.config import Config
 from shotdex.workflow.location import workflow_folder
-from shotdex.workflow.plan import Plan, plan_workflow
+from shotdex.workflow.plan import PLAN_FILE, Plan, method_steps, paths, plan_workflow
+from shotdex.workflow.targets import download_models
 
 if not workflow.overwrite_configfiles:
 
@@ -45,6 +46,21 @@ def up_to(threads):
     return min(threads, CORES)
 
 
+def step_output(stage):
+    key = "{batch}" if stage.scope == "batch" else "output"
+    path = f"{{store}}/{stage.name}/{{digest}}/{key}{stage.suffix}"
+    return path if stage.suffix else directory(path)
+
+
+def step_log(stage):
+    key = "{batch}" if stage.scope == "batch" else "output"
+    return f"{{store}}/logs/{stage.name}/{{digest}}/{key}.log"
+
+
+def finished_runs(wildcards):
+    return paths(plan.runs)
+
+
 def decode_threads(wildcards):
     return jobs.decode_threads(wildcards.store, f"decoded/{wildcards.digest}", CORES)
 
@@ -53,6 +69,7 @@ def decode_memory(wildcards, threads):
     return 400 + 200 * threads
 
 
+RESULTS = ["results/scores.tsv", "results/runs", "results/report.html"]
 CORES = jobs.local_cores(workflow.resource_settings.cores or 1)
 if workflow.local_exec and "mem_mb" not in workflow.resource_settings.resources:
     workflow.register_resource("mem_mb", jobs.local_memory_mb())

@@ -4,3 +4,4 @@ rerun-incomplete: true
 # shotdex locks each library itself, with a lock that a killed run cannot leave behind.
 nolock: true
 scheduler: greedy
+show-failed-logs: true

@@ -34,6 +34,6 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def write_json(path: Path, value: object) -> None:
+def write_json(path: Path, value: object, compact: bool = False) -> None:
     with atomic(path) as scratch:
-        scratch.write_text(json.dumps(value, indent=1, sort_keys=True) + "\n")
+        scratch.write_text(json.dumps(value, indent=None if compact else 1) + "\n")

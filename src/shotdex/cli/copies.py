@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
         else:
             copies, problems = copies_within(detector, threshold, args.cores, report), []
     finally:
-        line.clear()
+        line.close()
     if paths and len(problems) == len(paths):
         raise MediaError("; ".join(problems))
     for problem in problems:

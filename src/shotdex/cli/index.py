@@ -2,16 +2,15 @@
 
 import argparse
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import yaml
 
+from shotdex.cli.named_run import SETTINGS_FILE, add_method_option, named_run, read_settings
 from shotdex.cli.options import add_library_option, positive_integer
 from shotdex.cli.output import add_format_option, note, print_rows, printable
 from shotdex.cli.progress import IndexProgress, StatusLine, length_in_words
-from shotdex.errors import UserError
-from shotdex.inputs.text import read_text
 from shotdex.library.library import Library
 from shotdex.library.recipes import PARTS
 from shotdex.library.settings import LibrarySettings
@@ -20,9 +19,8 @@ from shotdex.library.update import add_and_scan, lock, use_parts
 from shotdex.machine import usable_cores
 from shotdex.storage import atomic
 from shotdex.workflow.launch import build
-from shotdex.workflow.plan import Plan
+from shotdex.workflow.targets import download_models, is_built
 
-_SETTINGS_FILE = "settings.yaml"
 _PROBLEMS_SHOWN = 20
 
 
@@ -32,44 +30,42 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cores", type=positive_integer, default=usable_cores(), metavar="N")
     parser.add_argument("--model", help="an image-text model's hub name or folder; remembered")
     parser.add_argument("--configfile", type=Path, metavar="FILE", help="settings; remembered")
+    add_method_option(parser)
     add_library_option(parser)
     add_format_option(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    library = Library(args.library, create=bool(args.paths))
-    with lock(library):
+    library, line = Library(args.library, create=bool(args.paths)), StatusLine()
+    with lock(library), closing(line):
         settings = _settings(library, args)
+        named = args.method and named_run(library, args.method, settings=settings)
         parts = args.only and [part.strip().lower() for part in args.only.split(",") if part]
-        plan = Plan([(library, artifact) for artifact in use_parts(library, settings, parts)])
-        before, line = outcomes(library), StatusLine()
-        try:
-            add_and_scan(library, args.paths, lambda n, of: line.show(f"Reading file {n} of {of}"))
-            line.clear()
-            if not library.catalogue.infos():
-                plan = Plan(plan.wanted[:1])  # no model is worth fetching for no media
-            if missing := [artifact for _, artifact in plan.missing()]:
-                plan.download_models()
-                progress = IndexProgress(library, missing)
-                config = settings.model_dump()
-                build(library, missing, config, args.cores, lambda: line.show(progress.describe()))
-        finally:
-            line.clear()
+        wanted = use_parts(library, settings, parts or ([] if named else None))
+        before = set(outcomes(library))
+
+        add_and_scan(library, args.paths, lambda n, of: line.show(f"Reading file {n} of {of}"))
+        line.close()
+        if not library.catalogue.infos():
+            wanted = wanted[:1]  # no model is worth fetching for no media
+        elif named:
+            wanted += named.library_side()
+        if missing := [artifact for artifact in wanted if not is_built(library, artifact)]:
+            download_models((library, artifact) for artifact in missing)
+            progress = IndexProgress(library, missing)
+            config: dict[str, object] = settings.model_dump() | {
+                "runs": {named.name: {}} if named else None
+            }
+            build(library, missing, config, args.cores, lambda: line.show(progress.describe()))
+
         if args.model or args.configfile:  # only now that they are known to work
-            with atomic(library.folder / _SETTINGS_FILE) as scratch:
+            with atomic(library.folder / SETTINGS_FILE) as scratch:
                 scratch.write_text(yaml.safe_dump(settings.model_dump(exclude_unset=True)))
-    _summarise(library, set(before), args.format)
+    _summarise(library, before, args.format)
 
 
 def _settings(library: Library, args: argparse.Namespace) -> LibrarySettings:
-    path = args.configfile or library.folder / _SETTINGS_FILE
-    values: Any = None
-    try:
-        if args.configfile or path.exists():
-            values = yaml.safe_load(read_text(path))
-    except yaml.YAMLError as error:
-        raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
-    values = LibrarySettings.check(values).model_dump(exclude_unset=True)
+    values = read_settings(library, args.configfile).model_dump(exclude_unset=True)
     if args.model:
         values["pictures"] = values.get("pictures", {}) | {"model": args.model, "revision": None}
     return LibrarySettings.check(values)

@@ -35,7 +35,7 @@ class StatusLine:
             print(f"\r{text}\x1b[K" if self._live else f"{text}\n", end="", file=sys.stderr)
             sys.stderr.flush()
 
-    def clear(self) -> None:
+    def close(self) -> None:
         if self._live:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 

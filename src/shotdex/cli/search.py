@@ -4,11 +4,13 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from shotdex.cli.named_run import add_method_option, named_run
 from shotdex.cli.options import add_library_option, positive_integer
 from shotdex.cli.output import add_format_option, note, print_rows
 from shotdex.errors import UserError
 from shotdex.inputs.topics import Example, Topic, read_topics
 from shotdex.library.library import Library
+from shotdex.search.queries import topics_as_json
 from shotdex.search.searcher import Hit, Searcher
 
 
@@ -22,20 +24,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--keep-repeats", action="store_true", help="do not move near-identical hits down"
     )
+    add_method_option(parser)
     add_library_option(parser)
     add_format_option(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     topics = _topics(args)
-    searcher = Searcher(Library(args.library))
-    if not searcher.is_current:
-        note("Indexing has not finished, so the newest files are not searched.")
-    hits = searcher.search(topics, args.top, variety=not args.keep_repeats)
+    library = Library(args.library)
+    if args.method:
+        hits = _by_method(library, args.method, topics, args.top)
+    else:
+        searcher = Searcher(library)
+        if not searcher.is_current:
+            note("The search index lags behind the library: `shotdex index` brings it up to date.")
+        hits = searcher.search(topics, args.top, variety=not args.keep_repeats)
     columns = list(Hit._fields)
     if args.format == "table" and not args.topics:
         columns.remove("query")
     print_rows([hit._asdict() for hit in hits], columns, args.format)
+
+
+def _by_method(library: Library, name: str, topics: list[Topic], top: int) -> list[Hit]:
+    with named_run(library, name, "search").answer(topics_as_json(topics)) as (answer, part):
+        rankings = answer.load()
+    hits = []
+    for topic, ranking in rankings.items():
+        for shot, score in ranking[:top]:
+            item = part.items[part.numbers[shot]]
+            path = str(library.catalogue.paths(item.video)[0])
+            hits.append(Hit(topic, path, item.start, item.end, score, None, shot))
+    return hits
 
 
 def _topics(args: argparse.Namespace) -> list[Topic]:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -54,6 +54,10 @@ class Artifact:
 
     def upstream(self) -> dict[str, "Artifact"]:
         """This artifact and all it is made from, by folder, inputs first."""
+        return self._upstream
+
+    @cached_property
+    def _upstream(self) -> dict[str, "Artifact"]:
         found: dict[str, Artifact] = {}
         for artifact in self.inputs.values():
             found |= artifact.upstream()
@@ -67,6 +71,11 @@ class Artifact:
 
     @classmethod
     def load(cls, store: Path, folder: str) -> "Artifact":
-        recipe = json.loads((store / folder / RECIPE).read_text())
-        inputs = {name: cls.load(store, source) for name, source in recipe["inputs"].items()}
-        return cls(Stage(**recipe["stage"]), recipe["settings"], inputs)
+        return _load(store.absolute(), folder)
+
+
+@cache
+def _load(store: Path, folder: str) -> Artifact:
+    recipe = json.loads((store / folder / RECIPE).read_text())
+    inputs = {name: _load(store, source) for name, source in recipe["inputs"].items()}
+    return Artifact(Stage(**recipe["stage"]), recipe["settings"], inputs)

@@ -1,13 +1,44 @@
-"""Embed a topic's words and examples."""
+"""Pass topics to steps, and embed their words and examples."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from shotdex.errors import UserError
 from shotdex.features.encoder import Encoder
-from shotdex.inputs.topics import Topic
+from shotdex.inputs.topics import Example, Topic
+
+if TYPE_CHECKING:
+    from shotdex.methods.steps import Input
+
+
+def topics_as_json(topics: Sequence[Topic]) -> list[dict[str, Any]]:
+    """The form in which a search method's steps get their `run.queries`."""
+    from shotdex.methods.given import file_reference
+
+    return [
+        {
+            "id": topic.id,
+            "text": topic.text,
+            "examples": [
+                file_reference(e.path) | {"start": e.start, "end": e.end} for e in topic.examples
+            ],
+        }
+        for topic in topics
+    ]
+
+
+def load_topics(queries: "Input") -> list[Topic]:
+    return [
+        Topic(
+            topic["id"],
+            topic["text"],
+            tuple(Example(Path(e["path"]), e["start"], e["end"]) for e in topic["examples"]),
+        )
+        for topic in queries.load()
+    ]
 
 
 def embed_topics(

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from shotdex.features.encoder import Encoder
 from shotdex.inputs.topics import Topic
-from shotdex.library.artifacts import Artifact
 from shotdex.library.library import Library
 from shotdex.library.shot_table import read_shots
 from shotdex.library.stages import SEARCH
@@ -31,21 +29,16 @@ class Hit(NamedTuple):
     start: float
     end: float
     score: float
-    keyframe: float
+    keyframe: float | None
     shot: str
 
 
 class Searcher:
     """Keeps the index and model loaded, so each further query takes milliseconds."""
 
-    def __init__(
-        self,
-        library: Library,
-        built: tuple[Artifact, Path] | None = None,
-        threads: int | None = None,
-    ) -> None:
+    def __init__(self, library: Library, threads: int | None = None) -> None:
         self.library = library
-        self._artifact, folder = built or library.require(SEARCH, "pictures")
+        self._artifact, folder = library.require(SEARCH, "pictures")
         self.is_current = folder.name == library.state
         self.index = SearchIndex.load(folder)
         self.encoder = Encoder(self.index.source, threads)

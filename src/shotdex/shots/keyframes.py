@@ -4,6 +4,7 @@ import bisect
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -87,7 +88,7 @@ class KeyframePicker:
         count = max(1, math.ceil(reached[-1] - 0.1))
         labels = np.minimum((reached * count / max(reached[-1], 1e-9)).astype(int), count - 1)
         edges = [0, *(np.flatnonzero(np.diff(labels)) + 1), len(candidates)]
-        return [candidates[a:b] for a, b in zip(edges, edges[1:], strict=False)]  # noqa: RUF007
+        return [candidates[a:b] for a, b in pairwise(edges)]
 
 
 def _candidate(time: float, rgb: np.ndarray) -> Candidate:

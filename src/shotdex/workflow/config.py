@@ -1,24 +1,21 @@
 """The workflow's configuration. config/config.schema.json is generated from it."""
 
 import json
-from typing import Annotated
 
-from pydantic import BeforeValidator
+from pydantic import Field
 
+from shotdex.experiments.settings import CollectionSettings, Name, Paths, RunEntry
 from shotdex.library.settings import LibrarySettings
-
-Paths = Annotated[
-    list[str],
-    BeforeValidator(
-        lambda value: value if isinstance(value, list) else [str(value)],
-        json_schema_input_type=list[str] | str,
-    ),
-]
 
 
 class Config(LibrarySettings):
-    videos: Paths = []  # noqa: RUF012 (pydantic copies defaults)
+    videos: Paths = Field(default_factory=list)
     """Folders or files to index into results/library, in place of running experiments."""
+    data: str = "."
+    """The folder from which the collections' relative paths start."""
+    collections: dict[Name, CollectionSettings] = Field(default_factory=dict)
+    runs: dict[Name, RunEntry] | None = None
+    """By default, every named run of config/runs.yaml that fits a collection."""
 
 
 if __name__ == "__main__":

@@ -53,6 +53,5 @@ def _library(store: str) -> Library:
     return Library(Path(store).parent)
 
 
-@cache
 def _artifact(store: str, folder: str) -> Artifact:
     return Artifact.load(Path(store), folder)

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from shotdex.errors import UserError
 from shotdex.library.artifacts import Artifact
+from shotdex.library.job import PROGRESS_PREFIX
 from shotdex.library.library import Library
 from shotdex.storage import write_json
 from shotdex.workflow.location import workflow_folder
+from shotdex.workflow.targets import files_of
 
 _POLL_SECONDS = 0.25
 
@@ -31,10 +33,12 @@ def build(
     cores: int,
     while_waiting: Callable[[], None],
 ) -> None:
-    """Build declared artifacts of a library that the caller has locked and scanned."""
+    """Build artifacts of a library that the caller has locked and scanned."""
     logs = library.store / "logs"
     write_json(logs / "config.json", config)
-    targets = [str(library.path(artifact).relative_to(library.folder)) for artifact in artifacts]
+    for artifact in artifacts:
+        artifact.declare(library.store)
+    targets = [file for artifact in artifacts for file in files_of(library, artifact)]
     config_file = str((logs / "config.json").relative_to(library.folder))
     command = snakemake_command([*targets, "--cores", str(cores), "--configfile", config_file])
     with (
@@ -66,6 +70,6 @@ def _cause(library: Library, artifacts: Sequence[Artifact]) -> str:
                 log = job_log(library, source, batch)
                 if log.exists() and not library.path(source, batch).exists():
                     last_line = log.read_text(errors="replace").strip().rpartition("\n")[2]
-                    if last_line and not last_line.startswith("progress "):
+                    if last_line and not last_line.startswith(PROGRESS_PREFIX):
                         return last_line
     return ""

@@ -1,0 +1,53 @@
+"""A library's remembered settings, and the named run that `--method` picks."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from shotdex.errors import UserError
+from shotdex.library.library import Library
+
+if TYPE_CHECKING:
+    from shotdex.library.settings import LibrarySettings
+    from shotdex.methods.direct import DirectRun
+
+SETTINGS_FILE = "settings.yaml"
+
+
+def add_method_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--method", metavar="NAME", help="a named run, such as a published method")
+
+
+def read_settings(library: Library, path: Path | None = None) -> "LibrarySettings":
+    """From `path`, or else those that the library remembers."""
+    import yaml
+
+    from shotdex.inputs.text import read_text
+    from shotdex.library.settings import LibrarySettings
+
+    values: Any = None
+    remembered = library.folder / SETTINGS_FILE
+    try:
+        if path or remembered.exists():
+            values = yaml.safe_load(read_text(path or remembered))
+    except yaml.YAMLError as error:
+        problem = " ".join(str(error).split())
+        raise UserError(f"{path or remembered} is not valid YAML: {problem}") from error
+    return LibrarySettings.check(values)
+
+
+def named_run(
+    library: Library, name: str, task: str | None = None, settings: "LibrarySettings | None" = None
+) -> "DirectRun":
+    from shotdex.experiments.sweeps import expand_runs, named_runs
+    from shotdex.methods.direct import DirectRun
+
+    entries = {known.casefold(): known for known in named_runs()}
+    if name.casefold() not in entries:
+        raise UserError(f"there is no named run {name!r}; choose from {', '.join(named_runs())}")
+    name = entries[name.casefold()]
+    shared = (settings or read_settings(library)).model_dump(exclude_unset=True)
+    [run] = expand_runs({name: named_runs()[name]}, shared)
+    if task and task != run.method.TASK:
+        raise UserError(f"{name} is a method for {run.method.TASK}, not for {task}")
+    return DirectRun(library, name, run.method, run.parameters)

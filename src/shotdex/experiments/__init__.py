@@ -1,0 +1,1 @@
+"""Collections, runs and sweeps, from a configuration to scores and a report."""

@@ -1,0 +1,152 @@
+"""A collection as the planner sees it: a scanned library, its parts, and what was supplied."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import astuple
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from shotdex.errors import UserError
+from shotdex.experiments.prescriptions import prescriptions
+from shotdex.experiments.sample import write_sample
+from shotdex.experiments.settings import CollectionSettings
+from shotdex.inputs.labels import read_labels
+from shotdex.inputs.parts import read_parts
+from shotdex.inputs.transcripts import read_transcripts
+from shotdex.library.artifacts import Artifact
+from shotdex.library.library import Library
+from shotdex.library.scan import scan
+from shotdex.library.update import lock, to_retry
+from shotdex.library.walk import walk
+from shotdex.media.formats import has_media_name
+from shotdex.methods.given import file_reference, given
+from shotdex.methods.members import members_of
+from shotdex.methods.names import FileNames
+from shotdex.storage import digest
+
+T = TypeVar("T")
+
+
+class Collection:
+    """Creating one locks and scans its library, in `results/<name>/library`."""
+
+    def __init__(self, name: str, settings: CollectionSettings, data: Path, results: Path) -> None:
+        self.name, self.settings = name, settings
+        self._base = write_sample(results / name / "data") if settings.sample else data
+        held_out = settings.validation if isinstance(settings.validation, list) else []
+        groups = {"test": settings.videos, "train": settings.train, "validation": held_out}
+        self._roots = {self.path(root): part for part, roots in groups.items() for root in roots}
+        self._remembered: dict[object, Any] = {}
+        self.library = Library(results / name / "library", create=True)
+        self._lock = lock(self.library)
+        self._scan()
+
+    def path(self, written: str) -> Path:
+        path = Path(os.path.normpath((self._base / Path(written).expanduser()).absolute()))
+        if not path.exists():
+            hint = "" if Path(written).is_absolute() else "; is the setting `data` right?"
+            raise UserError(f"collection {self.name}: {path} is not there{hint}")
+        return path
+
+    def given(self, value: object) -> Artifact:
+        return given(self.library.store, value)
+
+    def once(self, key: object, make: Callable[[], T]) -> T:
+        """What a task reads from the collection's files, kept for all its runs."""
+        if key not in self._remembered:
+            self._remembered[key] = make()
+        return self._remembered[key]
+
+    @cached_property
+    def files(self) -> dict[str, str]:
+        """The video of each file, by the file's name within the collection."""
+        records = {r.path: r.video for r in self.library.catalogue.files() if r.video}
+        return {name: records[path] for name, path in self._named(records).items()}
+
+    @cached_property
+    def names(self) -> FileNames:
+        return FileNames(self._paths)
+
+    @cached_property
+    def parts(self) -> dict[str, list[str]]:
+        """The names of the files in each part that has any."""
+        part_of = {name: self._roots[self._root_of(self._paths[name])] for name in self.files}
+        if self.settings.parts:
+            for written, part in read_parts(self.path(self.settings.parts)).items():
+                if (name := self.names.find(written, self.settings.parts)) in part_of:
+                    part_of[str(name)] = part
+        if isinstance(share := self.settings.validation, float):
+            source = "train" if "train" in part_of.values() else "test"
+            # By content, so that a file keeps its part as others come, and copies stay together.
+            for name, video in self.files.items():
+                if part_of[name] == source and int(digest(video), 16) < share * 16**16:
+                    part_of[name] = "validation"
+        parts = defaultdict(list)
+        for name, part in part_of.items():
+            parts[part].append(name)
+        if "test" not in parts:
+            raise UserError(f"collection {self.name} has no readable file in its test part")
+        return dict(parts)
+
+    @cached_property
+    def members(self) -> dict[str, Artifact]:
+        everyone = members_of(self.library, self.files, self.settings.unit == "video")
+        return {
+            part: self.given([everyone[name] for name in names])
+            for part, names in self.parts.items()
+        }
+
+    @cached_property
+    def supplied(self) -> dict[str, Artifact]:
+        settings = self.settings
+        values: dict[str, object] = {
+            f"features.{name}": file_reference(self.path(path))
+            for name, path in settings.features.items()
+        }
+        if settings.transcripts:
+            values["transcripts"] = {
+                name: [astuple(cue) for cue in cues]
+                for written, cues in read_transcripts(self.path(settings.transcripts)).items()
+                if (name := self.names.find(written, settings.transcripts))
+            }
+            if not values["transcripts"]:
+                raise UserError(f"{settings.transcripts} names no file of collection {self.name}")
+        if settings.labels:
+            values["labels"] = self.rows(read_labels(self.path(settings.labels)))
+        return {name: self.given(value) for name, value in values.items()}
+
+    def rows(self, records: Iterable[Any]) -> list[dict[str, Any]]:
+        """Labels or judgments as JSON, each `file` replaced by the name of the file it means."""
+        rows = []
+        for record in records:
+            row = {key: getattr(record, key) for key in record.__slots__ if key != "where"}
+            rows.append(
+                row | {"file": record.file and self.names.require(record.file, record.where)}
+            )
+        return rows
+
+    @cached_property
+    def _paths(self) -> dict[str, Path]:
+        """Unreadable files too: a table that names one is not wrong."""
+        return self._named(r.path for r in self.library.catalogue.files() if r.state != "ignored")
+
+    def _scan(self) -> None:
+        settings, prescribed = self.settings, {}
+        if settings.keyframes and not settings.shots:
+            raise UserError(f"collection {self.name}: `keyframes` needs the `shots` they belong to")
+        if settings.shots:
+            keyframes = self.path(settings.keyframes) if settings.keyframes else None
+            files = self._named(filter(has_media_name, walk(self._roots)))
+            prescribed = prescriptions(files, self.path(settings.shots), keyframes)
+        catalogue, retry = self.library.catalogue, to_retry(self.library)
+        scan(catalogue, self._roots, retry, prescribed.get, keep_missing=False)
+
+    def _root_of(self, path: Path) -> Path:
+        return next(folder for folder in (path, *path.parents) if folder in self._roots)
+
+    def _named(self, paths: Iterable[Path]) -> dict[str, Path]:
+        """Names start below the folder that holds all the roots."""
+        top = os.path.commonpath([root if root.is_dir() else root.parent for root in self._roots])
+        return dict(sorted((path.relative_to(top).as_posix(), path) for path in paths))

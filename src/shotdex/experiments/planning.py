@@ -1,0 +1,79 @@
+"""Plan every run on every collection that poses its task."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from shotdex.errors import UserError
+from shotdex.experiments.collection import Collection
+from shotdex.experiments.sweeps import ExpandedRun
+from shotdex.experiments.task import load_task
+from shotdex.library.artifacts import Artifact
+from shotdex.methods.run import NotApplicable, Run
+
+
+class PlannedRun(NamedTuple):
+    """`entry` is its line of results/plan.json, from which a `Result` is read."""
+
+    collection: Collection
+    artifacts: list[Artifact]
+    entry: dict[str, Any]
+
+
+def plan_runs(
+    collections: Sequence[Collection], runs: Sequence[ExpandedRun], asked_for: bool
+) -> list[PlannedRun]:
+    """A run that was `asked_for` by name must fit some collection; named runs need not."""
+    planned = []
+    for run in runs:
+        wanted = run.entry.collections
+        if unknown := set(wanted or ()) - {collection.name for collection in collections}:
+            raise UserError(f"run {run.name}: there is no collection {min(unknown)!r}")
+        fitting, obstacles = [], []
+        for collection in collections:
+            try:
+                if wanted is None or collection.name in wanted:
+                    fitting += list(_plan_run(collection, run))
+            except NotApplicable as obstacle:
+                obstacles.append(f"{collection.name}: {obstacle}")
+        if obstacles and (wanted or (asked_for and not fitting)):
+            raise UserError(f"run {run.name} does not fit collection {'; '.join(obstacles)}")
+        planned += fitting
+    if not planned:
+        raise UserError("no run fits any collection; does each have topics or labels?")
+    return planned
+
+
+def _plan_run(collection: Collection, expanded: ExpandedRun) -> Iterator[PlannedRun]:
+    task_name = expanded.method.TASK
+    task = load_task(task_name)
+    parts = task.parts(collection)
+    if not parts:
+        raise NotApplicable(f"it poses no {task_name} task")
+    for part, ranked in parts.items():
+        if part == "validation" and expanded.sweep is None:
+            continue  # there is nothing to choose
+        run = Run(
+            expanded.parameters,
+            ranked,
+            task.queries(collection, part),
+            collection.members,
+            collection.supplied,
+            collection.given,
+        )
+        evaluation = task.evaluate(collection, part, run, expanded.method.plan(run))
+        figures = run.figures if part == "test" else []
+        entry = {
+            "collection": collection.name,
+            "task": task_name,
+            "part": part,
+            "name": expanded.name,
+            "method": expanded.entry.method,
+            "sweep": expanded.sweep,
+            "swept": expanded.swept,
+            "parameters": expanded.parameters.model_dump(mode="json"),
+            "xml": expanded.entry.xml,
+            "smoke_test": collection.settings.sample,
+            "evaluation": evaluation.folder,
+            "figures": [figure.folder for figure in figures],
+        }
+        yield PlannedRun(collection, [evaluation, *figures], entry)

@@ -1,0 +1,73 @@
+"""How a configuration describes collections and runs."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints
+
+from shotdex.library.settings import Settings
+
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
+Paths = Annotated[
+    list[str],
+    BeforeValidator(
+        lambda value: value if isinstance(value, list) else [str(value)],
+        json_schema_input_type=list[str] | str,
+    ),
+]
+
+
+class Questions(Settings):
+    """What a search task asks of a collection, and the right answers."""
+
+    topics: str | None = None
+    """`id text` lines, a table, or NIST's XML."""
+    judgments: str | None = None
+    """Qrels, or a table of topics and the files, spans or shots that answer them."""
+    captions: str | None = None
+    """In place of topics and judgments: a table of sentences, each describing one file."""
+
+
+class CollectionSettings(Questions):
+    """Relative paths start from the setting `data`."""
+
+    videos: Paths
+    """Folders or files of videos or keyframes. Those in no other part are the test part."""
+    train: Paths = Field(default_factory=list)
+    """Folders or files of the training part."""
+    validation: Annotated[float, Field(gt=0, lt=1)] | Questions | Paths | None = None
+    """Where a sweep's best run is chosen: folders, a share of the files, or other topics."""
+    parts: str | None = None
+    """A table that gives files their part: train, validation or test."""
+    unit: Literal["shot", "video"] = "shot"
+    """What a run ranks."""
+    shots: str | None = None
+    """A master shot reference, file or folder, to use in place of our own shots."""
+    keyframes: str | None = None
+    """A folder of prescribed keyframes, named after the shots of that reference."""
+    transcripts: str | None = None
+    """A table of what is said, or a folder of subtitles named after the videos."""
+    features: dict[str, str] = Field(default_factory=dict)
+    """Precomputed features by name, each a .npz file with arrays `ids` and `vectors`."""
+    labels: str | None = None
+    """A table of the concepts in files or shots."""
+    measure: str | None = None
+    """The measure that ranks runs, where the task has it."""
+    sample: bool = False
+    """Paths start from the bundled sample, and scores are marked as a smoke test."""
+
+
+class RunEntry(Settings):
+    """Any other key is a parameter of the method; a list of values is a sweep."""
+
+    model_config = ConfigDict(extra="allow")
+
+    method: str | None = None
+    """A module of the package, such as search.pictures, or the path of your own .py file."""
+    base: str | None = None
+    """A named run to start from; by default the one with this run's name."""
+    collections: list[str] | None = None
+    """Where to run; by default on every collection that has what the method needs."""
+    combinations: dict[Name, dict[str, Any]] = Field(default_factory=dict)
+    """Named sets of parameters, each a run of the sweep."""
+    xml: dict[str, str | int] = Field(default_factory=dict)
+    """Attributes of the XML run file, and its `kind`: adhoc, manual or indexing."""

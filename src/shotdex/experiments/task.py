@@ -1,0 +1,44 @@
+"""What a task's module provides. A method names its task, which is a module in tasks/."""
+
+import importlib
+from typing import Protocol
+
+from shotdex.errors import UserError
+from shotdex.experiments.collection import Collection
+from shotdex.experiments.results import Result
+from shotdex.library.artifacts import Artifact
+from shotdex.methods.run import Run
+
+
+class Task(Protocol):
+    """A task may also define, for its section of the report:
+
+    `LOWER_IS_BETTER`, a set of measures;
+    `hits(result: Result, topics: list[str]) -> dict[topic, list[Hit]]`, for thumbnails;
+    `extras(results: list[Result]) -> list[Table | Curves | Picture]`.
+    """
+
+    def parts(self, collection: Collection) -> dict[str, str]:
+        """Which part's files are ranked for "test", and for "validation" if there is one.
+
+        Empty if the collection does not pose this task.
+        """
+
+    def queries(self, collection: Collection, part: str) -> Artifact:
+        """What runs are asked in the test or validation part."""
+
+    def evaluate(self, collection: Collection, part: str, run: Run, answer: Artifact) -> Artifact:
+        """A step that scores what the method's `plan` returned, and calls `write_summary`."""
+
+    def run_files(self, result: Result) -> dict[str, str]:
+        """The text of a run's submission files, by suffix."""
+
+    def truth_file(self, result: Result) -> str:
+        """The text of the right answers that the run was scored on."""
+
+
+def load_task(name: str) -> Task:
+    try:
+        return importlib.import_module(f"shotdex.experiments.tasks.{name}")
+    except ModuleNotFoundError:
+        raise UserError(f"there is no task {name!r}") from None

@@ -1,0 +1,82 @@
+"""What a method's `plan` function is given: its parameters, and the artifacts it can build on."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from pydantic import Field
+
+from shotdex.errors import UserError
+from shotdex.library import recipes
+from shotdex.library.artifacts import Artifact
+from shotdex.library.settings import LibrarySettings
+from shotdex.methods.part import list_items
+
+
+class RunSettings(LibrarySettings):
+    """Every method's parameters extend these. None may be a list, which would mean a sweep."""
+
+    depth: int = Field(default=1000, ge=1)
+    """How many items a topic's ranking holds."""
+
+
+P = TypeVar("P", bound=RunSettings)
+
+
+@dataclass(frozen=True)
+class Run(Generic[P]):
+    """One run on one part of a collection.
+
+    `queries` is what the task asks, `members` the files of each part, and `supplied` what else
+    the collection gives, such as "labels" and "transcripts". A method may add to `figures` steps
+    that write a folder of pictures for the report, each with a caption in a .txt file beside it.
+    """
+
+    parameters: P
+    part_name: str
+    queries: Artifact
+    members: Mapping[str, Artifact]
+    supplied: Mapping[str, Artifact]
+    given: Callable[[object], Artifact]
+    figures: list[Artifact] = field(default_factory=list)
+
+    @property
+    def part(self) -> Artifact:
+        """The items to rank. A step reads it with `Part`."""
+        return self.items_of(self.part_name)
+
+    @property
+    def train(self) -> Artifact:
+        if "train" not in self.members:
+            raise NotApplicable("it needs a training part")
+        return self.items_of("train")
+
+    @property
+    def decoded(self) -> Artifact:
+        """For each batch, its keyframes and samples."""
+        return recipes.decoded(self.parameters)
+
+    @property
+    def model(self) -> Artifact:
+        return recipes.pictures(self.parameters).inputs["model"]
+
+    @property
+    def pictures(self) -> Artifact:
+        """Each keyframe's vector from the image-text model, for `Part.features`."""
+        return self.features("pictures", recipes.pictures(self.parameters))
+
+    def features(self, name: str, own: Artifact) -> Artifact:
+        """The collection's precomputed features of that name if it has them, else `own`."""
+        return self.supplied.get(f"features.{name}", own)
+
+    def need(self, name: str) -> Artifact:
+        if name not in self.supplied:
+            raise NotApplicable(f"it needs {name}")
+        return self.supplied[name]
+
+    def items_of(self, part_name: str) -> Artifact:
+        return list_items(members=self.members[part_name], shots=recipes.shots(self.parameters))
+
+
+class NotApplicable(UserError):
+    """The collection lacks something that the method needs."""
