@@ -1,0 +1,46 @@
+"""Keyframes' LBP and HSV histograms, which several published methods share.
+
+Pass what `lbp_of` or `hsv_of` returns to a step, and read it there with `Part.features`.
+"""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from shotdex.library.artifacts import Artifact
+from shotdex.library.decoded import keyframe_jpegs
+from shotdex.methods.run import Run
+from shotdex.methods.steps import Input, StepJob, step
+
+
+def lbp_of(run: Run) -> Artifact:
+    """(keyframes, 256), or the collection's precomputed features called `lbp`."""
+    return run.features("lbp", lbp(decoded=run.decoded))
+
+
+def hsv_of(run: Run) -> Artifact:
+    """(keyframes, 162), or the collection's precomputed features called `hsv`."""
+    return run.features("hsv", hsv(decoded=run.decoded))
+
+
+@step(".npy", scope="batch")
+def lbp(job: StepJob, decoded: Input) -> np.ndarray:
+    from shotdex.features.lbp import LBP_BINS, lbp_feature
+
+    return describe(keyframe_jpegs(decoded.path), lbp_feature, LBP_BINS)
+
+
+@step(".npy", scope="batch")
+def hsv(job: StepJob, decoded: Input) -> np.ndarray:
+    from shotdex.features.hsv import HSV_BINS, hsv_feature
+
+    return describe(keyframe_jpegs(decoded.path), hsv_feature, HSV_BINS)
+
+
+def describe(
+    jpegs: Iterable[bytes], feature: Callable[[np.ndarray], np.ndarray], size: int
+) -> np.ndarray:
+    """(pictures, size) float32, even for no pictures."""
+    from shotdex.media.jpeg import from_jpeg
+
+    return np.fromiter((feature(from_jpeg(jpeg)) for jpeg in jpegs), np.dtype((np.float32, size)))
