@@ -1,0 +1,43 @@
+"""Embed sentences of any language by their meaning, as float32 unit vectors."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from shotdex.features.model_source import ModelSource
+from shotdex.features.runtime import VectorModel, encodable, exported
+from shotdex.machine import usable_cores
+
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+EXPORT_VERSION = "sentences 1"
+
+
+class SentenceEncoder:
+    """Runs the 8-bit export of a sentence-transformers model. It loads when first used."""
+
+    def __init__(self, source: ModelSource, threads: int | None = None) -> None:
+        self.source = source
+        self.threads = threads or usable_cores()
+        self.folder = exported(source, "shotdex.features.sentence_export", EXPORT_VERSION)
+
+    def texts(self, texts: Iterable[str]) -> np.ndarray:
+        """(n, dimensions) for n texts; words past the model's length (about 90) are cut off."""
+        token_ids = (self._tokenizer.encode(encodable(text)).ids for text in texts)
+        return self._model.vectors([self._table[ids][None].astype(np.float32)] for ids in token_ids)
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
+        return Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+
+    @cached_property
+    def _table(self) -> np.ndarray:
+        """Most of a multilingual model is its token vectors, of which a text needs few."""
+        return np.asarray(np.load(self.folder / "tokens.npy", mmap_mode="r"))
+
+    @cached_property
+    def _model(self) -> VectorModel:
+        return VectorModel(self.folder / "sentences.xml", self.threads)

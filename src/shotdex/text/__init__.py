@@ -1,0 +1,1 @@
+"""What is said and written in videos, and the index that finds words in it."""
