@@ -37,4 +37,6 @@ def is_blank(sketches: np.ndarray) -> np.ndarray:
     luma = halve(planes(sketches)[0]).reshape(len(sketches), -1)
     ranked = np.sort(luma.astype(np.int32), axis=1)
     low, high = ranked[:, 8], ranked[:, -8]
-    return (high - low <= 3) & ((high <= 36) | (low >= 225))
+    chroma = sketches[:, HEIGHT::4, ::4].astype(np.int16)
+    colourless = np.abs(chroma - 128).mean(axis=(1, 2)) < 10
+    return colourless & (high - low <= 3) & ((high <= 36) | (low >= 225))

@@ -9,9 +9,9 @@ import numpy as np
 from shotdex.shots.cues import RATE
 from shotdex.shots.network import ARRIVING, CUT, LEAVING, STEADY
 
-CUT_PROBABILITY = 0.7
+CUT_PROBABILITY = 0.6
 # A gradual transition is a run of ticks above the first figure that reaches the second.
-GRADUAL_PROBABILITY, GRADUAL_PEAK = 0.5, 0.85
+GRADUAL_PROBABILITY, GRADUAL_PEAK = 0.5, 0.9
 CLEAR_HALF = 0.5
 NEAR_TICKS = 3
 BRIEF_TICKS = 10
@@ -80,11 +80,11 @@ def shot_start(span: Span, blank: np.ndarray) -> int:
 
 def opens_footage(span: Span, blank: np.ndarray) -> bool:
     """Whether this is a fade in, or the end of a blank leader, with no shot before it."""
-    return np.count_nonzero(~blank[: span.first]) <= (EDGE_TICKS if span.length else 0)
+    return int(np.count_nonzero(~blank[: span.first])) <= (EDGE_TICKS if span.length else 0)
 
 
 def closes_footage(span: Span, blank: np.ndarray) -> bool:
-    return np.count_nonzero(~blank[span.last :]) <= (EDGE_TICKS if span.length else 0)
+    return int(np.count_nonzero(~blank[span.last :])) <= (EDGE_TICKS if span.length else 0)
 
 
 def _runs(mask: np.ndarray, bridge: int = 0) -> list[Span]:
