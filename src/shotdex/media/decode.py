@@ -64,10 +64,10 @@ def _decode(path: Path, info: MediaInfo, near: float, threads: int) -> Iterator[
 
         display, time, duration = None, -math.inf, 1 / info.frame_rate
         for picture in pictures:
-            if picture.pts is not None and (stamped := timeline.seconds(picture.pts)) > time:
-                time = stamped
-            else:
-                time = round(max(time + duration, 0.0), 6) if picture.pts is None else time + 1e-6
+            if picture.pts is None:
+                time = round(max(time + duration, 0.0), 6)
+            else:  # a faulty stamp must not turn time back
+                time = round(max(timeline.seconds(picture.pts), time + 1e-6), 6)
             duration = picture.duration * timeline.tick or 1 / info.frame_rate
             display = display or Display(picture, float(stream.sample_aspect_ratio or 1))
             yield Frame(picture, time, duration, display)

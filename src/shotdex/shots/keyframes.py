@@ -17,6 +17,7 @@ from shotdex.media.jpeg import to_jpeg
 _CANDIDATES_PER_SECOND = 2
 # A jump in the picture earns a candidate between the steady ones, so short shots have one too.
 _JUMP_LEVELS, _MIN_JUMP_GAP_SECONDS = 18.0, 0.15
+_FADE_STEP_SECONDS, _FADE_RATIO = 0.4, 0.87
 _BLACK_LEVEL, _FLAT_LEVELS = 24, 12
 # This much change of the normalised sketch, summed over a shot, earns one more keyframe.
 _CHANGE_PER_KEYFRAME = 1.0
@@ -70,6 +71,7 @@ class KeyframePicker:
             or [candidate for candidate in inside if not candidate.black]
             or (inside if even_black else [])
         )
+        usable = _without_fade(_without_fade(usable)[::-1])[::-1]
         chosen = [_most_typical(run) for run in self._runs(usable)] if usable else []
         return [Keyframe(candidate.time, candidate.jpeg) for candidate in chosen]
 
@@ -97,6 +99,17 @@ def _candidate(time: float, rgb: np.ndarray) -> Candidate:
     sketch = cv2.resize(small, (12, 9), interpolation=cv2.INTER_AREA).astype(np.float32).ravel()
     black = bool(small.max() < _BLACK_LEVEL)
     return Candidate(time, to_jpeg(rgb), sketch, black, brightest - darkest < _FLAT_LEVELS)
+
+
+def _without_fade(candidates: list[Candidate]) -> list[Candidate]:
+    """Drop the leading ones while contrast still climbs: a file's opening fade is no boundary."""
+    for number, candidate in enumerate(candidates):
+        later = (
+            c for c in candidates[number:] if abs(c.time - candidate.time) > _FADE_STEP_SECONDS
+        )
+        if candidate.sketch.std() >= _FADE_RATIO * next(later, candidates[-1]).sketch.std():
+            return candidates[number:]
+    return candidates
 
 
 def _most_typical(run: Sequence[Candidate]) -> Candidate:

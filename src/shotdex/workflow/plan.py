@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from shotdex.errors import UserError
+from shotdex.library import recipes
 from shotdex.library.library import Library
 from shotdex.library.settings import LibrarySettings
 from shotdex.library.update import add_and_scan, lock, use_parts
@@ -84,9 +85,12 @@ def _plan_experiments(config: Config) -> Plan:
         for artifact in run.artifacts:
             artifact.declare(run.collection.library.store)
             plan.runs.append((run.collection.library, artifact))
+    vectors = recipes.pictures(config).folder
     for collection in collections:
-        # The sample is there to be tried out; other collections build only what their runs need.
-        parts = use_parts(collection.library, config, None if collection.settings.sample else [])
+        # The sample is there to be tried out. Elsewhere, only what costs little on top of the runs.
+        mine = [artifact for library, artifact in plan.runs if library is collection.library]
+        cheap = ["pictures"] if any(vectors in artifact.upstream() for artifact in mine) else []
+        parts = use_parts(collection.library, config, None if collection.settings.sample else cheap)
         plan.libraries += [(collection.library, artifact) for artifact in parts]
 
     # Its age tells Snakemake whether the tables and the report are out of date.

@@ -1,0 +1,78 @@
+"""A library's shots and features as pandas and numpy objects."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from shotdex.inputs.topics import Example, Topic
+from shotdex.library.decoded import keyframe_jpeg
+from shotdex.library.library import Library
+from shotdex.library.shot_table import Shot, StoredKeyframe, read_keyframes, read_shots
+from shotdex.library.stages import SEARCH, SHOTS
+from shotdex.library.status import FileStatus, file_statuses
+from shotdex.media.jpeg import from_jpeg
+from shotdex.search.index import SearchIndex
+from shotdex.search.searcher import Hit, Searcher
+
+
+class LibraryView:
+    """Reads the library in `folder`, by default the one that `shotdex index` fills."""
+
+    def __init__(self, folder: str | Path | None = None) -> None:
+        self._library = Library(folder)
+        # Where there are vectors, the tables are the ones that their rows belong to.
+        if found := self._library.find(SEARCH):
+            self._made, self._table = (
+                found[0].inputs["shots"],
+                SearchIndex.load(found[1]).shot_table,
+            )
+        else:
+            self._made, self._table = self._library.require(SHOTS, "shots")
+
+    @cached_property
+    def files(self) -> pd.DataFrame:
+        """As `shotdex status` lists them, with each file's content `id`."""
+        return pd.DataFrame(file_statuses(self._library), columns=FileStatus._fields)
+
+    @cached_property
+    def shots(self) -> pd.DataFrame:
+        """`shot` (its id), `video` (a path), `start` and `end`."""
+        shots = pd.DataFrame(read_shots(self._table), columns=Shot._fields)
+        paths = self.files.dropna(subset="id").drop_duplicates("id").set_index("id")["video"]
+        shots = shots.assign(shot=shots["id"], video=shots["video"].map(paths))
+        return shots[["shot", "video", "start", "end"]]
+
+    @cached_property
+    def keyframes(self) -> pd.DataFrame:
+        """The columns of `shots`, and `time`. Row i belongs to row i of `vectors`."""
+        keyframes = pd.DataFrame(self._keyframes, columns=StoredKeyframe._fields)
+        shots = self.shots.iloc[keyframes["shot"]].reset_index(drop=True)
+        return shots.assign(time=keyframes["time"])
+
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        """(keyframes, dimensions) float32 unit vectors, mapped from disk."""
+        return SearchIndex.load(self._library.require(SEARCH, "pictures")[1]).vectors
+
+    def picture(self, keyframe: int) -> np.ndarray:
+        """(rows, columns, 3) uint8 RGB."""
+        stored = self._keyframes[keyframe]
+        batch_file = self._library.path(self._made.inputs["decoded"], stored.batch)
+        return from_jpeg(keyframe_jpeg(batch_file, stored.row))
+
+    def search(
+        self, words: str = "", like: str | Path | None = None, top: int = 10
+    ) -> pd.DataFrame:
+        """The rows of `shotdex search`."""
+        topic = Topic("1", words, (Example(Path(like).absolute()),) if like else ())
+        return pd.DataFrame(self._searcher.search([topic], top), columns=Hit._fields)
+
+    @cached_property
+    def _keyframes(self) -> list[StoredKeyframe]:
+        return read_keyframes(self._table)
+
+    @cached_property
+    def _searcher(self) -> Searcher:
+        return Searcher(self._library)

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from media_makers import pan, photo, write_shots, write_video
+
+from shotdex.library import batches
+from shotdex.media.jpeg import from_jpeg
+from shotdex.shots.files import find_shots
+from shotdex.shots.keyframes import KeyframeSettings
+
+
+def analyse(path):
+    return find_shots([path], KeyframeSettings(), threads=1)[0]
+
+
+def distance_to_nearest(jpeg, pictures):
+    keyframe = from_jpeg(jpeg).astype(int)
+    return min(np.abs(keyframe - picture).mean() for picture in pictures)
+
+
+def test_no_keyframe_is_black_a_flash_or_part_of_a_transition(tmp_path):
+    first, second, third = pan("coffee", 75), pan("chelsea", 100), pan("astronaut", 75)
+    ramp = np.linspace(0, 1, 25)
+    video = [
+        *[first[0] * 0] * 25,
+        *[picture * share for picture, share in zip(first, ramp, strict=False)],
+        *first[25:50],
+        *[a * (1 - s) + b * s for a, b, s in zip(first[50:], second, ramp, strict=False)],
+        *second[25:48],
+        *[np.minimum(picture + 150.0, 255) for picture in second[48:52]],
+        *second[52:75],
+        *[picture * (1 - share) for picture, share in zip(second[75:], ramp, strict=True)],
+        *[picture * share for picture, share in zip(third, ramp, strict=False)],
+        *third[25:],
+    ]
+    found = analyse(write_video(tmp_path / "a.mp4", [p.astype(np.uint8) for p in video]))
+    assert len(found.keyframes) >= 3
+    for keyframe in found.keyframes:
+        assert distance_to_nearest(keyframe.jpeg, first + second + third) < 8, keyframe.time
+
+
+def test_long_or_changing_shots_get_more_keyframes(tmp_path):
+    def count(name, pictures):
+        found = analyse(write_video(tmp_path / name, pictures, rate=5))
+        assert len(found.shots) == 1
+        return len(found.keyframes)
+
+    wide = np.hstack([photo(name) for name in ("coffee", "chelsea", "astronaut")])
+    assert count("short.mp4", [photo("coffee")] * 50) == 1
+    assert count("long.mp4", [photo("coffee")] * 200) == 4
+    assert count("pan.mp4", [wide[:, x : x + 320] for x in range(0, 400, 8)]) >= 3
+
+
+def test_a_shot_of_a_third_of_a_second_has_a_keyframe(tmp_path):
+    video = pan("coffee", 27) + pan("astronaut", 8) + pan("china", 30)
+    found = analyse(write_video(tmp_path / "a.mp4", video))
+    assert found.shots == [(0, 1.08), (1.08, 1.4), (1.4, 2.6)]
+    assert [sum(a <= k.time < b for k in found.keyframes) for a, b in found.shots] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("piece_seconds", [2, 3, 5])
+def test_cutting_a_video_into_pieces_changes_no_shot(tmp_path, monkeypatch, piece_seconds):
+    path = write_shots(tmp_path / "a.mp4", "coffee", "chelsea", "astronaut", "china", "rocket")
+    monkeypatch.setattr(batches, "MAX_PIECE_SECONDS", piece_seconds)
+    assert find_shots([path])[0].shots == [(start, start + 2) for start in range(0, 10, 2)]
+
+
+def test_awkward_files_give_their_known_times(data):
+    folder = data / "awkward"
+    names = ("vfr-dropped-frames.mp4", "rotated-90.mp4", "made-interlaced.mpg")
+    dropped, rotated, interlaced = find_shots([folder / name for name in names])
+    for found in (dropped, rotated):
+        starts = [round(start, 3) for start, _ in found.shots]
+        assert {3.754, 8.759} <= set(starts)
+    assert [start for start, _ in interlaced.shots][:3] == [0, 1.2, 3.04]
+    [late] = find_shots([folder / "start-at-8-hours.ts"])
+    assert late.shots[-1][1] == pytest.approx(10.854, abs=1e-3)
+    [short] = find_shots([folder / "made-truncated-playable.webm"])
+    assert short.problem == "truncated: holds 1.7 of 5.1 seconds"
