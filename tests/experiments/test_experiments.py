@@ -139,6 +139,7 @@ def test_given_shots_keyframes_transcripts_and_features_replace_ours(tmp_path, w
     [
         ("colections: {}", "unknown key 'colections'; did you mean 'collections'?"),
         ("collections: {c: {videos: ., unit: clip}}", "setting collections.c.unit:"),
+        ("collections: {c: {videos: ., validation: {topic: t}}}", "did you mean 'topics'?"),
         ("collections: {c: {videos: nowhere}}", "nowhere is not there"),
         ("collections: {c: {videos: ., captions: c.csv}}", "line 2: the collection has no file"),
     ],

@@ -2,15 +2,16 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import BeforeValidator, ConfigDict, Discriminator, Field, StringConstraints, Tag
 
+from shotdex.experiments.copy_settings import CopyQuestions
 from shotdex.library.settings import Settings
 
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
 Paths = Annotated[
     list[str],
     BeforeValidator(
-        lambda value: value if isinstance(value, list) else [str(value)],
+        lambda value: [str(value)] if isinstance(value, str | int) else value,
         json_schema_input_type=list[str] | str,
     ),
 ]
@@ -27,6 +28,20 @@ class Questions(Settings):
     """In place of topics and judgments: a table of sentences, each describing one file."""
 
 
+def _kind_of_validation(value: object) -> str:
+    if isinstance(value, float):
+        return "share"
+    return "topics" if isinstance(value, dict | Questions) else "folders"
+
+
+Validation = Annotated[
+    Annotated[float, Field(gt=0, lt=1), Tag("share")]
+    | Annotated[Questions, Tag("topics")]
+    | Annotated[Paths, Tag("folders")],
+    Discriminator(_kind_of_validation),
+]
+
+
 class CollectionSettings(Questions):
     """Relative paths start from the setting `data`."""
 
@@ -34,7 +49,7 @@ class CollectionSettings(Questions):
     """Folders or files of videos or keyframes. Those in no other part are the test part."""
     train: Paths = Field(default_factory=list)
     """Folders or files of the training part."""
-    validation: Annotated[float, Field(gt=0, lt=1)] | Questions | Paths | None = None
+    validation: Validation | None = None
     """Where a sweep's best run is chosen: folders, a share of the files, or other topics."""
     parts: str | None = None
     """A table that gives files their part: train, validation or test."""
@@ -50,6 +65,8 @@ class CollectionSettings(Questions):
     """Precomputed features by name, each a .npz file with arrays `ids` and `vectors`."""
     labels: str | None = None
     """A table of the concepts in files or shots."""
+    copies: CopyQuestions | None = None
+    """Poses copy detection, with generated or given queries; `{}` takes the defaults."""
     measure: str | None = None
     """The measure that ranks runs, where the task has it."""
     sample: bool = False
