@@ -12,6 +12,12 @@ collections:
     train: train
     topics: topics.txt
     judgments: judgments.tsv
+    copies:
+      count: 3
+      pictures: [pattern, gamma]
+      lengths: [3, 4]
+      unrelated: carphone_pristine.mp4
+      duplicates: duplicates.tsv
 
 # With no `runs`, every named run of runs.yaml that fits a collection is run. For example:
 # runs:

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from shotdex.cli.named_run import add_method_option
 from shotdex.cli.options import add_library_option, positive_integer
 from shotdex.cli.output import Row, add_format_option, note, print_rows
 from shotdex.cli.progress import StatusLine
@@ -27,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--all", action="store_true", help="also list weak candidates, and shared sound alone"
     )
     parser.add_argument("--cores", type=positive_integer, default=usable_cores(), metavar="N")
+    add_method_option(parser)
     add_library_option(parser)
     add_format_option(parser)
 
@@ -45,6 +47,10 @@ def run(args: argparse.Namespace) -> None:
         paths += sorted(filter(has_media_name, walk([root]))) if root.is_dir() else [root]
     if args.paths and not paths:
         raise UserError("no media files there")
+    if args.method:
+        from shotdex.cli.copies_by_method import print_copies
+
+        return print_copies(Library(args.library), args.method, paths, args.all, args.format)
     detector = CopyDetector(Library(args.library))
     if not detector.is_current:
         note("Indexing has not finished, so the newest files are not searched.")

@@ -52,11 +52,12 @@ def _plan_run(collection: Collection, expanded: ExpandedRun) -> Iterator[Planned
     for part, ranked in parts.items():
         if part == "validation" and expanded.sweep is None:
             continue  # there is nothing to choose
+        own_parts = task.own_parts(collection, part) if hasattr(task, "own_parts") else {}
         run = Run(
             expanded.parameters,
             ranked,
             task.queries(collection, part),
-            collection.members,
+            collection.members | own_parts,
             collection.supplied,
             collection.given,
         )

@@ -16,6 +16,9 @@ class Task(Protocol):
     `LOWER_IS_BETTER`, a set of measures;
     `hits(result: Result, topics: list[str]) -> dict[topic, list[Hit]]`, for thumbnails;
     `extras(results: list[Result]) -> list[Table | Curves | Picture]`.
+
+    To rank only some of a part's files, it defines `own_parts(collection, part)`: the members of
+    a part of its own, under the name that `parts` gives.
     """
 
     def parts(self, collection: Collection) -> dict[str, str]:

@@ -1,0 +1,66 @@
+"""Method: the detector behind `shotdex copies`, with an index of the ranked part alone."""
+
+from typing import Any
+
+from shotdex.copies.method import (
+    CopyRunSettings,
+    Match,
+    join_answers,
+    query_files,
+    query_groups,
+    without_overlaps,
+)
+from shotdex.errors import MediaError
+from shotdex.library import recipes
+from shotdex.library.artifacts import Artifact
+from shotdex.methods.part import Part
+from shotdex.methods.run import Run
+from shotdex.methods.steps import Input, StepJob, step
+
+TASK = "copies"
+Parameters = CopyRunSettings
+
+
+def plan(run: Run[CopyRunSettings]) -> Artifact:
+    whole_library = recipes.copies(run.parameters)
+    built = index(
+        part=run.part,
+        fingerprints=whole_library.inputs["fingerprints"],
+        layout=whole_library.stage.version,
+    )
+    groups = query_groups(run.queries).items()
+    return join_answers(**{name: detect(index=built, queries=group) for name, group in groups})
+
+
+@step("", mem_mb=2000)
+def index(job: StepJob, part: Input, fingerprints: Input, layout: int) -> None:
+    """`layout` is there so that a new form of index is built anew."""
+    from shotdex.copies.index import write_index
+
+    batches: dict[str, list] = {v: [] for v in sorted({item.video for item in Part(part).items})}
+    for batch, videos in job.library.batches.items():
+        for video in batches.keys() & videos:
+            batches[video].append(fingerprints.of(batch).path)
+    job.output.rmdir()  # `write_index` makes the folder
+    write_index(job.output, batches)
+
+
+@step()
+def detect(job: StepJob, index: Input, queries: Input) -> dict[str, Any]:
+    from shotdex.copies.detector import CopyDetector
+
+    detector = CopyDetector(job.library, (index.artifact, index.path))
+    names = {item.video: item.file for item in Part(index.source("part")).items}
+    files = {record.path: names.get(str(record.video)) for record in job.library.catalogue.files()}
+    matches, warnings = {}, []
+    for query, path in query_files(queries).items():
+        try:
+            copies = detector.find(path, threshold=0.0)
+        except MediaError as error:
+            copies = []
+            warnings.append(f"{query}: {error}")
+        matches[query] = without_overlaps(
+            Match._make([copy.query_start, copy.query_end, files[copy.video], *copy[4:]])
+            for copy in copies
+        )
+    return {"matches": matches, "warnings": warnings}
