@@ -54,25 +54,30 @@ class Evidence:
     @property
     def moving(self) -> float:
         """From 0 to 1: how far there is motion by which to judge."""
-        return min(1.0, (self.change + 0.25 * self.stir) / _TELLING_CHANGE)
+        return min(1.0, self.change / _TELLING_CHANGE)
 
     def score(self) -> float:
         """From 0 to 1, the weakest of the tests that apply."""
         luck = 1 / max(self.samples, 1)  # a few samples agree by chance more easily
         # So does motion that had to be played much faster or slower to fit.
         strain = max(0.0, abs(math.log(self.speed)) - 0.2)
+        motion = self.motion - 1.2 * luck - 0.3 * strain
+        # A clean copy of lively footage repeats its motion closely; a speaker's next gesture less so.
+        clean = min(max(0.0, self.whole - 0.75) / 0.2, 1.0) * min(self.change * luck / 0.06, 1.0)
         by_motion = min(
-            _margin(self.visible - 0.6 * luck, 0.62),
-            _margin(self.motion - 1.2 * luck - 0.3 * strain, 0.48),
+            _margin(self.visible - 0.6 * luck + 0.4 * max(0.0, motion - 0.6), 0.62),
+            _margin(motion, 0.48 + 0.15 * clean),
             _margin(self.area - 0.4 * luck, 0.18, full=0.5),
             _margin(self.samples, 3.5, full=9),
         )
         at_rest = min(self.score_as_still(), _margin(self.samples, 7.5, full=12))
-        return self.moving * by_motion + (1 - self.moving) * at_rest
+        unshared = self.change * (1 - min(max(self.motion, 0.0), 0.5)) + 0.25 * self.stir
+        doubt = min(1.0, max(0.0, unshared - 0.001 * self.samples) / (2 * _TELLING_CHANGE))
+        return max(self.moving * by_motion, (1 - doubt) * at_rest)
 
     def score_as_still(self) -> float:
         return min(
-            _margin(self.visible, 0.88), _margin(self.whole, 0.68), _margin(self.area, 0.33, 0.7)
+            _margin(self.visible, 0.88), _margin(self.whole, 0.64), _margin(self.area, 0.33, 0.7)
         )
 
 

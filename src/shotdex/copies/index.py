@@ -21,6 +21,7 @@ from shotdex.storage import atomic, write_json
 # reads a fixed number of them: so its cost hardly grows with the library.
 _REGIONS_PER_CELL, _MAX_BITS = 8, 11
 _CELLS_READ, _MAX_REGIONS_READ, _NEIGHBOURS = 12, 400, 8
+_USUAL_HITS = 3
 _TRAINING_PER_CENTROID = 64
 # Videos lie end to end on one axis of sound, parted by more than any gap within a match.
 _STEPS_BETWEEN_VIDEOS = 4096
@@ -123,11 +124,14 @@ class FingerprintIndex:
         lead = np.minimum(likeness - likeness[:, -1:], 0.3)
         weights = (np.maximum(likeness - 0.6, 0) / 0.3) ** 2 * (8 * lead + 0.1)
         view, rank = np.nonzero(weights > 0.02)
+        # A plain corner or edge is like a great many views, and must not outvote all the rest.
+        _, regions, counts = np.unique(found[view, rank], return_inverse=True, return_counts=True)
+        weights = weights[view, rank] / np.sqrt(np.maximum(counts[regions] / _USUAL_HITS, 1))
         places = self._places[found[view, rank]]
         videos = np.searchsorted(self._first_regions, found[view, rank], "right") - 1
         return Hits(
             *(views.times[view], views.boxes[view], orientations[view], videos),
-            *(places["time"].astype(float), places["box"].astype(np.float32), weights[view, rank]),
+            *(places["time"].astype(float), places["box"].astype(np.float32), weights),
         )
 
     def steps_of(self, videos: Collection[int]) -> list[range]:

@@ -114,7 +114,7 @@ class Matcher:
             # The best line may belong to another excerpt than the one that drew the votes.
             while covered < (covered := self._covered_seconds(video, start, end)):
                 rest = self._unexplained_around(video, window, moment)
-                self._keep(video, window, align(rest, read, placed), rest)
+                self._keep(video, window, align(rest, read, placed))
                 if self._fit_at(video, moment):
                     break
         return self._covered_seconds(video, start, end) > known + 1
@@ -133,10 +133,8 @@ class Matcher:
             self._seen[video].append(span)
         return span.score >= THRESHOLD and not known
 
-    def _keep(
-        self, video: int, window: Footage, placed: Placed, part: Footage | None = None
-    ) -> None:
-        for span in measure(part or window, self._reference(video).read, placed):
+    def _keep(self, video: int, window: Footage, placed: Placed) -> None:
+        for span in measure(window, self._reference(video).read, placed):
             with_sound = span.score + _SOUND_SHARE * (1 - span.score)
             if with_sound >= THRESHOLD and any(
                 span.shared_seconds(heard) > 1 and span.in_line_with(heard)

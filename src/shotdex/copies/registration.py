@@ -56,7 +56,7 @@ class Overlap:
         tracks = np.concatenate([_tracks(*pair, grid) for pair in zip(ours, theirs, strict=True)])
         if len(tracks) < _MIN_TRACKS:
             return self.placement
-        found, _ = cv2.findHomography(tracks[:, 0], tracks[:, 1], cv2.RANSAC, 1.0, maxIters=200)
+        found = _simplest_fit(*np.ascontiguousarray(tracks.swapaxes(0, 1)))
         corners = (_CORNERS + 0.5) * size
         if found is None or abs(_mapped(found, corners) - corners).max() > 0.25 * size.max():
             return self.placement
@@ -116,6 +116,19 @@ def _tracks(reference: np.ndarray, query: np.ndarray, points: np.ndarray) -> np.
     )
     good = (found.ravel() > 0) & (error.ravel() < 25)
     return np.stack([points[good], moved[good]], axis=1)
+
+
+def _simplest_fit(points: np.ndarray, moved: np.ndarray) -> np.ndarray | None:
+    """A homography bends freely where there is little texture, so it must earn its freedom."""
+    best, best_support = None, 0.0
+    for fit in (cv2.estimateAffinePartial2D, cv2.estimateAffine2D, cv2.findHomography):
+        found, _ = fit(points, moved, method=cv2.RANSAC, ransacReprojThreshold=1.0, maxIters=150)
+        if found is not None:
+            found = np.vstack([found, [0, 0, 1]])[:3]
+            support = np.exp(-2 * ((_mapped(found, points) - moved) ** 2).sum(axis=1)).sum()
+            if support > 1.05 * best_support + 3:
+                best, best_support = found, support
+    return best
 
 
 def _picture_corners(footage: Footage) -> np.ndarray:

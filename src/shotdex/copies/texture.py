@@ -103,7 +103,7 @@ def agreement(references: np.ndarray, queries: np.ndarray, lag: int = 2) -> Agre
     pairs = np.arange(len(references))
     earlier = np.where(pairs >= lag, pairs - lag, np.minimum(pairs + 1, pairs[-1]))
     changes = _cell_products(references - references[earlier], queries - queries[earlier])
-    moving = np.clip(changes[1] / _MOTION_FLOOR - 1, 0, 3) / 3
+    moving = np.clip(changes[1] / _noise(changes[1], _MOTION_FLOOR) - 1, 0, 3) / 3
     # Behind a caption a cell never agrees, while one that something else passes through does.
     moving *= np.where(np.quantile(by_cell, 0.85, axis=0) > 0.6, 1, 0.15).astype(np.float32)
     both, our_change, their_change = (moving * product for product in changes)
@@ -115,8 +115,13 @@ def agreement(references: np.ndarray, queries: np.ndarray, lag: int = 2) -> Agre
         query_blank=theirs.mean(axis=1) < _BLANK_ENERGY,
         change=our_change.mean(axis=1),
         motion=_correlation(both, our_change, their_change, floor=1e-5),
-        stir=np.maximum(changes[2] - _STIR_FLOOR, 0).mean(axis=1),
+        stir=np.maximum(changes[2] - _noise(changes[2], _STIR_FLOOR), 0).mean(axis=1),
     )
+
+
+def _noise(changes: np.ndarray, least: float) -> np.ndarray:
+    """For each pair, the change that is no more than noise: grain is spread over all cells."""
+    return np.clip(3 * np.median(changes, axis=1, keepdims=True), least, 2.5 * least)
 
 
 def _peak(values: np.ndarray, at: int) -> float:

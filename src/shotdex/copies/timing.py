@@ -9,6 +9,8 @@ from shotdex.copies.footage import Footage
 _SPEEDS = np.exp(np.arange(-24, 25) * np.log(2) / 24)
 _STEP_SECONDS = 1 / 15
 _CHANGE_WEIGHT = 0.3
+# Unless some change is this alike on both sides, there is nothing to tell a speed by.
+_LEAST_CHANGE = 0.3
 # Another speed must explain this share of what normal speed leaves unexplained, and a far-off one
 # more still: in a quiet scene, all lines fit about as well.
 _SPEED_MARGIN, _SPEED_MARGIN_PER_LOG = 0.04, 0.4
@@ -50,6 +52,8 @@ def best_line(
 
     offsets = np.arange(reference.times[0] - 1, reference.times[-1] + 1, _STEP_SECONDS)
     normal_sum, normal = best(offsets, np.ones(1), 0.0)
+    if changes.max() < _LEAST_CHANGE:
+        return normal
     unexplained = (1.02 - level) / max(0.5 * level, 0.05) * normal_sum
     near = offsets[np.minimum(abs(offsets - guess.time), abs(offsets - normal.time)) < 1]
     _, rough = best(np.append(near[::2], normal.time), _SPEEDS, unexplained)

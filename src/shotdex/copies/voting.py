@@ -81,7 +81,7 @@ class Ballot:
     def doubt(self, failed: Hits) -> None:
         """Let others go before a proposal that differs from a failed one only in its time."""
         rows = np.flatnonzero(self._hits.videos == failed.videos[0])
-        ours, theirs = self._hits[rows], failed[failed.weights.argmax(keepdims=True)]
+        ours, theirs = self._hits[rows], failed[np.array([failed.weights.argmax()])]
         (scales, centres), (scale, centre) = ours.placements(), theirs.placements()
         alike = (abs(np.log(scales / scale)) < 0.3) & (abs(centres - centre) < 0.15 * scale)
         alike = alike.all(axis=1) & (ours.orientations == theirs.orientations)

@@ -1,0 +1,150 @@
+"""Copies missed, false alarms and localisation, on silent edited queries of 4-10 s.
+
+    python benchmarks/copy_accuracy.py DATA WORK [--split tuning] [--peers PYTHON] [--signature]
+
+Queries and the library are kept in WORK. The two splits take their copies from different footage.
+`--peers` names a Python for copy_peers.py; `--signature` needs ffmpeg on the path.
+"""
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from shotdex.evaluation.copy_queries.plan import PICTURE_TRANSFORMATIONS, plan_queries
+from shotdex.evaluation.copy_queries.render import write_query
+
+SOURCES = {
+    "tuning": """bbb-full-184p.ts bikes.mp4 bottles.mp4 chair-orig-22-sd-bar.mp4 city-night.mpg
+        cockatoo.mp4 nasa-rocket.mkv psd-testvideo.mp4""",
+    "test": """car-park.mp4 carphone-pristine.mp4 chaplin.mp4 cuts-news.mp4 flower.mp4
+        his-girl-friday.mp4 skyline-v1.m4v skyline-v2.m4v tos-battle.webm tos-first-100s.mp4
+        wanna-work-together.mp4""",
+}
+# MSR-VTT clips, in the order of their names: as sources, as unrelated footage, and in the library.
+CLIPS = {
+    "tuning": (slice(0, 9), slice(40, 62), [slice(0, 40), slice(62, 80)]),
+    "test": (slice(80, 89), slice(100, 125), [slice(0, 100)]),
+}
+
+
+def shotdex(*words):
+    command = [sys.executable, "-m", "shotdex", *map(str, words)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def peer(python, name, references, queries=()):
+    files = json.dumps({"references": [*map(str, references)], "queries": [*map(str, queries)]})
+    command = [python, Path(__file__).with_name("copy_peers.py"), name]
+    output = subprocess.run(command, input=files, check=True, stdout=subprocess.PIPE, text=True)
+    return json.loads(output.stdout.splitlines()[-1])
+
+
+def prepare(data, work, split, bases):
+    """The library's videos, and the plan of each query file."""
+    clips = sorted((data / "msrvtt").glob("*.mp4"))
+    sources = [data / "videos" / name for name in SOURCES[split].split()]
+    copied, unrelated, kept = CLIPS[split]
+    plans = plan_queries(sources + clips[copied], clips[unrelated], bases, seed=1)
+    queries = {work / split / f"{plan.name}.mp4": plan for plan in plans}
+    for path, plan in queries.items():
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_query(plan, work / "unfinished.mp4")
+            (work / "unfinished.mp4").rename(path)
+    return sources + [clip for part in kept for clip in clips[part]], queries
+
+
+def ours(library, queries, *options):
+    rows = json.loads(
+        shotdex("copies", *queries, "--library", library, "--format", "json", *options)
+    )
+    return [[row[key] for key in ("query", "video", "start", "end", "score")] for row in rows]
+
+
+def score(matches, queries, threshold=None):
+    """A hit overlaps the truth in the right video; one a query. The rest are false alarms.
+
+    Without a threshold, take the lowest that gives no false alarm.
+    """
+    hits, alarms = {}, []
+    for query, video, start, end, value in sorted(matches, key=lambda match: -match[-1]):
+        truth = queries[Path(query)].truth
+        right = truth and Path(video) == truth.video
+        shared = min(end, truth.end) - max(start, truth.start) if right else 0
+        if shared > 0 and Path(query) not in hits:
+            hits[Path(query)] = value, 2 * shared / (end - start + truth.end - truth.start)
+        else:
+            alarms.append(value)
+    if threshold is None:
+        threshold = np.nextafter(max(alarms, default=-np.inf), np.inf)
+    f1 = {query: f1 for query, (value, f1) in hits.items() if value >= threshold}
+    row = missed(queries, f1)
+    row["false alarms"] = sum(value >= threshold for value in alarms)
+    return row | {"F1": f"{np.mean(list(f1.values()) or [0]):.2f}", "threshold": f"{threshold:.2f}"}
+
+
+def missed(queries, found):
+    shares = {
+        name: np.mean([q not in found for q, p in queries.items() if p.truth and p.picture == name])
+        for name in PICTURE_TRANSFORMATIONS
+    }
+    shares["mean missed"] = np.mean(list(shares.values()))
+    return {name: f"{share:.1%}" for name, share in shares.items()}
+
+
+def signature_finds(query, truth, work):
+    """ffmpeg keeps no index, so it is shown only the true source, and can raise no false alarm."""
+    source, quiet = work / f"{truth.video.stem}-{truth.start}.mp4", ["ffmpeg", "-nostdin"]
+    if not source.exists():
+        stretch = ["-ss", f"{max(0, truth.start - 3)}", "-to", f"{truth.end + 3}"]
+        small = ["-an", "-vf", "fps=25,scale=320:-2", "-crf", "16", "-preset", "ultrafast"]
+        subprocess.run(
+            [*quiet, "-v", "error", "-i", truth.video, *stretch, *small, source], check=True
+        )
+    graph = "[0:v][1:v]signature=nb_inputs=2:detectmode=full"
+    command = [*quiet, "-i", query, "-i", source, "-filter_complex", graph, "-f", "null", "-"]
+    log = subprocess.run(command, check=True, capture_output=True, text=True).stderr
+    return bool(re.search(r"matching of video 0 at", log))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=lambda text: Path(text).absolute())
+    parser.add_argument("work", type=lambda text: Path(text).absolute())
+    parser.add_argument("--split", choices=SOURCES, default="test")
+    parser.add_argument("--bases", type=int, default=60, help="each gives nine queries")
+    parser.add_argument("--peers", metavar="PYTHON")
+    parser.add_argument("--signature", action="store_true")
+    args = parser.parse_args()
+
+    references, queries = prepare(args.data, args.work, args.split, args.bases)
+    library = args.work / f"{args.split}-library"
+    print(shotdex("index", *references, "--only", "shots,fingerprints", "--library", library))
+    matches = ours(library, queries, "--all")
+    (args.work / f"{args.split}-matches.json").write_text(json.dumps(matches))
+    table = {
+        "shotdex": score(matches, queries, 0.5),
+        "shotdex, no false alarm": score(matches, queries),
+    }
+    if args.peers:
+        for name, found in peer(args.peers, "vpdq", references, queries).items():
+            table[name] = score(found, queries)
+    if args.signature:
+        found = [
+            q for q, p in queries.items() if p.truth and signature_finds(q, p.truth, args.work)
+        ]
+        table["ffmpeg signature"] = missed(queries, found)
+
+    print(f"{len(queries)} queries, {sum(bool(p.truth) for p in queries.values())} with a copy")
+    print("| |", " | ".join(table), "|")
+    for name in table["shotdex"]:
+        print("|", name, "|", " | ".join(str(row.get(name, "")) for row in table.values()), "|")
+
+
+if __name__ == "__main__":
+    main()
