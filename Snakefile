@@ -6,6 +6,7 @@ min_version("9.20")
 include: "rules/common.smk"
 include: "rules/shots.smk"
 include: "rules/search.smk"
+include: "rules/text.smk"
 include: "rules/copies.smk"
 include: "rules/experiments.smk"
 

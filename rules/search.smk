@@ -24,6 +24,7 @@ rule embed_pictures:
         "{store}/pictures/{digest}/{batch}.npy",
     log:
         "{store}/logs/pictures/{digest}/{batch}.log",
+    priority: 1
     conda:
         "../envs/shotdex.yaml"
     threads: up_to(4)
@@ -43,6 +44,7 @@ rule build_search_index:
         directory("{store}/search/{digest}/{state}"),
     log:
         "{store}/logs/search/{digest}/{state}.log",
+    priority: 1
     conda:
         "../envs/shotdex.yaml"
     threads: 1

@@ -24,6 +24,7 @@ rule join_shots:
         "{store}/shots/{digest}/{state}.sqlite",
     log:
         "{store}/logs/shots/{digest}/{state}.log",
+    priority: 1
     conda:
         "../envs/shotdex.yaml"
     threads: 1

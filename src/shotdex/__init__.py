@@ -5,3 +5,4 @@ import os
 # Nothing leaves the machine. These are read on import, so they are set before any other module.
 os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"

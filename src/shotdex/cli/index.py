@@ -12,12 +12,14 @@ from shotdex.cli.options import add_library_option, positive_integer
 from shotdex.cli.output import add_format_option, note, print_rows, printable
 from shotdex.cli.progress import IndexProgress, StatusLine, length_in_words
 from shotdex.library.library import Library
-from shotdex.library.recipes import PARTS
+from shotdex.library.recipes import PARTS, TEXT_PARTS
 from shotdex.library.settings import LibrarySettings
 from shotdex.library.status import file_statuses, outcomes
 from shotdex.library.update import add_and_scan, lock, use_parts
 from shotdex.machine import usable_cores
 from shotdex.storage import atomic
+from shotdex.text.planning import drop_replaced, text_problems, use_text
+from shotdex.text.sidecars import scan_sidecars
 from shotdex.workflow.launch import build
 from shotdex.workflow.targets import download_models, is_built
 
@@ -26,9 +28,11 @@ _PROBLEMS_SHOWN = 20
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="folders or files; remembered")
-    parser.add_argument("--only", metavar="PARTS", help=f"build only some of {','.join(PARTS)}")
+    parts = ",".join([*PARTS, *TEXT_PARTS])
+    parser.add_argument("--only", metavar="PARTS", help=f"build only some of {parts}")
     parser.add_argument("--cores", type=positive_integer, default=usable_cores(), metavar="N")
     parser.add_argument("--model", help="an image-text model's hub name or folder; remembered")
+    parser.add_argument("--catalogue", metavar="FILE", help="titles and descriptions; remembered")
     parser.add_argument("--configfile", type=Path, metavar="FILE", help="settings; remembered")
     add_method_option(parser)
     add_library_option(parser)
@@ -41,15 +45,19 @@ def run(args: argparse.Namespace) -> None:
         settings = _settings(library, args)
         named = args.method and named_run(library, args.method, settings=settings)
         parts = args.only and [part.strip().lower() for part in args.only.split(",") if part]
-        wanted = use_parts(library, settings, parts or ([] if named else None))
+        parts = parts or ([] if named else None)
+        wanted, text = use_parts(library, settings, parts), []
         before = set(outcomes(library))
 
         add_and_scan(library, args.paths, lambda n, of: line.show(f"Reading file {n} of {of}"))
         line.close()
         if not library.catalogue.infos():
             wanted = wanted[:1]  # no model is worth fetching for no media
-        elif named:
-            wanted += named.library_side()
+        else:
+            wanted += (text := use_text(library, settings, parts))
+            if named:
+                scan_sidecars(library, settings.text.catalogue)
+                wanted += named.library_side()
         if missing := [artifact for artifact in wanted if not is_built(library, artifact)]:
             download_models((library, artifact) for artifact in missing)
             progress = IndexProgress(library, missing)
@@ -57,8 +65,11 @@ def run(args: argparse.Namespace) -> None:
                 "runs": {named.name: {}} if named else None
             }
             build(library, missing, config, args.cores, lambda: line.show(progress.describe()))
+        drop_replaced(library, text)
+        for problem in text_problems(library)[:_PROBLEMS_SHOWN] if text else ():
+            note(f"text left out: {problem}")
 
-        if args.model or args.configfile:  # only now that they are known to work
+        if args.model or args.configfile or args.catalogue:  # only now that they are known to work
             with atomic(library.folder / SETTINGS_FILE) as scratch:
                 scratch.write_text(yaml.safe_dump(settings.model_dump(exclude_unset=True)))
     _summarise(library, before, args.format)
@@ -68,6 +79,8 @@ def _settings(library: Library, args: argparse.Namespace) -> LibrarySettings:
     values = read_settings(library, args.configfile).model_dump(exclude_unset=True)
     if args.model:
         values["pictures"] = values.get("pictures", {}) | {"model": args.model, "revision": None}
+    if args.catalogue:
+        values["text"] = values.get("text", {}) | {"catalogue": args.catalogue}
     return LibrarySettings.check(values)
 
 

@@ -13,6 +13,7 @@ COMMANDS = {
     "status": "list what is indexed, skipped or missing",
     "shots": "list the shots of files, or of the library",
     "search": "find shots by words, by example, or both",
+    "transcript": "print or export what is said and written in videos",
     "copies": "find where the footage of files, or of the library, appears again",
     "score": "score a run file against judgments",
     "run": "run the Snakemake workflow",

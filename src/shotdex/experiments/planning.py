@@ -60,6 +60,7 @@ def _plan_run(collection: Collection, expanded: ExpandedRun) -> Iterator[Planned
             collection.members | own_parts,
             collection.supplied,
             collection.given,
+            library=collection.library,
         )
         evaluation = task.evaluate(collection, part, run, expanded.method.plan(run))
         figures = run.figures if part == "test" else []

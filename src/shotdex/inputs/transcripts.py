@@ -3,7 +3,9 @@
 import html
 import re
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from shotdex.errors import UserError
@@ -13,6 +15,7 @@ from shotdex.inputs.text import files_under, read_text
 SUBTITLE_FORMATS = {".srt": "srt", ".vtt": "vtt", ".ass": "ass", ".ssa": "ssa"}
 
 _COLUMNS: Columns = {**FILE, **SPAN, "text": ("transcript", "words", "speech", "caption")}
+_TIME = re.compile(r"(\d+(?::\d+){1,2})(?:[.,](\d{1,3})\d*)?")
 _LANGUAGE = re.compile(r"\.(?:[a-z]{2}(?:[-_][A-Za-z]{2,4})?|eng)$")
 
 
@@ -52,7 +55,7 @@ def read_subtitles(path: Path) -> list[Cue]:
     import pysubs2
 
     text, subtitle_format = read_text(path), SUBTITLE_FORMATS[path.suffix.lower()]
-    source = _only_cues(text) if subtitle_format == "vtt" else text
+    source = _with_milliseconds(_only_cues(text) if subtitle_format == "vtt" else text)
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles, which are dropped anyway
             events = pysubs2.SSAFile.from_string(source, format_=subtitle_format).events
@@ -61,19 +64,55 @@ def read_subtitles(path: Path) -> list[Cue]:
     if not events and text.strip() and not text.lstrip().startswith(("WEBVTT", "[Script Info]")):
         raise UserError(f"{path} has no timed lines; give plain text in a table of file and text")
 
-    cues = []
-    last_line, last_end = "", None
-    for event in events:
-        if event.is_comment or event.is_drawing:
-            continue
-        shown = (" ".join(html.unescape(line).split()) for line in event.plaintext.split("\n"))
-        lines = [line for line in shown if line]
-        # Rolling captions repeat the line before them.
-        rolled = subtitle_format == "vtt" and event.start == last_end and lines[:1] == [last_line]
-        if words := " ".join(lines[1:] if rolled else lines):
-            cues.append(Cue(words, event.start / 1000, event.end / 1000))
-        last_line, last_end = lines[-1] if lines else "", event.end
-    return cues
+    shown = [(e.start / 1000, e.end / 1000, e.text) for e in events if not e.is_comment]
+    return cues_of_events(shown)
+
+
+def cues_of_events(events: Iterable[tuple[float, float, str]]) -> list[Cue]:
+    """Cues for (start, end, text in SubStation's markup), without rolling captions' repeats."""
+    shown = [(start, end, _lines(text)) for start, end, text in events]
+    repeats = [False] + [
+        start == before[1] and bool(lines) and lines[:1] == before[2][-1:]
+        for before, (start, _, lines) in pairwise(shown)
+    ]
+    # In captions that never roll up to a second line, a line said twice stands twice.
+    rolls = any(repeat and len(e[2]) > 1 for repeat, e in zip(repeats, shown, strict=False))
+    return [
+        Cue(words, start, end)
+        for repeat, (start, end, lines) in zip(repeats, shown, strict=False)
+        if (words := " ".join(lines[rolls and repeat :]))
+    ]
+
+
+def write_subtitles(cues: Iterable[Cue], subtitle_format: str) -> str:
+    """Timed cues as the text of an "srt" or "vtt" file."""
+    from pysubs2.formats.subrip import SubripFormat
+
+    blocks = ["WEBVTT\n"] if subtitle_format == "vtt" else []
+    for number, cue in enumerate(cues, 1):
+        times = (SubripFormat.ms_to_timestamp(round(1000 * (t or 0))) for t in (cue.start, cue.end))
+        timing, text = " --> ".join(times), cue.text.replace("-->", "->")
+        if subtitle_format == "vtt":
+            timing, text = timing.replace(",", "."), html.escape(text, quote=False)
+        blocks.append(f"{number}\n{timing}\n{text}\n")
+    return "\n".join(blocks)
+
+
+def _lines(marked_up: str) -> list[str]:
+    from pysubs2 import SSAEvent
+
+    event = SSAEvent(text=marked_up)
+    plain = "" if "\\p" in marked_up and event.is_drawing else html.unescape(event.plaintext)
+    return [words for line in plain.split("\n") if (words := " ".join(line.split()))]
+
+
+def _with_milliseconds(text: str) -> str:
+    """Times as typed by hand, 00:01:39 or 00:01:41.04, which pysubs2 would drop or misread."""
+
+    def complete(time: re.Match[str]) -> str:
+        return f"{time[1]}.{time[2] or '':0<3}"
+
+    return re.sub(r"(?m)^[\d:., \t]+-->[\d:., \t]+", lambda t: _TIME.sub(complete, t[0]), text)
 
 
 def _only_cues(text: str) -> str:

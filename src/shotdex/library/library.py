@@ -50,6 +50,14 @@ class Library:
             folders = list(dict.fromkeys([artifact.folder, *older]))
             write_json(self.store / _IN_USE, in_use | {artifact.stage.name: folders})
 
+    def replaced_by(self, artifact: Artifact) -> list[str]:
+        """Forget the folders that queries read before this built artifact, and return them."""
+        in_use = self._in_use()
+        older = [folder for folder in in_use[artifact.stage.name] if folder != artifact.folder]
+        if older:
+            write_json(self.store / _IN_USE, in_use | {artifact.stage.name: [artifact.folder]})
+        return older
+
     def find(self, stage: Stage) -> tuple[Artifact, Path] | None:
         """The newest finished output of a stage that spans the library."""
         for folder in self._in_use().get(stage.name, []):

@@ -23,6 +23,10 @@ def model(name: str, revision: str | None = None) -> Artifact:
     return Artifact(stages.MODEL, {"name": name, "revision": revision})
 
 
+def text_model(name: str) -> Artifact:
+    return Artifact(stages.TEXT_MODEL, model(name).settings)
+
+
 def pictures(settings: LibrarySettings) -> Artifact:
     encoder = model(settings.pictures.model, settings.pictures.revision)
     return Artifact(stages.PICTURES, inputs={"decoded": decoded(settings), "model": encoder})
@@ -45,3 +49,5 @@ PARTS: dict[str, Callable[[LibrarySettings], Artifact]] = {
     "pictures": search,
     "fingerprints": copies,
 }
+# These depend on sidecar files too, so text/planning.py has their recipes.
+TEXT_PARTS = ("subtitles", "speech", "screen-text")

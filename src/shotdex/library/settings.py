@@ -66,10 +66,40 @@ class Pictures(Settings):
     @field_validator("model")
     @classmethod
     def _make_folder_absolute(cls, model: str) -> str:
-        folder = Path(model).expanduser()
-        return str(folder.resolve()) if folder.is_dir() or model.startswith((".", "~")) else model
+        return _hub_name_or_folder(model)
+
+
+class Text(Settings):
+    speech: Literal["unless-subtitled", "always", "never"] = "unless-subtitled"
+    """Which videos are transcribed."""
+    speech_model: str = "openai/whisper-base"
+    """A Whisper model: its name on the Hugging Face hub, or its folder."""
+    language: str | None = Field(default=None, pattern="^[a-z]{2,3}$")
+    """The spoken language's code, such as de. By default it is detected as speech goes on."""
+    screen_text: bool = True
+    """Whether text in the picture is read."""
+    sentence_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    """A sentence-transformers model: its name on the Hugging Face hub, or its folder."""
+    catalogue: str | None = None
+    """A spreadsheet of titles and descriptions, with a row for each file."""
+
+    @field_validator("speech_model", "sentence_model")
+    @classmethod
+    def _make_folder_absolute(cls, model: str) -> str:
+        return _hub_name_or_folder(model)
+
+    @field_validator("catalogue")
+    @classmethod
+    def _make_path_absolute(cls, path: str | None) -> str | None:
+        return path and str(Path(path).expanduser().absolute())
+
+
+def _hub_name_or_folder(model: str) -> str:
+    folder = Path(model).expanduser()
+    return str(folder.resolve()) if folder.is_dir() or model.startswith((".", "~")) else model
 
 
 class LibrarySettings(Settings):
     keyframes: Keyframes = Keyframes()
     pictures: Pictures = Pictures()
+    text: Text = Text()

@@ -42,9 +42,9 @@ def use_parts(
     """Declare the artifacts of the named parts, by default all, as those that queries read."""
     names = dict.fromkeys(["shots", *(recipes.PARTS if parts is None else parts)])
     for name in names:
-        if name not in recipes.PARTS:
-            raise UserError(f"there is no part {name!r}; choose from {', '.join(recipes.PARTS)}")
-    artifacts = [recipes.PARTS[name](settings) for name in names]
+        if name not in (known := [*recipes.PARTS, *recipes.TEXT_PARTS]):
+            raise UserError(f"there is no part {name!r}; choose from {', '.join(known)}")
+    artifacts = [recipes.PARTS[name](settings) for name in names if name in recipes.PARTS]
     for artifact in artifacts:
         library.use(artifact)
     return artifacts

@@ -20,13 +20,22 @@ _BLOCK_SECONDS = 2.0
 _Shape = tuple[int, str, str]
 
 
-def read_sound(path: Path, info: MediaInfo, rate: int, start: float, end: float) -> np.ndarray:
+def sound_tracks(path: Path) -> list[int]:
+    """The stream numbers of a file's sound, the one that a player would choose first."""
+    with open_container(path) as container:
+        best = container.streams.best("audio")
+        return [s.index for s in sorted(container.streams.audio, key=lambda s: s is not best)]
+
+
+def read_sound(
+    path: Path, info: MediaInfo, rate: int, start: float, end: float, track: int | None = None
+) -> np.ndarray:
     """The float32 samples from `start` to `end`, `rate` a second; silence where there are none."""
     samples = np.zeros(max(0, round((end - start) * rate)), np.float32)
     if not info.has_sound:
         return samples
     with open_container(path) as container:
-        stream = container.streams.best("audio")
+        stream = container.streams.best("audio") if track is None else container.streams[track]
         if not isinstance(stream, AudioStream) or stream.codec_context is None:
             return samples
         timeline = Timeline(container, stream)

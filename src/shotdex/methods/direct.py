@@ -71,7 +71,7 @@ class DirectRun:
         names = {*getattr(self.method, "QUERY_SUPPLIES", ()), *supplied}
         extra = {name: keep(supplied.get(name)) for name in names}
         parts = {"test": members, "train": members}
-        run = Run(self.parameters, "test", keep(queries), parts, extra, keep)
+        run = Run(self.parameters, "test", keep(queries), parts, extra, keep, library=self.library)
         return run, self.method.plan(run), {a.folder for a in [run.queries, *extra.values()]}
 
     def _not_built(self) -> UserError:

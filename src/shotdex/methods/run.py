@@ -9,6 +9,7 @@ from pydantic import Field
 from shotdex.errors import UserError
 from shotdex.library import recipes
 from shotdex.library.artifacts import Artifact
+from shotdex.library.library import Library
 from shotdex.library.settings import LibrarySettings
 from shotdex.methods.part import list_items
 
@@ -39,6 +40,7 @@ class Run(Generic[P]):
     supplied: Mapping[str, Artifact]
     given: Callable[[object], Artifact]
     figures: list[Artifact] = field(default_factory=list)
+    library: Library | None = None
 
     @property
     def part(self) -> Artifact:

@@ -36,7 +36,7 @@ _REMEMBERED_CHUNKS = 1_000_000
 
 
 class Word(NamedTuple):
-    """`text[start:end]`, as `folded` for comparing; `term` is empty for a stop word."""
+    """`text[start:end]`, as `folded` for comparing; `term` is empty for a dropped stop word."""
 
     start: int
     end: int
@@ -47,12 +47,12 @@ class Word(NamedTuple):
 class Analyser:
     """`language` is a Snowball stemmer's name, such as "english" or "dutch"."""
 
-    def __init__(self, language: str = "english") -> None:
+    def __init__(self, language: str = "english", keep_stop_words: bool = False) -> None:
         if language not in Stemmer.algorithms():
             known = ", ".join(Stemmer.algorithms())
             raise UserError(f"there is no stemmer for {language!r}; choose from {known}")
-        self.language = language
-        self._stop_words = _stop_words().get(language, frozenset())
+        self.language, self.keep_stop_words = language, keep_stop_words
+        self.stop_words = _stop_words().get(language, frozenset())
         self._terms_of_chunk = _TermsOfChunk(self)
 
     def terms(self, text: str) -> list[str]:
@@ -74,8 +74,9 @@ class Analyser:
                 yield Word(*match.span(), folded, self._term(folded))
 
     def _term(self, folded: str) -> str:
-        if folded in self._stop_words or (word := _CLITIC.sub("", folded)) in self._stop_words:
-            return ""
+        word = _CLITIC.sub("", folded) or folded
+        if folded in self.stop_words or word in self.stop_words:
+            return folded if self.keep_stop_words else ""
         script = unicodedata.name(word[:1] or " ", "").partition(" ")[0]
         stemmer = _stemmer(_LANGUAGE_OF_SCRIPT.get(script, self.language))
         return stemmer.stemWord(word)[:_LONGEST_TERM]

@@ -69,7 +69,10 @@ class TermIndex:
 
     def save(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
-        described = {"language": self.analyser.language, "fields": list(self.fields)}
+        described = {
+            "analyser": [self.analyser.language, self.analyser.keep_stop_words],
+            "fields": list(self.fields),
+        }
         (folder / "terms.json").write_text(json.dumps(described))
         np.save(folder / "vocabulary.npy", self.vocabulary)
         for number, field in enumerate(self.fields.values()):
@@ -88,7 +91,7 @@ class TermIndex:
             field: _Stored(*(mapped(f"field{number}-{name}") for name in _Stored._fields))
             for number, field in enumerate(described["fields"])
         }
-        return cls(Analyser(described["language"]), mapped("vocabulary"), fields)
+        return cls(Analyser(*described["analyser"]), mapped("vocabulary"), fields)
 
     def __len__(self) -> int:
         return len(next(iter(self.fields.values())).lengths)
@@ -131,6 +134,8 @@ class Field:
                 span = slice(*part.starts[number : number + 2])
                 documents.append(part.documents[span])
                 counts.append(weight * part.counts[span])
+        if len(self.parts) == 1:
+            return documents[-1], counts[-1]
         unique, places = np.unique(np.concatenate(documents), return_inverse=True)
         return unique, np.bincount(places, np.concatenate(counts), len(unique))
 

@@ -12,6 +12,8 @@ from shotdex.library.settings import LibrarySettings
 from shotdex.library.update import add_and_scan, lock, use_parts
 from shotdex.methods.steps import STEPS, Step
 from shotdex.storage import write_json
+from shotdex.text.planning import use_text
+from shotdex.text.sidecars import scan_sidecars
 from shotdex.workflow.config import Config
 from shotdex.workflow.targets import Target, files_of
 
@@ -63,7 +65,8 @@ def _plan_library(config: Config) -> Plan:
     library = Library(RESULTS / "library", create=True)
     held = lock(library)
     add_and_scan(library, config.videos)
-    targets = [(library, artifact) for artifact in use_parts(library, config)]
+    artifacts = use_parts(library, config) + use_text(library, config)
+    targets = [(library, artifact) for artifact in artifacts]
     return Plan(targets, [], [held], f"The library is ready. {_search_hint(library)}")
 
 
@@ -78,6 +81,8 @@ def _plan_experiments(config: Config) -> Plan:
         raise UserError(f"a collection cannot be called {min(taken)}: results/ needs that name")
     data = Path(config.data).expanduser()
     collections = [Collection(name, c, data, RESULTS) for name, c in config.collections.items()]
+    for collection in collections:
+        scan_sidecars(collection.library, config.text.catalogue)
     planned = plan_runs(collections, runs, asked_for=bool(config.runs))
 
     plan = Plan(held=list(collections))
@@ -91,6 +96,7 @@ def _plan_experiments(config: Config) -> Plan:
         mine = [artifact for library, artifact in plan.runs if library is collection.library]
         cheap = ["pictures"] if any(vectors in artifact.upstream() for artifact in mine) else []
         parts = use_parts(collection.library, config, None if collection.settings.sample else cheap)
+        parts += use_text(collection.library, config) if collection.settings.sample else []
         plan.libraries += [(collection.library, artifact) for artifact in parts]
 
     # Its age tells Snakemake whether the tables and the report are out of date.

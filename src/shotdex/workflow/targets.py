@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from shotdex.features.model_source import resolve_model
 from shotdex.library.artifacts import Artifact
 from shotdex.library.library import Library
-from shotdex.library.stages import MODEL
+from shotdex.library.stages import MODEL, TEXT_MODEL
 
 Target = tuple[Library, Artifact]
 
@@ -26,7 +26,7 @@ def download_models(targets: Iterable[Target]) -> None:
         library.path(source): source
         for library, artifact in targets
         for source in artifact.upstream().values()
-        if source.stage == MODEL
+        if source.stage in (MODEL, TEXT_MODEL)
     }
     for path, model in models.items():
         if not path.exists():

@@ -1,0 +1,86 @@
+"""Read titles, descriptions and chapters from a container's tags, .info.json and _meta.xml."""
+
+import html
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from shotdex.errors import UserError
+from shotdex.inputs.text import mistake, read_text
+from shotdex.inputs.transcripts import Cue
+from shotdex.inputs.xml import parse_xml
+
+_DESCRIBING_TAGS = ("description", "synopsis", "summary", "comment", "keywords", "subject")
+_MARKUP = re.compile(r"<(script|style)\b.*?</\1>|</?[a-zA-Z!][^<>]*>|https?://\S+", re.DOTALL)
+
+
+class Metadata(NamedTuple):
+    """Keywords count as descriptions."""
+
+    titles: list[str]
+    descriptions: list[str]
+    chapters: list[Cue]
+
+
+def container_metadata(path: Path) -> Metadata:
+    from shotdex.media.container import open_container
+
+    with open_container(path) as container:
+        # Ogg keeps a file's tags on its stream.
+        holder = container.streams[0] if container.format.name == "ogg" else container
+        tags = {key.lower(): value for key, value in holder.metadata.items()}
+        chapters = [
+            (c["metadata"].get("title"), c["start"] * c["time_base"], c["end"] * c["time_base"])
+            for c in container.chapters()
+            if c["time_base"]
+        ]
+    return _metadata([tags.get("title")], map(tags.get, _DESCRIBING_TAGS), chapters)
+
+
+def read_info_json(path: Path) -> Metadata:
+    """As yt-dlp writes it."""
+    try:
+        info = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise mistake(path, error.lineno, f"broken JSON: {error.msg}") from None
+    if not isinstance(info, dict):
+        raise UserError(f"{path} does not hold a JSON object")
+    keywords = ", ".join(_plain(_list(info.get("tags")) + _list(info.get("categories"))))
+    chapters = [
+        (chapter.get("title"), chapter["start_time"], chapter["end_time"])
+        for chapter in _list(info.get("chapters"))
+        if isinstance(chapter, dict)
+        and all(isinstance(chapter.get(key), int | float) for key in ("start_time", "end_time"))
+    ]
+    return _metadata([info.get("title")], [info.get("description"), keywords], chapters)
+
+
+def read_meta_xml(path: Path) -> Metadata:
+    """As the Internet Archive writes it."""
+    root = parse_xml(read_text(path), path)
+
+    def texts(tag: str) -> list[str]:
+        return ["".join(element.itertext()) for element in root.iter(tag)]
+
+    return _metadata(texts("title"), [*texts("description"), ", ".join(texts("subject"))], [])
+
+
+def _metadata(titles: Iterable, descriptions: Iterable, chapters: Iterable[tuple]) -> Metadata:
+    cues = [
+        Cue(text, float(start), float(end))
+        for title, start, end in chapters
+        for text in _plain([title])
+    ]
+    return Metadata(_plain(titles), _plain(descriptions), cues)
+
+
+def _plain(values: Iterable[object]) -> list[str]:
+    """Those that are text, without markup, addresses or repeats."""
+    bare = (html.unescape(_MARKUP.sub(" ", v)) for v in values if isinstance(v, str))
+    return list(dict.fromkeys(filter(None, (" ".join(text.split()) for text in bare))))
+
+
+def _list(value: Any) -> list:
+    return value if isinstance(value, list) else [value]

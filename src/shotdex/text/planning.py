@@ -1,0 +1,119 @@
+"""Which text artifacts a library needs, given its settings, its sidecars and what is built."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import pairwise
+from typing import NamedTuple
+
+from shotdex.library import recipes, stages
+from shotdex.library.artifacts import Artifact
+from shotdex.library.batches import MAX_PIECE_SECONDS
+from shotdex.library.library import Library
+from shotdex.library.settings import LibrarySettings
+from shotdex.storage import digest, remove
+from shotdex.text.passages import read_units
+from shotdex.text.shards import Shard, Unit, plan_shards
+from shotdex.text.sidecars import Beside, known_sidecars, scan_sidecars, sidecar_warnings
+
+_NOTHING_BESIDE = Beside([], [])
+
+
+class TextPlan(NamedTuple):
+    """The library's table of passages, and the index in which search finds them."""
+
+    passages: Artifact
+    search_index: Artifact
+
+
+def plan_text(
+    library: Library,
+    settings: LibrarySettings,
+    parts: Collection[str] = recipes.TEXT_PARTS,
+    transcripts: Mapping[str, Artifact] | None = None,
+) -> TextPlan:
+    """Subtitles and titles are always read. A part not in `parts` adds what it has built before.
+
+    `transcripts` stand in for speech: those of a collection, and the members that name its files.
+    """
+    beside, text = known_sidecars(library), settings.text
+    shards = plan_shards(library, Artifact(stages.WRITTEN), _written_units(library, beside))
+    if text.speech != "never" and not transcripts:
+        always = text.speech == "always"
+        listening = Artifact(
+            stages.SPEECH,
+            {"language": text.language, "always": always},
+            {"model": recipes.text_model(text.speech_model)},
+        )
+        units = _speech_units(library, {} if always else beside)
+        shards += plan_shards(library, listening, units, make_new="speech" in parts)
+
+    inputs = {f"shard{n}": shard.artifact for n, shard in enumerate(shards)}
+    inputs |= transcripts or {}
+    screened = []
+    if text.screen_text:
+        screen = Artifact(stages.SCREEN_TEXT, inputs={"decoded": recipes.decoded(settings)})
+        built = [library.path(screen, b) for b in library.batches]
+        if "screen-text" in parts or all(path.exists() for path in built):
+            inputs["screen"] = screen
+        else:
+            screened = [p.relative_to(library.store).as_posix() for p in built if p.exists()]
+    live = {f"shard{n}": shard.units for n, shard in enumerate(shards)}
+    passages = Artifact(stages.PASSAGES, {"units": live, "screened": screened}, inputs)
+    return TextPlan(passages, _index(passages, shards, recipes.text_model(text.sentence_model)))
+
+
+def use_text(
+    library: Library, settings: LibrarySettings, parts: Iterable[str] | None = None
+) -> list[Artifact]:
+    """Like `use_parts`, for the text parts of a library that has just been scanned."""
+    wanted = set(recipes.TEXT_PARTS).intersection(recipes.TEXT_PARTS if parts is None else parts)
+    if not wanted:
+        return []
+    scan_sidecars(library, settings.text.catalogue)
+    artifacts = list(plan_text(library, settings, wanted))
+    for artifact in artifacts:
+        library.use(artifact)
+    return artifacts
+
+
+def text_problems(library: Library) -> list[str]:
+    """Why some subtitles, descriptions or catalogue rows are not in the library."""
+    found = library.find(stages.PASSAGES)
+    of_units = filter(None, read_units(found[1]).values()) if found else ()
+    return [*sidecar_warnings(library), *dict.fromkeys(of_units)]
+
+
+def drop_replaced(library: Library, artifacts: Iterable[Artifact]) -> None:
+    """Each change to a sidecar names a new table and index; free the space of the old ones."""
+    for artifact in artifacts:
+        for folder in library.replaced_by(artifact):
+            remove(library.store / folder)
+
+
+def _index(passages: Artifact, shards: list[Shard], model: Artifact) -> Artifact:
+    meanings = {
+        f"meanings{n}": Artifact(stages.MEANINGS, inputs={"shard": shard.artifact, "model": model})
+        for n, shard in enumerate(shards)
+    }
+    return Artifact(stages.TEXT, inputs={"passages": passages, "model": model, **meanings})
+
+
+def _written_units(library: Library, beside: Mapping[str, Beside]) -> Iterator[Unit]:
+    infos = library.catalogue.infos()
+    for batch, videos in library.batches.items():
+        for video in sorted(videos):
+            files, rows = beside.get(video, _NOTHING_BESIDE)
+            if rows or infos[video].kind != "still":
+                contents = sorted((file.kind, file.track, file.content) for file in files)
+                yield Unit(digest(video, contents, rows), video, batch, [files, rows])
+
+
+def _speech_units(library: Library, beside: Mapping[str, Beside]) -> Iterator[Unit]:
+    infos = library.catalogue.infos()
+    for batch, videos in library.batches.items():
+        for video, start, _, seconds in library.catalogue.pieces(batch):
+            subtitled = any(f.stands_for_speech for f in beside.get(video, _NOTHING_BESIDE).files)
+            if video in videos and infos[video].has_sound and not subtitled:
+                # An audio file is one piece, however long.
+                count = max(1, round(seconds / MAX_PIECE_SECONDS))
+                edges = [start + seconds * step / count for step in range(count + 1)]
+                yield from (Unit(digest(video, s), video, batch, list(s)) for s in pairwise(edges))

@@ -1,0 +1,122 @@
+"""The job that reads text on screen: a glance at each keyframe, a closer look if it shows any."""
+
+import bisect
+import math
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from difflib import SequenceMatcher
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from shotdex.errors import MediaError
+from shotdex.features.ocr import TextReader
+from shotdex.library.catalogue import Piece
+from shotdex.library.database import reading
+from shotdex.library.decoded import count_keyframes
+from shotdex.library.identity import unchanged_path
+from shotdex.library.job import Job
+from shotdex.media.decode import frames
+from shotdex.media.info import MediaInfo
+from shotdex.media.jpeg import from_jpeg
+from shotdex.text.passages import SCREEN_TEXT, Passage, creating_passages, store_unit
+
+_CLOSE_LOOK_PIXELS = 1280
+_GLANCED_LINES, _READ_LINES = 4, 40
+# The reader's confidence: that there is text at a glance, and that a line is read right.
+_IS_TEXT, _IS_RIGHT = 0.7, 0.85
+_SAME_TEXT = 0.92
+
+
+class _Source(NamedTuple):
+    """`path` is None if the file is out of reach; the keyframes are then read as they are."""
+
+    piece: Piece
+    info: MediaInfo
+    path: Path | None
+
+
+def read_screens(job: Job) -> None:
+    catalogue, decoded = job.library.catalogue, job.input("decoded")
+    sources = [
+        _Source(piece, catalogue.info(piece.video), unchanged_path(catalogue.files_of(piece.video)))
+        for piece in catalogue.pieces(job.batch)
+    ]
+    with creating_passages(job.output) as database, ThreadPoolExecutor(job.threads) as pool:
+        if count_keyframes(decoded):
+            reader = TextReader()
+            found = pool.map(lambda source: _read_piece(reader, decoded, source), sources)
+            for done, passages in enumerate(found, 1):
+                store_unit(database, str(done), passages)
+                job.report(done / len(sources))
+
+
+def _read_piece(reader: TextReader, decoded: Path, source: _Source) -> list[Passage]:
+    passages: list[Passage] = []
+    last_glance, text = "", ""
+    for time, start, end, jpeg in _keyframes(decoded, source.piece):
+        rgb = from_jpeg(jpeg)
+        boxes = reader.boxes(rgb)
+        lines = reader.read(rgb, boxes, _GLANCED_LINES)
+        glance = " ".join(line.text for line in lines if line.confidence >= _IS_TEXT)
+        if not glance and len(boxes) < _GLANCED_LINES:  # many unreadable lines are small print
+            continue
+        # A logo or a slide stays for many keyframes, and is read closely once.
+        if not glance or not _says_the_same(glance, last_glance):
+            if (larger := _larger(source, time, rgb)) is not None:
+                rgb, boxes = larger, reader.boxes(larger)
+            if larger is not None or len(boxes) > _GLANCED_LINES:
+                lines = reader.read(rgb, boxes, _READ_LINES)
+            text = " ".join(line.text for line in lines if line.confidence >= _IS_RIGHT)
+            last_glance = glance
+        if passages and passages[-1].text == text and passages[-1].end == start:
+            passages[-1] = passages[-1]._replace(end=end)
+        elif text:
+            passages.append(Passage(source.piece.video, SCREEN_TEXT, "", start, end, text))
+    return passages
+
+
+def _says_the_same(one: str, other: str) -> bool:
+    """A misread letter makes no difference, but a changed number does."""
+    same_digits = list(filter(str.isdigit, one)) == list(filter(str.isdigit, other))
+    return same_digits and SequenceMatcher(None, one, other).ratio() >= _SAME_TEXT
+
+
+def _keyframes(decoded: Path, piece: Piece) -> Iterator[tuple[float | None, float, float, bytes]]:
+    """Each one's time if it is a frame of the file, the span that it stands for, and its JPEG."""
+    span = "video = :video AND time >= :start AND time < :end"
+    with reading(decoded) as database:
+
+        def rows(query: str) -> list[tuple]:
+            return database.execute(query, piece._asdict()).fetchall()
+
+        keyframes = rows(f"SELECT time, given_shot, jpeg FROM keyframes WHERE {span} ORDER BY time")
+        cuts = [time for (time,) in rows(f"SELECT time FROM boundaries WHERE {span} ORDER BY 1")]
+        given = {
+            r[0]: r[1:] for r in rows("SELECT id, start, end FROM given_shots WHERE video = :video")
+        }
+        [(reached,)] = rows("SELECT reached FROM pieces WHERE video = :video AND start = :start")
+    edges = {piece.start, min(piece.end, reached or 0.0), *cuts}
+    for (before, *_), (after, *_) in pairwise(keyframes):
+        if bisect.bisect_right(cuts, before) == bisect.bisect_right(cuts, after):
+            edges.add(round((before + after) / 2, 3))
+    in_order = sorted(edges)
+    for time, shot, jpeg in keyframes:
+        if shot in given:
+            yield None, given[shot][0], given[shot][1], jpeg
+        else:
+            place = bisect.bisect_right(in_order, time)
+            yield time, in_order[max(place - 1, 0)], in_order[min(place, len(edges) - 1)], jpeg
+
+
+def _larger(source: _Source, time: float | None, keyframe: np.ndarray) -> np.ndarray | None:
+    """The same frame from the file, if that has more to show."""
+    size = max(source.info.width, source.info.height)
+    if source.path and time is not None and size > 1.15 * max(keyframe.shape):
+        with suppress(MediaError):
+            for frame in frames(source.path, source.info, time - 1e-4, math.inf):
+                return frame.rgb(_CLOSE_LOOK_PIXELS)
+    return None

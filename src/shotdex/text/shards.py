@@ -1,0 +1,92 @@
+"""Share out work that must be redone for single videos, such as reading their subtitles.
+
+A *unit* is one piece of such work, keyed by everything that shapes its result. A *shard* is an
+artifact that holds the results of some units. Shards that are built are kept for the units that
+are still wanted, and the other units form new shards, so a change redoes its own unit alone.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from shotdex.library.artifacts import Artifact
+from shotdex.library.identity import unchanged_path
+from shotdex.library.job import Job
+from shotdex.library.library import Library
+from shotdex.text.passages import Passage, creating_passages, read_units, store_unit
+
+Result = tuple[list[Passage], str]
+
+
+class Unit(NamedTuple):
+    """Units of one `group` share a job. `work` is JSON for the job, and no part of `key`."""
+
+    key: str
+    video: str
+    group: str
+    work: Any
+
+
+class Shard(NamedTuple):
+    """`units` gives the video of each of the artifact's units that is wanted."""
+
+    artifact: Artifact
+    units: dict[str, str]
+
+
+def plan_shards(
+    library: Library, blank: Artifact, units: Iterable[Unit], make_new: bool = True
+) -> list[Shard]:
+    """Shards like `blank` that hold the units. A missing video's can only be those built before."""
+    wanted, shards = {unit.key: unit for unit in units}, []
+    for path in sorted((library.store / blank.stage.name).glob(f"*/output{blank.stage.suffix}")):
+        built = Artifact.load(library.store, f"{blank.stage.name}/{path.parent.name}")
+        if _with_units(built, [], 0).folder == _with_units(blank, [], 0).folder:
+            held = {key: wanted.pop(key).video for key in read_units(path) if key in wanted}
+            shards += [Shard(built, held)] if held else []
+
+    groups = defaultdict(list)
+    present = {record.video for record in library.catalogue.files() if record.state == "present"}
+    for unit in wanted.values():
+        if make_new and unit.video in present:
+            groups[unit.group].append(unit)
+    for members in groups.values():
+        # One that is built, and yet lacks these units, could not reach their files.
+        attempts = (_with_units(blank, members, attempt) for attempt in count())
+        artifact = next(a for a in attempts if not library.path(a).exists())
+        shards.append(Shard(artifact, {unit.key: unit.video for unit in members}))
+    return sorted(shards, key=lambda shard: shard.artifact.folder)
+
+
+def _with_units(artifact: Artifact, units: list[Unit], attempt: int) -> Artifact:
+    listed = [[unit.key, unit.video, unit.work] for unit in units]
+    settings = {**artifact.settings, "units": listed, "attempt": attempt}
+    return Artifact(artifact.stage, settings, artifact.inputs)
+
+
+class OutOfReach(Exception):
+    """A unit's file has gone or changed since the scan. The next run tries again."""
+
+
+def build_shard(job: Job, do: Callable[[str, Path, Any], Result]) -> None:
+    """`do` takes a unit's video, its path and its work, and gives passages and any problem."""
+    units = job.settings["units"]
+    files = {video: job.library.catalogue.files_of(video) for _, video, _ in units}
+
+    def attempt(unit: list) -> Result | None:
+        _, video, work = unit
+        with suppress(OutOfReach):
+            if path := unchanged_path(files[video]):
+                result = do(video, path, work)
+                return result if unchanged_path(files[video]) == path else None
+        return None
+
+    with creating_passages(job.output) as database, ThreadPoolExecutor(job.threads) as pool:
+        for number, result in enumerate(pool.map(attempt, units)):
+            if result:
+                store_unit(database, units[number][0], *result)
+            job.report((number + 1) / len(units))

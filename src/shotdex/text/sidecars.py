@@ -1,0 +1,186 @@
+"""Keep track of the files beside videos, which change while the videos do not."""
+
+import json
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from shotdex.errors import UserError
+from shotdex.inputs.text import read_bytes
+from shotdex.inputs.transcripts import SUBTITLE_FORMATS
+from shotdex.library.identity import content_id
+from shotdex.library.library import Library
+from shotdex.library.walk import signature
+from shotdex.methods.names import FileNames
+from shotdex.storage import write_json
+
+INFO_JSON, META_XML = ".info.json", "_meta.xml"
+
+_FILE = "sidecars.json"
+_CATALOGUE_NAMES = [
+    f"{name}.{suffix}"
+    for name in ("catalogue", "catalog", "metadata")
+    for suffix in ("csv", "tsv", "xlsx")
+]
+_LONGEST_TRACK_NAME = 24
+
+
+class Sidecar(NamedTuple):
+    """`kind` is the name's ending; `track` what stands before it, as in film.en.srt."""
+
+    path: str
+    kind: str
+    track: str
+    content: str
+    stands_for_speech: bool
+
+
+class Beside(NamedTuple):
+    """A video's sidecar files, and its (title, description) rows in catalogues."""
+
+    files: list[Sidecar]
+    rows: list[list[str]]
+
+
+def known_sidecars(library: Library) -> dict[str, Beside]:
+    """By video, as of the last scan."""
+    return {
+        video: Beside(list(map(Sidecar._make, files)), rows)
+        for video, (files, rows) in _stored(library)["videos"].items()
+    }
+
+
+def scan_sidecars(library: Library, catalogue: str | None = None) -> None:
+    """Look beside every video that is present; a missing one keeps what it had.
+
+    Only files whose size or times are new are read.
+    """
+    stored, records = _stored(library), library.catalogue.files()
+    present = {r.path: r.video for r in records if r.video and r.state == "present"}
+    infos, seen, warnings = library.catalogue.infos(), {}, []
+    videos: dict[str, Beside] = defaultdict(lambda: Beside([], []))
+
+    moving = [path for path, video in present.items() if infos[video].kind != "still"]
+    for owner, path, kind, track in _sidecars_of(moving):
+        try:
+            now = signature(path.stat())
+            known = stored["files"].get(str(path))
+            if not known or known[0] != now:
+                known = [now, content_id(path), kind in SUBTITLE_FORMATS and _has_cues(path)]
+        except (OSError, UserError):
+            warnings.append(f"{path} cannot be read")
+            continue
+        seen[str(path)] = known
+        files = videos[present[owner]].files
+        if all(file.content != known[1] for file in files):  # copies of a video bring their own
+            files.append(
+                Sidecar(str(path), kind, track, known[1], known[2] and "forced" not in track)
+            )
+
+    for owner, row in _catalogue_rows(library, list(present), catalogue, warnings):
+        videos[present[owner]].rows.append(row)
+
+    away = {record.video for record in records} - set(present.values())
+    kept = {video: beside for video, beside in stored["videos"].items() if video in away}
+    scanned = json.loads(json.dumps({"files": seen, "videos": kept | videos, "warnings": warnings}))
+    if scanned != stored:
+        write_json(library.folder / _FILE, scanned, compact=True)
+
+
+def sidecar_warnings(library: Library) -> list[str]:
+    return _stored(library).get("warnings", [])
+
+
+def _stored(library: Library) -> dict[str, Any]:
+    path = library.folder / _FILE
+    return json.loads(path.read_text()) if path.exists() else {"files": {}, "videos": {}}
+
+
+def _has_cues(path: Path) -> bool:
+    data = read_bytes(path).replace(b"\0", b"")  # UTF-16
+    return b"-->" in data or b"Dialogue:" in data
+
+
+def _sidecars_of(media: list[Path]) -> Iterator[tuple[Path, Path, str, str]]:
+    """The media file, its sidecar, and that one's kind and track."""
+    folders: dict[Path, dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
+    for path in media:
+        for name in {path.stem, path.name}:
+            folders[path.parent][_fold(name)].append(path)
+    for folder, named in folders.items():
+        for name in _listing(folder):
+            for kind in (*SUBTITLE_FORMATS, INFO_JSON, META_XML):
+                if (folded := _fold(name)).endswith(kind):
+                    owners, track = _owners(folded.removesuffix(kind), kind, folder, named)
+                    yield from ((owner, folder / name, kind, track) for owner in owners)
+
+
+def _owners(
+    base: str, kind: str, folder: Path, named: Mapping[str, list[Path]]
+) -> tuple[list[Path], str]:
+    if kind == META_XML:  # it describes a whole item: a folder, or files named after it
+        whole = base == _fold(folder.name)
+        stems = [s for s in named if whole or s == base or s.startswith((f"{base}_", f"{base}."))]
+        return sorted({path for stem in stems for path in named[stem]}), ""
+    stem = base
+    while stem not in named and "." in stem and kind in SUBTITLE_FORMATS:
+        stem = stem.rpartition(".")[0]
+    track = base[len(stem) + 1 :]
+    return named.get(stem, []) if len(track) <= _LONGEST_TRACK_NAME else [], track
+
+
+def _catalogue_rows(
+    library: Library, media: list[Path], given: str | None, warnings: list[str]
+) -> Iterator[tuple[Path, list[str]]]:
+    """From the catalogue in the settings, and from those that lie among the videos."""
+    from shotdex.inputs.archive_catalogue import read_archive_catalogue
+
+    roots, below = set(library.catalogue.roots()), defaultdict(list)
+    for path in media:
+        for folder in path.parents if path not in roots else ():
+            below[folder].append(path)
+            if folder in roots:
+                break
+    catalogues = {
+        folder / name: paths
+        for folder, paths in below.items()
+        for name in _listing(folder)
+        if name.lower() in _CATALOGUE_NAMES
+    }
+    for catalogue, paths in (catalogues | ({Path(given): media} if given else {})).items():
+        try:
+            entries, names = read_archive_catalogue(catalogue), FileNames(map(str, paths))
+        except UserError as error:
+            if str(catalogue) == given:
+                raise
+            warnings.append(str(error))
+            continue
+        unknown = []
+        for entry in entries:
+            try:
+                beside = str(catalogue.parent / entry.file)
+                name = names.find(beside) or names.find(entry.file, entry.where)
+            except UserError as error:
+                warnings.append(str(error))
+                continue
+            if name:
+                yield Path(name), [entry.title, entry.description]
+            else:
+                unknown.append(entry)
+        if unknown:
+            example = f"such as {unknown[0].file!r} ({unknown[0].where})"
+            warnings.append(f"{len(unknown)} catalogue rows name no file in the library, {example}")
+
+
+def _listing(folder: Path) -> list[str]:
+    try:
+        return sorted(name for name in os.listdir(folder) if not name.startswith("."))  # noqa: PTH208
+    except OSError:
+        return []
+
+
+def _fold(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

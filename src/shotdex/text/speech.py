@@ -1,0 +1,91 @@
+"""The job that transcribes speech, where a voice is heard."""
+
+import threading
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from shotdex.errors import MediaError
+from shotdex.features.model_source import ModelSource
+from shotdex.features.voice import RATE, voiced_spans
+from shotdex.features.whisper import Whisper
+from shotdex.inputs.transcripts import Cue
+from shotdex.library.job import Job
+from shotdex.media.audio import read_sound, sound_tracks
+from shotdex.media.info import MediaInfo
+from shotdex.media.subtitles import has_subtitles
+from shotdex.text.passages import SPEECH, Passage
+from shotdex.text.shards import build_shard
+
+# A long recording is cut at the quietest moment this near to each planned cut.
+_SLACK_SECONDS = 3
+_QUIET_SECONDS = 0.2
+
+
+def transcribe_shard(job: Job) -> None:
+    infos, loading = job.library.catalogue.infos(), threading.Lock()
+
+    @cache
+    def load() -> Whisper:
+        return Whisper(ModelSource.read(job.input("model")), job.threads, job.settings["language"])
+
+    def whisper() -> Whisper:
+        with loading:
+            return load()
+
+    def listen(video: str, path: Path, span: list[float]) -> tuple[list[Passage], str]:
+        try:
+            if not job.settings["always"] and has_subtitles(path):
+                return [], ""
+            cues = transcribe(path, infos[video], span[0], span[1], whisper)
+        except MediaError as error:
+            return [], f"{path}: {error}"
+        return [Passage(video, SPEECH, "", cue.start, cue.end, cue.text) for cue in cues], ""
+
+    build_shard(job, listen)
+
+
+def transcribe(
+    path: Path, info: MediaInfo, start: float, end: float, whisper: Callable[[], Whisper]
+) -> list[Cue]:
+    """What is said in a span of a file. `whisper` is called only if there is a voice."""
+    heard = None
+    for track in sound_tracks(path):
+        samples, offset = _between_pauses(path, info, track, start, end)
+        spans = voiced_spans(samples)
+        voiced = sum(last - first for first, last in spans)
+        # A commentary or a dub has about as much speech as the main track, which comes first.
+        if voiced and (heard is None or voiced > 2 * heard[0]):
+            heard = voiced, samples, offset, spans
+        if heard and heard[0] > len(samples) / 2:
+            break
+    if heard is None:
+        return []
+    _, samples, offset, spans = heard
+    found = whisper().transcribe([samples[first:last] for first, last in spans])
+    return [
+        Cue(cue.text, *(round(offset + first / RATE + (t or 0), 3) for t in (cue.start, cue.end)))
+        for (first, _), cues in zip(spans, found, strict=True)
+        for cue in cues
+    ]
+
+
+def _between_pauses(
+    path: Path, info: MediaInfo, track: int, start: float, end: float
+) -> tuple[np.ndarray, float]:
+    """The span's samples and their start. Neighbouring spans find the same cut between them."""
+    cuts_start, cuts_end = start > 0, end < info.duration - _SLACK_SECONDS
+    offset = start - _SLACK_SECONDS * cuts_start
+    samples = read_sound(path, info, RATE, offset, end + _SLACK_SECONDS * cuts_end, track)
+    around = 2 * _SLACK_SECONDS * RATE
+    first = _quietest(samples[:around]) if cuts_start else 0
+    last = len(samples) - around + _quietest(samples[-around:]) if cuts_end else len(samples)
+    return samples[first:last], offset + first / RATE
+
+
+def _quietest(samples: np.ndarray) -> int:
+    size = round(_QUIET_SECONDS * RATE)
+    blocks = samples[: len(samples) // size * size].reshape(-1, size)
+    return int(np.argmin((blocks**2).sum(axis=1))) * size + size // 2
