@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from shotdex.copies.method import all_queries, query_files
 from shotdex.errors import MediaError, UserError
@@ -63,7 +62,7 @@ def _truth(
     collection: Collection, table: Path, ids: Mapping[str, str], references: Mapping[str, str]
 ) -> list[Query]:
     names, by_id = FileNames(ids), {query: name for name, query in ids.items()}
-    transformations: dict[str, Any] = {}
+    transformations: dict[str, str | None] = {}
     sources = defaultdict(set)
     for row in read_copy_truth(table):
         name = by_id.get(row.query) or names.find(row.query, row.where)
@@ -75,6 +74,8 @@ def _truth(
             video = collection.files.get(collection.names.require(row.file, row.where), "")
             if video not in references:
                 raise UserError(f"{row.where}: {row.file} is no readable file of the test part")
+            if row.start >= (seconds := collection.library.catalogue.info(video).duration):
+                raise UserError(f"{row.where}: {row.file} lasts only {seconds:.1f} s")
             sources[name].add(Source(references[video], row.start, row.end))
     if any(transformations.values()) and (unlisted := ids.keys() - transformations.keys()):
         raise UserError(

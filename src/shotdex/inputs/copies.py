@@ -1,10 +1,11 @@
 """Read the ground truth of copy queries, and which files of a collection share footage."""
 
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
 from shotdex.errors import UserError
-from shotdex.inputs.tables import FILE, SPAN, Columns, find_table, parse_table
+from shotdex.inputs.tables import FILE, SPAN, Columns, Row, find_table, parse_table
 from shotdex.inputs.text import read_text
 
 _TRUTH: Columns = {
@@ -45,7 +46,7 @@ def read_copy_truth(path: Path) -> list[TruthRow]:
             raise row.mistake(f"give the start and a later end of the copy in {file}")
         if end and not file:
             raise row.mistake("the row has times, but names no file")
-        transformation = row.identifier("transformation") if "transformation" in row.cells else None
+        transformation = _name(row, "transformation") if "transformation" in row.cells else None
         span = start or 0.0, end or 0.0
         rows.append(TruthRow(row.identifier("query"), transformation, file, *span, row.where))
     return rows
@@ -58,8 +59,13 @@ def read_relatives(path: Path) -> list[Relative]:
         return [Relative(row.text(side), row.where, row.where) for row in rows for side in _PAIRS]
     if rows := find_table(text, path, _FAMILIES, ("file", "family")):
         return [
-            Relative(row.text("file"), row.identifier("family").casefold(), row.where)
+            Relative(row.text("file"), _name(row, "family"), row.where)
             for row in rows
             if row.optional("family")
         ]
     raise UserError(f"{path} has no header row that names the columns file and family, or a and b")
+
+
+def _name(row: Row, column: str) -> str:
+    """A name that groups rows, which a slip in typing it must not part."""
+    return unicodedata.normalize("NFKC", row.identifier(column)).casefold().rstrip(".")
