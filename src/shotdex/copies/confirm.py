@@ -63,10 +63,10 @@ def place(query: Footage, read: Read, hits: Hits) -> Placed | None:
     return Placed(overlap, Line(query_time, time), likeness) if overlap else None
 
 
-def align(query: Footage, read: Read, placed: Placed) -> Placed:
+def align(query: Footage, read: Read, placed: Placed, search_far: bool) -> Placed:
     """Improve the timing and the placement in turn, since an error in one misleads the other."""
     overlap, line, _ = placed
-    for seconds in _SEARCH_SECONDS:
+    for seconds in _SEARCH_SECONDS if search_far else _SEARCH_SECONDS[:1]:
         reference = _around(query, read, line, seconds, stretch=1.5)
         similarity, line = _timed(overlap, reference, query, line)
         ends = line.to_reference(query.times[[0, -1]]) + np.array([-0.7, 0.7]) * seconds

@@ -62,7 +62,7 @@ class Evidence:
         # So does motion that had to be played much faster or slower to fit.
         strain = max(0.0, abs(math.log(self.speed)) - 0.2)
         motion = self.motion - 1.2 * luck - 0.3 * strain
-        # A clean copy of lively footage repeats its motion closely; a speaker's next gesture less so.
+        # A clean copy of lively footage repeats its motion closely; another gesture does not.
         clean = min(max(0.0, self.whole - 0.75) / 0.2, 1.0) * min(self.change * luck / 0.06, 1.0)
         by_motion = min(
             _margin(self.visible - 0.6 * luck + 0.4 * max(0.0, motion - 0.6), 0.62),

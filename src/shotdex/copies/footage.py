@@ -48,6 +48,11 @@ class Footage:
         """Width and height."""
         return self.pictures.shape[2], self.pictures.shape[1]
 
+    @property
+    def extent(self) -> tuple[float, float]:
+        """The times of the first and last frames."""
+        return float(self.times[0]), float(self.times[-1])
+
     def place_of(self, box: Box | np.ndarray) -> np.ndarray:
         """Boxes as x, y, width, height: from the picture's centre, with its long side as 1."""
         low, high = np.split(np.asarray(box), 2, axis=-1)

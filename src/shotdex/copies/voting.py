@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shotdex.copies.evidence import THRESHOLD
 from shotdex.copies.spans import Span
 
 # The reference's long side, as a share of the query's: from a small inset to a tight crop.
@@ -65,18 +64,15 @@ class Ballot:
             self._weights[rows] = 0
             yield self._hits[rows]
 
-    def spend(self, video: int, spans: Iterable[Span]) -> None:
+    def spend(self, video: int, copies: Iterable[Span]) -> None:
         """Drop the hits that copies explain. Those elsewhere in the video may yet show a repeat."""
-        rows = np.flatnonzero(self._hits.videos == video)
-        query_times, times = self._hits.query_times[rows], self._hits.times[rows]
-        for span in spans if len(rows) else ():
-            if span.score >= THRESHOLD:
-                during = (query_times > span.query_start - 0.3) & (
-                    query_times < span.query_end + 0.3
-                )
-                on_it = during & (times > span.start - 1) & (times < span.end + 1)
-                self._weights[rows[on_it]] = 0
-                self._weights[rows[during]] *= 0.5
+        for copy in copies:
+            rows = np.flatnonzero(self._hits.videos == video)
+            query_times, times = self._hits.query_times[rows], self._hits.times[rows]
+            during = (query_times > copy.query_start - 0.3) & (query_times < copy.query_end + 0.3)
+            on_it = during & (times > copy.start - 1) & (times < copy.end + 1)
+            self._weights[rows[on_it]] = 0
+            self._weights[rows[during]] *= 0.5
 
     def doubt(self, failed: Hits) -> None:
         """Let others go before a proposal that differs from a failed one only in its time."""
