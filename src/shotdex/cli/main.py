@@ -14,6 +14,7 @@ COMMANDS = {
     "shots": "list the shots of files, or of the library",
     "search": "find shots by words, by example, or both",
     "transcript": "print or export what is said and written in videos",
+    "tags": "rank shots for each concept, or list what is in each shot",
     "copies": "find where the footage of files, or of the library, appears again",
     "score": "score a run file against judgments",
     "run": "run the Snakemake workflow",

@@ -1,0 +1,1 @@
+"""What is in each shot: concept tags."""

@@ -1,0 +1,94 @@
+"""Learn from labelled examples what a concept's name gets wrong.
+
+Kernel ridge regression fits the gap between the labels and the name's score. Far from any example
+it adds nothing, so a few examples help and none are needed. One factorisation serves every concept
+and gives each example's leave-one-out score, on which the probabilities are calibrated.
+"""
+
+import numpy as np
+
+from shotdex.tags.footage import in_blocks, spread_rows, unit
+from shotdex.tags.labelling import POSITIVE, SKIPPED, UNSTATED
+
+_SHARPNESS, _RIDGE, _NAME_WEIGHT, _COLOUR_SHARE = 2.5, 0.5, 1.5, 0.18
+_LANDMARKS, _FEW_EXAMPLES = 2048, 5
+# An example that has other labels but not this one is only doubted: its target is this share of
+# what the other examples predict for it. A skipped one gets all of it, and so teaches nothing.
+_UNSTATED_SHARE, _ROUNDS = 0.4, 4
+# Log odds are slope * (score - threshold); a concept's threshold is drawn towards the usual one.
+_SLOPE, _USUAL_THRESHOLD, _THRESHOLD_SPREAD = 10.0, 0.45, 0.08
+
+
+class Classifier:
+    """Every array has a row an example; `verdicts` is from `labelling.py`.
+
+    `centres` are the typical vector and colours, which say nothing about likeness.
+    """
+
+    def __init__(
+        self,
+        vectors: np.ndarray,
+        colours: np.ndarray,
+        name_scores: np.ndarray,
+        verdicts: np.ndarray,
+        centres: tuple[np.ndarray, np.ndarray],
+    ) -> None:
+        self._centres = centres
+        rows = spread_rows(len(vectors), _LANDMARKS)
+        self._landmarks = self._described(vectors[rows], colours[rows])
+        among = self._kernel(vectors[rows], colours[rows]).astype(np.float64)
+        basis = np.linalg.inv(np.linalg.cholesky(among + 1e-3 * np.eye(len(rows))))
+        basis = basis.T.astype(np.float32)
+        features = in_blocks(lambda *block: self._kernel(*block) @ basis, vectors, colours)
+        inverse = np.linalg.inv(features.T @ features + _RIDGE * np.eye(len(rows), dtype="f"))
+        solver = inverse @ features.T
+        leverage = np.einsum("ij,ji->i", features, solver)[:, None]
+
+        prior, positive = _NAME_WEIGHT * name_scores, verdicts == POSITIVE
+        shares = np.select([verdicts == UNSTATED, verdicts == SKIPPED], [_UNSTATED_SHARE, 1.0])
+        held_out = prior
+        for _ in range(_ROUNDS):
+            gaps = np.where(positive, 1, shares * held_out).astype(np.float32) - prior
+            weights = solver @ gaps
+            held_out = prior + (features @ weights - leverage * gaps) / (1 - leverage)
+        self._weights = basis @ weights
+        self._thresholds = _thresholds(held_out, positive, 1 - shares)
+        self.held_out_log_odds = _SLOPE * (held_out - self._thresholds)
+
+    def log_odds(
+        self, vectors: np.ndarray, colours: np.ndarray, name_scores: np.ndarray
+    ) -> np.ndarray:
+        """(pictures, concepts)."""
+        learnt = in_blocks(lambda *block: self._kernel(*block) @ self._weights, vectors, colours)
+        return _SLOPE * (_NAME_WEIGHT * name_scores + learnt - self._thresholds)
+
+    def _described(self, vectors: np.ndarray, colours: np.ndarray) -> np.ndarray:
+        meaning, colour = unit(vectors) - self._centres[0], colours - self._centres[1]
+        shared = [(1 - _COLOUR_SHARE) ** 0.5 * unit(meaning), _COLOUR_SHARE**0.5 * unit(colour)]
+        return unit(np.hstack(shared))
+
+    def _kernel(self, vectors: np.ndarray, colours: np.ndarray) -> np.ndarray:
+        return np.exp(_SHARPNESS * (self._described(vectors, colours) @ self._landmarks.T - 1))
+
+
+def typical(examples: np.ndarray, library: np.ndarray) -> np.ndarray:
+    """The mean of both, drawn towards zero when there are few."""
+    rows = unit(
+        np.vstack([side[spread_rows(len(side), _LANDMARKS)] for side in (examples, library)])
+    )
+    return rows.sum(axis=0) / (len(rows) + _FEW_EXAMPLES)
+
+
+def probability(log_odds: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-log_odds.clip(-80, 80)))
+
+
+def _thresholds(scores: np.ndarray, positive: np.ndarray, trust: np.ndarray) -> np.ndarray:
+    """Each concept's most probable threshold, by bisection of its gradient."""
+    low, high = np.zeros_like(scores[0]), np.ones_like(scores[0])
+    for _ in range(14):
+        middle = (low + high) / 2
+        surplus = (trust * (probability(_SLOPE * (scores - middle)) - positive)).sum(axis=0)
+        higher = _SLOPE * surplus > (middle - _USUAL_THRESHOLD) / _THRESHOLD_SPREAD**2
+        low, high = np.where(higher, middle, low), np.where(higher, high, middle)
+    return (low + high) / 2

@@ -1,0 +1,64 @@
+"""Keyframes' features, and the arithmetic on them that tag methods share."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+_BLOCK = 4096
+
+
+class Footage(NamedTuple):
+    """Arrays with a row a keyframe; `item_of` says which of `items` items each belongs to.
+
+    `colours` matter only when there are examples, and may have no columns.
+    """
+
+    items: int
+    item_of: np.ndarray
+    vectors: np.ndarray
+    colours: np.ndarray
+
+    def take(self, rows: np.ndarray | slice) -> "Footage":
+        return Footage(self.items, self.item_of[rows], self.vectors[rows], self.colours[rows])
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        """(items, ...) from (keyframes, ...); zero for an item without keyframes."""
+        counts = np.bincount(self.item_of, minlength=self.items).clip(1).astype(np.float32)
+        return (self._reduce(np.add, values).T / counts).T
+
+    def pooled(self, scores: np.ndarray) -> np.ndarray:
+        """Halfway between the best keyframe, which may be a fluke, and their mean."""
+        return (self._reduce(np.maximum, scores) + self.mean(scores)) / 2
+
+    def _reduce(self, operation: np.ufunc, values: np.ndarray) -> np.ndarray:
+        order, starts = _runs(self.item_of)
+        result = np.zeros((self.items, *values.shape[1:]), np.float32)
+        result[self.item_of[order[starts]]] = operation.reduceat(values[order], starts)
+        return result
+
+
+def middle_rows(item_of: np.ndarray) -> np.ndarray:
+    """The middle keyframe of each item that has any, in the order of the items."""
+    order, starts = _runs(item_of)
+    return order[(starts + np.append(starts[1:], len(order))) // 2] if len(order) else order
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+def spread_rows(count: int, most: int) -> np.ndarray:
+    """At most `most` of `count` rows, evenly spaced."""
+    return np.arange(min(count, most)) * count // max(min(count, most), 1)
+
+
+def in_blocks(function: Callable[..., np.ndarray], *arrays: np.ndarray) -> np.ndarray:
+    """`function` of the arrays' rows, with intermediate results of bounded size."""
+    starts = range(0, max(len(arrays[0]), 1), _BLOCK)
+    return np.concatenate([function(*(a[n : n + _BLOCK] for a in arrays)) for n in starts])
+
+
+def _runs(item_of: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    order = np.argsort(item_of, kind="stable")
+    return order, np.flatnonzero(np.diff(item_of[order], prepend=-1))

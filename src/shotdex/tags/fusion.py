@@ -1,0 +1,96 @@
+"""The default tagger: names, examples, motion and text, as one probability."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from shotdex.tags.by_name import NameScorer, in_order_of
+from shotdex.tags.classifier import Classifier, probability, typical
+from shotdex.tags.concepts import ConceptVectors
+from shotdex.tags.footage import Footage, middle_rows
+from shotdex.tags.labelling import NEGATIVE, POSITIVE, Labelled
+from shotdex.tags.motion import liveliness, motion_log_odds
+
+
+class Switches(NamedTuple):
+    """What the tagger draws on. Each is explained in `default.Parameters`."""
+
+    labels: bool = True
+    all_keyframes: bool = True
+    neighbours: bool = True
+    motion: bool = True
+    text: bool = True
+    ontology: bool = True
+
+
+class Examples(NamedTuple):
+    """A row an example. `items` is its number in the footage being tagged, or -1."""
+
+    vectors: np.ndarray
+    colours: np.ndarray
+    verdicts: np.ndarray
+    items: np.ndarray
+
+    @classmethod
+    def of(cls, footage: Footage, labelled: Labelled, is_tagged: bool = False) -> "Examples":
+        """An item's keyframes count as one example."""
+        vectors, colours = (
+            footage.mean(a)[labelled.items] for a in (footage.vectors, footage.colours)
+        )
+        items = labelled.items if is_tagged else np.full_like(labelled.items, -1)
+        return cls(vectors, colours, labelled.verdicts, items)
+
+
+def tag_probabilities(
+    footage: Footage,
+    concepts: ConceptVectors,
+    switches: Switches,
+    examples: Examples | None = None,
+    motion: Callable[[], np.ndarray] | None = None,
+    mentions: np.ndarray | None = None,
+) -> np.ndarray:
+    """(items, concepts); zero for an item without keyframes.
+
+    `motion` gives each keyframe's speed, and is called only if some concept is an action.
+    `mentions` is what text adds to the log odds.
+    """
+    log_odds = np.full((footage.items, len(concepts.asked)), -np.inf, np.float32)
+    if not len(footage.vectors):
+        return np.zeros_like(log_odds)
+    rows = slice(None) if switches.all_keyframes else middle_rows(footage.item_of)
+    footage = footage.take(rows)
+    scorer = NameScorer(concepts, footage.vectors, switches.neighbours)
+    by_name, pictured = scorer.ranking_scores(footage.vectors), np.unique(footage.item_of)
+    alone = footage.pooled(scorer.log_odds(footage.vectors))
+    log_odds[pictured] = in_order_of(footage.pooled(by_name)[pictured], alone[pictured])
+    if examples is not None and (taught := (examples.verdicts == POSITIVE).any(axis=0)).any():
+        learnt = _learn(footage, examples, scorer, by_name)
+        log_odds[np.ix_(pictured, taught)] = learnt[np.ix_(pictured, taught)]
+
+    if switches.motion and motion and (lively := liveliness(scorer.asked, scorer.general)).any():
+        log_odds += np.outer(footage.mean(motion_log_odds(motion()[rows])), lively)
+    if mentions is not None:
+        log_odds += mentions
+    result = np.where(np.isfinite(log_odds), probability(log_odds), np.float32(0))
+    if examples is not None:  # what was labelled is known
+        items, verdicts = (
+            array[examples.items >= 0] for array in (examples.items, examples.verdicts)
+        )
+        result[items] = np.select(
+            [verdicts == POSITIVE, verdicts == NEGATIVE], [1, 0], result[items]
+        )
+    return result
+
+
+def _learn(
+    footage: Footage, examples: Examples, scorer: NameScorer, by_name: np.ndarray
+) -> np.ndarray:
+    centres = typical(examples.vectors, footage.vectors), typical(examples.colours, footage.colours)
+    named = scorer.ranking_scores(examples.vectors)
+    classifier = Classifier(examples.vectors, examples.colours, named, examples.verdicts, centres)
+    learnt = footage.pooled(classifier.log_odds(footage.vectors, footage.colours, by_name))
+    # An example's own silence on a concept must not count against it.
+    tagged = examples.items >= 0
+    learnt[examples.items[tagged]] = classifier.held_out_log_odds[tagged]
+    return learnt

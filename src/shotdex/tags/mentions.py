@@ -1,0 +1,39 @@
+"""Titles, descriptions, subtitles and speech as evidence for concepts."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from shotdex.inputs.names import Name
+from shotdex.inputs.ontology import concept_key
+from shotdex.methods.part import Part
+from shotdex.text.analysis import Analyser
+from shotdex.text.for_methods import ItemsInTime
+from shotdex.text.passages import CHAPTER, DESCRIPTION, TITLE, read_passages
+
+# What a mention adds to the log odds. People speak of much that is not in the picture, so it can
+# settle a doubt but not overrule the pictures.
+_LOG_ODDS = {TITLE: 1.5, CHAPTER: 1.5, DESCRIPTION: 1.0}
+_OTHER_LOG_ODDS = 1.0
+_SLACK_SECONDS = 3.0
+
+
+def mention_log_odds(part: Part, passages: Path, concepts: Sequence[Name]) -> np.ndarray:
+    """(items, concepts): the strongest passage that holds every word of a concept's name."""
+    analyser, items = Analyser("english"), ItemsInTime(part)
+    wanted = defaultdict(list)
+    for column, concept in enumerate(concepts):
+        if terms := set(analyser.terms(concept_key(concept.name))):
+            wanted[min(terms)].append((column, terms))
+
+    log_odds = np.zeros((len(part.items), len(concepts)), np.float32)
+    for video, source, _, start, end, text in read_passages(passages):
+        said = set(analyser.terms(text))
+        if columns := [c for term in said for c, terms in wanted.get(term, ()) if terms <= said]:
+            if start is not None and end is not None and source != CHAPTER:
+                start, end = start - _SLACK_SECONDS, end + _SLACK_SECONDS
+            cells = np.ix_(items.during(video, start, end), np.array(columns))
+            log_odds[cells] = log_odds[cells].clip(min=_LOG_ODDS.get(source, _OTHER_LOG_ODDS))
+    return log_odds
