@@ -13,6 +13,7 @@ from shotdex.experiments.prescriptions import prescriptions
 from shotdex.experiments.sample import write_sample
 from shotdex.experiments.settings import CollectionSettings
 from shotdex.inputs.labels import read_labels
+from shotdex.inputs.ontology import read_ontology
 from shotdex.inputs.parts import read_parts
 from shotdex.inputs.transcripts import read_transcripts
 from shotdex.library.artifacts import Artifact
@@ -25,8 +26,11 @@ from shotdex.methods.given import file_reference, given
 from shotdex.methods.members import members_of
 from shotdex.methods.names import FileNames
 from shotdex.storage import digest
+from shotdex.workflow.location import workflow_folder
 
 T = TypeVar("T")
+
+SHIPPED = "shipped:"
 
 
 class Collection:
@@ -44,6 +48,8 @@ class Collection:
         self._scan()
 
     def path(self, written: str) -> Path:
+        if written.startswith(SHIPPED):
+            written = str(workflow_folder() / "config" / written.removeprefix(SHIPPED))
         path = Path(os.path.normpath((self._base / Path(written).expanduser()).absolute()))
         if not path.exists():
             hint = "" if Path(written).is_absolute() else "; is the setting `data` right?"
@@ -115,6 +121,8 @@ class Collection:
                 raise UserError(f"{settings.transcripts} names no file of collection {self.name}")
         if settings.labels:
             values["labels"] = self.rows(read_labels(self.path(settings.labels)))
+        if settings.ontology:
+            values["ontology"] = read_ontology(self.path(settings.ontology))
         return {name: self.given(value) for name, value in values.items()}
 
     def rows(self, records: Iterable[Any]) -> list[dict[str, Any]]:

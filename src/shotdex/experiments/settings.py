@@ -22,6 +22,8 @@ class Questions(Settings):
 
     topics: str | None = None
     """`id text` lines, a table, or NIST's XML."""
+    examples: str | None = None
+    """The folder in which topics' example files are sought; by default that of `topics`."""
     judgments: str | None = None
     """Qrels, or a table of topics and the files, spans or shots that answer them."""
     captions: str | None = None
@@ -43,7 +45,7 @@ Validation = Annotated[
 
 
 class CollectionSettings(Questions):
-    """Relative paths start from the setting `data`."""
+    """Relative paths start from the setting `data`, and `shipped:` ones from our config folder."""
 
     videos: Paths
     """Folders or files of videos or keyframes. Those in no other part are the test part."""
@@ -65,6 +67,10 @@ class CollectionSettings(Questions):
     """Precomputed features by name, each a .npz file with arrays `ids` and `vectors`."""
     labels: str | None = None
     """A table of the concepts in files or shots."""
+    concepts: str | None = None
+    """The concepts to tag, a name a line; by default all that are labelled."""
+    ontology: str | None = None
+    """Lines of `A implies B` and `A excludes B`."""
     copies: CopyQuestions | None = None
     """Poses copy detection, with generated or given queries; `{}` takes the defaults."""
     measure: str | None = None
