@@ -1,6 +1,7 @@
-"""`shotdex search`: rank the library's shots by words, by example, or both."""
+"""`shotdex search`: find what is shown, said or written, by words, by example, or both."""
 
 import argparse
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,10 +13,22 @@ from shotdex.inputs.topics import Example, Topic, read_topics
 from shotdex.library.library import Library
 from shotdex.search.queries import topics_as_json
 from shotdex.search.searcher import Hit, Searcher
+from shotdex.search.syntax import Conditions, parse_query
+
+_CONDITIONS = {
+    "phrases": ("--phrase", "WORDS", "said or written exactly so"),
+    "excluded": ("--not", "WORDS", "neither said nor shown"),
+    "folders": ("--folder", "FOLDER", "only in this folder"),
+    "tags": ("--tag", "NAME", "only shots that show this"),
+    "right": ("--right", "SHOT", "more like this earlier hit"),
+    "wrong": ("--wrong", "SHOT", "less like this earlier hit"),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("words", nargs="*", metavar="WORDS", help="what the shot shows")
+    parser.add_argument(
+        "words", nargs="*", metavar="WORDS", help='what is shown, said or written; "a phrase" -not'
+    )
     parser.add_argument(
         "--like", action="append", default=[], type=Path, metavar="FILE", help="a picture or clip"
     )
@@ -24,25 +37,45 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--keep-repeats", action="store_true", help="do not move near-identical hits down"
     )
+    for flag, metavar, meaning in _CONDITIONS.values():
+        parser.add_argument(flag, action="append", default=[], metavar=metavar, help=meaning)
     add_method_option(parser)
     add_library_option(parser)
     add_format_option(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    topics = _topics(args)
+    words, conditions = parse_query(" ".join(args.words))
+    flagged = {name: vars(args)[flag[2:]] for name, (flag, *_) in _CONDITIONS.items()}
+    conditions = conditions.adding(**flagged)
+    topics = _topics(args, " ".join([words, *args.phrase]).strip())
     library = Library(args.library)
     if args.method:
+        if conditions != Conditions():
+            raise UserError("phrases, exclusions, filters and feedback do not work with --method")
         hits = _by_method(library, args.method, topics, args.top)
     else:
         searcher = Searcher(library)
         if not searcher.is_current:
             note("The search index lags behind the library: `shotdex index` brings it up to date.")
-        hits = searcher.search(topics, args.top, variety=not args.keep_repeats)
+        hits = searcher.search(topics, args.top, not args.keep_repeats, conditions)
     columns = list(Hit._fields)
-    if args.format == "table" and not args.topics:
-        columns.remove("query")
+    if args.format == "table":
+        hidden = {"words"} | (set() if args.topics else {"query"})
+        hidden |= set() if any(hit.text for hit in hits) else {"evidence", "text"}
+        columns = [column for column in columns if column not in hidden]
+        hits = [hit._replace(text=_marked(hit.text, hit.words)) for hit in hits]
     print_rows([hit._asdict() for hit in hits], columns, args.format)
+
+
+def _marked(text: str, words: str) -> str:
+    """The text from just before the matching words, with those in brackets."""
+    for_each = (re.escape(word) for word in sorted(set(words.split()), key=len, reverse=True))
+    word = rf"(?<![A-Za-z])(?:{'|'.join(for_each)})(?![A-Za-z])"
+    marked = re.sub(rf"{word}(?:\W+{word})*", r"[\g<0>]", text) if words else text
+    first = marked.rfind(" ", 0, max(marked.find("[") - 15, 0)) + 1
+    last = first + 80
+    return ("…" if first else "") + marked[first:last] + ("…" if last < len(marked) else "")
 
 
 def _by_method(library: Library, name: str, topics: list[Topic], top: int) -> list[Hit]:
@@ -57,12 +90,12 @@ def _by_method(library: Library, name: str, topics: list[Topic], top: int) -> li
     return hits
 
 
-def _topics(args: argparse.Namespace) -> list[Topic]:
+def _topics(args: argparse.Namespace, words: str) -> list[Topic]:
     examples = tuple(Example(path.absolute()) for path in args.like)
     if not args.topics:
-        if not examples and not "".join(args.words).strip():
+        if not (examples or words or args.right):
             raise UserError("give words to search for, an example with --like, or --topics")
-        return [Topic("1", " ".join(args.words), examples)]
-    if args.words:
+        return [Topic("1", words, examples)]
+    if words:
         raise UserError("give either words or --topics, not both")
     return [replace(t, examples=t.examples + examples) for t in read_topics(args.topics)]

@@ -12,6 +12,8 @@ import openvino
 import torch
 import transformers
 
+from shotdex.features.pieces import store_pieces
+
 _MAX_TOKENS = 128
 # Quantisation sets its ranges from these, so they differ in length, register and script.
 _CALIBRATION = (
@@ -55,6 +57,7 @@ def export(model_folder: Path, destination: Path) -> None:
     tokenizer.enable_truncation(_MAX_TOKENS)
     destination.mkdir()
     tokenizer.save(str(destination / "tokenizer.json"), pretty=False)
+    store_pieces(tokenizer, destination / "pieces.sqlite")
     table = model.get_input_embeddings().weight.detach().numpy().astype(np.float16)
     np.save(destination / "tokens.npy", table)
     model.set_input_embeddings(torch.nn.Embedding(1, table.shape[1]))

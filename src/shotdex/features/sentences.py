@@ -11,7 +11,9 @@ from shotdex.features.runtime import VectorModel, encodable, exported
 from shotdex.machine import usable_cores
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-EXPORT_VERSION = "sentences 1"
+EXPORT_VERSION = "sentences 3"
+
+_LONGEST_QUERY = 2000
 
 
 class SentenceEncoder:
@@ -24,7 +26,15 @@ class SentenceEncoder:
 
     def texts(self, texts: Iterable[str]) -> np.ndarray:
         """(n, dimensions) for n texts; words past the model's length (about 90) are cut off."""
-        token_ids = (self._tokenizer.encode(encodable(text)).ids for text in texts)
+        return self._vectors(self._tokenizer.encode(encodable(text)).ids for text in texts)
+
+    def query(self, text: str) -> np.ndarray:
+        """The vector of one text, sooner than `texts` gives its first."""
+        if self._pieces is None:
+            return self.texts([text])[0]
+        return self._vectors([self._pieces.token_ids(encodable(text)[:_LONGEST_QUERY])])[0]
+
+    def _vectors(self, token_ids: Iterable[list[int]]) -> np.ndarray:
         return self._model.vectors([self._table[ids][None].astype(np.float32)] for ids in token_ids)
 
     @cached_property
@@ -32,6 +42,13 @@ class SentenceEncoder:
         from tokenizers import Tokenizer
 
         return Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+
+    @cached_property
+    def _pieces(self) -> Any:
+        from shotdex.features.pieces import StoredPieces
+
+        path = self.folder / "pieces.sqlite"
+        return StoredPieces(path) if path.exists() else None
 
     @cached_property
     def _table(self) -> np.ndarray:

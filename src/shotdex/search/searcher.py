@@ -1,28 +1,49 @@
-"""Search a library by words, by example, or both."""
+"""Search a library by what is shown, said and written: with words, examples, or both."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from shotdex.features.encoder import Encoder
+from shotdex.errors import UserError
 from shotdex.inputs.topics import Topic
+from shotdex.library.database import reading
 from shotdex.library.library import Library
 from shotdex.library.shot_table import read_shots
-from shotdex.library.stages import SEARCH
-from shotdex.search.index import SearchIndex
-from shotdex.search.queries import embed_topics
-from shotdex.search.scoring import keyframe_scores
+from shotdex.library.stages import SEARCH, SHOTS, TEXT
+from shotdex.search.candidates import (
+    PICTURES,
+    Candidate,
+    best_keyframes,
+    of_moment,
+    without_repeats,
+)
+from shotdex.search.filters import files_in_folders, shots_with_tags
+from shotdex.search.looking import PictureSearch
+from shotdex.search.strength import Scale
+from shotdex.search.syntax import Conditions
 from shotdex.search.variety import spread
+from shotdex.text.passages import SCREEN_TEXT
+
+if TYPE_CHECKING:
+    from shotdex.search.moments import Moment
+    from shotdex.text.index import TextIndex
 
 # In standard deviations of the query's scores over the library.
 _REPEAT_PENALTY = 1.0
-_SPARE_CANDIDATES = 300
+_SPARE_CANDIDATES, _SPARE_MOMENTS = 300, 90
+_NO_CONDITIONS = Conditions()
 
 
 class Hit(NamedTuple):
-    """`video` is a path; `keyframe` is the time of the picture that matched."""
+    """`video` is a path; `keyframe` is the time of the picture that goes with the hit.
+
+    `evidence` names what matched, the stronger first, such as "speech+pictures". If that is text,
+    `text` quotes it and `words` are those in it that the query has. An audio file has no `shot`.
+    """
 
     query: str
     video: str
@@ -30,64 +51,176 @@ class Hit(NamedTuple):
     end: float
     score: float
     keyframe: float | None
-    shot: str
+    shot: str | None
+    evidence: str = ""
+    words: str = ""
+    text: str = ""
 
 
 class Searcher:
-    """Keeps the index and model loaded, so each further query takes milliseconds."""
+    """Keeps the indexes and models loaded, so each further query takes milliseconds."""
 
     def __init__(self, library: Library, threads: int | None = None) -> None:
-        self.library = library
-        self._artifact, folder = library.require(SEARCH, "pictures")
-        self.is_current = folder.name == library.state
-        self.index = SearchIndex.load(folder)
-        self.encoder = Encoder(self.index.source, threads)
+        self.library, self._threads = library, threads
+        self._found_text = library.find(TEXT)
+        found = library.find(SEARCH) if self._found_text else library.require(SEARCH, "pictures")
+        self.is_current = all(f[1].name == library.state for f in (found, self._found_text) if f)
+        self.pictures = PictureSearch(*found, threads) if found else None
+        self._shot_table = (
+            self.pictures.index.shot_table if self.pictures else library.require(SHOTS, "shots")[1]
+        )
 
-    def search(self, topics: Sequence[Topic], top: int = 10, variety: bool = True) -> list[Hit]:
-        """The `top` shots for each topic, best first."""
-        return [
-            hit
-            for topic, scores in zip(topics, self.keyframe_scores(topics), strict=True)
-            for hit in self._hits(topic.id, scores, top, variety)
-        ]
+    @cached_property
+    def text(self) -> "TextIndex | None":
+        """None if the library has no text, so that searching it loads no text model."""
+        if not self._found_text:
+            return None
+        from shotdex.text.index import TextIndex
 
-    def keyframe_scores(self, topics: Sequence[Topic]) -> Iterator[np.ndarray]:
-        """For each topic, a score for every keyframe."""
-        keyframes = self._artifact.inputs["shots"].inputs["decoded"].settings
-        for sentence, examples in embed_topics(topics, self.encoder, keyframes):
-            yield keyframe_scores(self.index.vectors, self.index.scorer, sentence, examples)
+        index = TextIndex(self._found_text[1], self._threads)
+        return index if len(index.windows) else None
 
-    def _hits(self, query: str, scores: np.ndarray, top: int, variety: bool) -> list[Hit]:
-        best = best_keyframes(scores, self.index.shots, top + _SPARE_CANDIDATES)
-        shots = read_shots(self.index.shot_table, self.index.shots[best].tolist())
-        paths = cache(self.library.catalogue.paths)
-        candidates = [
-            (keyframe, shot, str(path))
-            for keyframe, shot in zip(best, shots, strict=True)
-            for path in paths(shot.video)
-        ]
-        if not candidates:
+    def search(
+        self,
+        topics: Sequence[Topic],
+        top: int = 10,
+        variety: bool = True,
+        conditions: Conditions = _NO_CONDITIONS,
+    ) -> list[Hit]:
+        """The `top` hits for each topic, best first."""
+        marks = conditions.right or conditions.wrong
+        if not self.pictures and (marks or any(topic.examples for topic in topics)):
+            self.library.require(SEARCH, "pictures")
+        files = files_in_folders(self.library, conditions)
+        videos = None if files is None else set(files.values())
+        tagged = self._tagged(conditions)
+        hits = []
+        for topic in topics:
+            if not (topic.text.strip() or topic.examples or conditions.right):
+                raise UserError(f"topic {topic.id} has neither words nor examples")
+            scores, scale = None, Scale()
+            if self.pictures:
+                scores, scale = self.pictures.scores(topic, conditions)
+            found = [] if conditions.phrases else self._shown(scores, videos, tagged, top)
+            with reading(self._shot_table) as table:
+                for moment in self._moments(topic.text, conditions.phrases, videos, top):
+                    found.append(of_moment(table, moment, scores, scale))
+            kept = self._meeting(without_repeats(found), conditions, tagged)
+            spread_of_scores = float(scores.std()) if scores is not None and len(scores) else 0.0
+            penalty = _REPEAT_PENALTY * spread_of_scores if variety else 0.0
+            hits += self._hits(topic.id, kept, files, top, penalty)
+        return hits
+
+    def _tagged(self, conditions: Conditions) -> np.ndarray | None:
+        """For each shot, whether it has the tags; None if none are asked for."""
+        if not conditions.tags and not conditions.not_tags:
+            return None
+        return shots_with_tags(self.library, conditions)
+
+    def _shown(
+        self,
+        scores: np.ndarray | None,
+        videos: set[str] | None,
+        tagged: np.ndarray | None,
+        top: int,
+    ) -> list[Candidate]:
+        if not self.pictures or scores is None:
             return []
-        rows = np.array([keyframe for keyframe, _, _ in candidates])
-        _, files = np.unique([path for _, _, path in candidates], return_inverse=True)
-        penalty = _REPEAT_PENALTY * float(scores.std()) if variety else 0.0
-        picked, lowered = spread(scores[rows], self.index.vectors[rows], files, top, penalty)
+        shots = self.pictures.index.shots
+        if videos is not None:
+            scores = np.where(self.pictures.shots_of(videos)[shots], scores, -np.inf)
+        if tagged is not None:
+            scores = np.where(tagged[shots], scores, -np.inf)
+        best = best_keyframes(scores, shots, top + _SPARE_CANDIDATES).tolist()
         return [
-            Hit(query, path, shot.start, shot.end, score, float(self.index.times[row]), shot.id)
-            for (row, shot, path), score in zip(
-                (candidates[position] for position in picked), lowered, strict=True
+            Candidate(shot.video, shot.start, shot.end, float(scores[row]), shot, row)
+            for row, shot in zip(
+                best, read_shots(self._shot_table, shots[best].tolist()), strict=True
             )
         ]
 
+    def _moments(
+        self, words: str, phrases: Sequence[str], videos: set[str] | None, top: int
+    ) -> list["Moment"]:
+        if phrases and not self._found_text:
+            self.library.require(TEXT, "speech,screen-text")
+        if not words.strip() or not self.text:
+            return []
+        from shotdex.search.moments import TextQuery
 
-def best_keyframes(scores: np.ndarray, shots: np.ndarray, count: int) -> np.ndarray:
-    """The best keyframe of each of the `count` best shots, best first. `shots` is sorted."""
-    if not len(scores):
-        return np.empty(0, np.int64)
-    starts = np.flatnonzero(np.diff(shots, prepend=-1))
-    ends = np.append(starts[1:], len(scores))
-    of_shots = np.maximum.reduceat(scores, starts)
-    bar = np.partition(of_shots, -min(count, len(of_shots)))[-min(count, len(of_shots))]
-    chosen = np.flatnonzero(of_shots >= bar)
-    chosen = chosen[np.argsort(-of_shots[chosen], kind="stable")][:count]
-    return np.array([starts[n] + np.argmax(scores[starts[n] : ends[n]]) for n in chosen])
+        def query(among: set[str] | None) -> TextQuery:
+            assert self.text
+            return TextQuery(
+                self.text, words, None if among is None else self.text.windows_of(among)
+            )
+
+        for phrase in phrases if len(phrases) > 1 else ():  # a video must have them all
+            videos = {moment.video for moment in query(videos).exactly(phrase)}
+        count = top + _SPARE_MOMENTS
+        quoted = [m for phrase in phrases for m in islice(query(videos).exactly(phrase), count)]
+        return quoted if phrases else query(videos).best(count)
+
+    def _meeting(
+        self, candidates: Iterable[Candidate], conditions: Conditions, tagged: np.ndarray | None
+    ) -> list[Candidate]:
+        kept = [
+            found
+            for found in candidates
+            if not (found.shot and found.shot.id in conditions.wrong)
+            if tagged is None or (tagged[found.shot.number] if found.shot else not conditions.tags)
+        ]
+        for excluded in conditions.excluded if self.text else ():
+            kept = list(self._not_saying(excluded, kept))
+        return kept
+
+    def _not_saying(self, excluded: str, candidates: list[Candidate]) -> Iterator[Candidate]:
+        from shotdex.search.moments import places_of
+
+        assert self.text
+        places = places_of(self.text, excluded, {found.video for found in candidates})
+        for found in candidates:
+            spans = places.get(found.video, ())
+            start, end = found.start or 0.0, np.inf if found.end is None else found.end
+            if not any(a is None or b is None or (a <= end and start <= b) for a, b in spans):
+                yield found
+
+    def _hits(
+        self,
+        query: str,
+        found: list[Candidate],
+        files: dict[Path, str] | None,
+        top: int,
+        penalty: float,
+    ) -> list[Hit]:
+        paths = cache(self.library.catalogue.paths)
+        listed = [(c, str(p)) for c in found for p in paths(c.video) if files is None or p in files]
+        if not listed:
+            return []
+        _, numbers = np.unique([path for _, path in listed], return_inverse=True)
+        scores = np.array([candidate.score for candidate, _ in listed])
+        picked, lowered = spread(scores, self._looks([c for c, _ in listed]), numbers, top, penalty)
+        return [
+            self._hit(query, *listed[n], score) for n, score in zip(picked, lowered, strict=True)
+        ]
+
+    def _looks(self, candidates: list[Candidate]) -> np.ndarray:
+        """Their keyframes' vectors; zero for speech, as a talking head is no repeat."""
+        if not self.pictures:
+            return np.zeros((len(candidates), 0), np.float32)
+        vectors = self.pictures.index.vectors
+        looks = np.zeros((len(candidates), vectors.shape[1]), np.float32)
+        for number, found in enumerate(candidates):
+            if found.row is not None and found.evidence.startswith((PICTURES, SCREEN_TEXT)):
+                looks[number] = vectors[found.row]
+        return looks
+
+    def _hit(self, query: str, found: Candidate, path: str, score: float) -> Hit:
+        end = self.library.catalogue.info(found.video).duration if found.end is None else found.end
+        keyframe = None
+        if self.pictures and found.row is not None:
+            keyframe = float(self.pictures.index.times[found.row])
+        shot, told = (
+            found.shot.id if found.shot else None,
+            (found.evidence, found.words, found.text),
+        )
+        return Hit(query, path, found.start or 0.0, end, score, keyframe, shot, *told)

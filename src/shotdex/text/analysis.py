@@ -5,10 +5,11 @@ for the Latin script must the language be named. Scripts without spaces give pai
 """
 
 import itertools
+import threading
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,6 +54,7 @@ class Analyser:
             raise UserError(f"there is no stemmer for {language!r}; choose from {known}")
         self.language, self.keep_stop_words = language, keep_stop_words
         self.stop_words = _stop_words().get(language, frozenset())
+        self._term = lru_cache(_REMEMBERED_CHUNKS)(self._stem)
         self._terms_of_chunk = _TermsOfChunk(self)
 
     def terms(self, text: str) -> list[str]:
@@ -60,9 +62,9 @@ class Analyser:
         chunks = map(self._terms_of_chunk.__getitem__, text.split())
         return list(itertools.chain.from_iterable(chunks))
 
-    def words(self, text: str) -> Iterator[Word]:
-        """Like `terms`, but slower: with stop words, and with each word's place."""
-        for match in _WORD.finditer(text):
+    def words(self, text: str, first: int = 0, last: int | None = None) -> Iterator[Word]:
+        """Like `terms`, but slower: with stop words, and each word's place in the text."""
+        for match in _WORD.finditer(text, first, last):
             if match[1]:
                 # Each character too, since a word may be a single one.
                 for start in range(*match.span()):
@@ -73,12 +75,12 @@ class Analyser:
                 folded = fold(match[0])
                 yield Word(*match.span(), folded, self._term(folded))
 
-    def _term(self, folded: str) -> str:
+    def _stem(self, folded: str) -> str:
         word = _CLITIC.sub("", folded) or folded
         if folded in self.stop_words or word in self.stop_words:
             return folded if self.keep_stop_words else ""
         script = unicodedata.name(word[:1] or " ", "").partition(" ")[0]
-        stemmer = _stemmer(_LANGUAGE_OF_SCRIPT.get(script, self.language))
+        stemmer = _stemmer(_LANGUAGE_OF_SCRIPT.get(script, self.language), threading.get_ident())
         return stemmer.stemWord(word)[:_LONGEST_TERM]
 
 
@@ -104,6 +106,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", bare).replace("\u2019", "'")
 
 
+def is_unspaced(term: str) -> bool:
+    """Whether a term is one or two characters of a script that has no spaces."""
+    return not term.isascii() and bool((match := _WORD.match(term)) and match[1])
+
+
 def main_language(texts: Iterable[str]) -> str:
     """The Latin-script language whose stop words are commonest in the texts; English by default."""
     counts = Counter(word for text in texts for word in fold(text[:1000]).split())
@@ -118,5 +125,6 @@ def _stop_words() -> dict[str, frozenset[str]]:
 
 
 @cache
-def _stemmer(language: str) -> Stemmer.Stemmer:
+def _stemmer(language: str, thread: int) -> Stemmer.Stemmer:
+    """A stemmer has state, so threads may not share one."""
     return Stemmer.Stemmer(language, 0)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import compress, islice
 from pathlib import Path
@@ -44,12 +44,17 @@ class TextIndex:
         return SentenceEncoder(ModelSource.read(self._folder / "model.json"), self._threads)
 
     @cached_property
-    def videos(self) -> tuple[np.ndarray, np.ndarray]:
+    def _videos(self) -> tuple[np.ndarray, np.ndarray]:
         """The videos' ids, and each window's place among them."""
         with reading(self._folder / "stretches.sqlite") as database:
             owners = [video for (video,) in database.execute("SELECT video FROM stretches")]
         ids, places = np.unique(np.array(owners, str), return_inverse=True)
         return ids, places[self.windows[:, 0]]
+
+    def windows_of(self, videos: Collection[str]) -> np.ndarray:
+        """(windows,) booleans."""
+        ids, owners = self._videos
+        return np.isin(ids, list(videos))[owners]
 
     def read(self, numbers: Iterable[int]) -> Iterator[tuple[Stretch, int, int]]:
         """For each of these windows, its stretch and its span in that one's text."""

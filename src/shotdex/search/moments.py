@@ -1,0 +1,202 @@
+"""Find the moments whose text answers a query, by its words or by its meaning."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from shotdex.search.candidates import overlap
+from shotdex.search.strength import Likeness
+from shotdex.text.analysis import Word, is_unspaced
+from shotdex.text.index import TextIndex
+from shotdex.text.terms import idf
+from shotdex.text.windows import Stretch, windows
+
+# Windows are short and of one size, so holding a word matters more than how often.
+_K1, _B = 0.4, 0.3
+# A few windows say little about which words are rare; this many empty ones even them out.
+_PRIOR_WINDOWS = 200
+# This many words of a phrase always share a window.
+_LEADING_WORDS = 4
+
+
+class Moment(NamedTuple):
+    """It has no times if it is about the whole video. `words` are those of `text` that matched."""
+
+    video: str
+    source: str
+    start: float | None
+    end: float | None
+    likeness: Likeness
+    words: str
+    text: str
+
+
+class TextQuery:
+    """`allowed` marks the windows to search; by default, all."""
+
+    def __init__(self, index: TextIndex, text: str, allowed: np.ndarray | None = None) -> None:
+        self._index, self._text, field = index, text, index.field
+        self._analyser = field.index.analyser
+        words = list(self._analyser.words(text))
+        self._sequence = [word.term for word in words]
+        telling = [word for word in words if word.folded not in self._analyser.stop_words] or words
+        self._weights = {
+            word.term: idf(len(field.postings(word.term)[0]), len(field.index) + _PRIOR_WINDOWS)
+            for word in telling
+        }
+        self._allowed = np.ones(len(index.windows), bool) if allowed is None else allowed
+
+    def best(self, count: int) -> list[Moment]:
+        """The likeliest `count` by words and as many by meaning, strongest first."""
+        by_words, cosines = self._bm25(), self._cosines()
+        chosen = {
+            *_highest(np.where(self._allowed & (by_words > 0), by_words, np.nan), 2 * count),
+            *_highest(np.where(self._allowed, cosines, np.nan), 2 * count),
+        }
+        numbers = sorted(chosen)
+        return _apart(
+            self._moment(stretch, first, last, float(cosines[number]))
+            for number, (stretch, first, last) in zip(
+                numbers, self._index.read(numbers), strict=True
+            )
+        )
+
+    def exactly(self, phrase: str) -> Iterator[Moment]:
+        """Each place where the phrase stands word for word, those most like the query first."""
+        sought = list(self._analyser.words(phrase))
+        numbers = _holding(self._index, sought, self._allowed)
+        numbers = numbers[np.argsort(-self._bm25()[numbers], kind="stable")]
+        for stretch, first, begins, ends in _occurrences(self._index, sought, numbers, "folded"):
+            last = next((b for a, b in windows(stretch.text) if a >= first and b >= ends), ends)
+            start, end = stretch.times(begins, ends)
+            found = self._moment(stretch, first, last, np.nan)
+            yield found._replace(start=start, end=end, words=stretch.text[begins:ends])
+
+    def _bm25(self) -> np.ndarray:
+        return self._index.field.bm25(dict.fromkeys(self._weights, 1.0), _K1, _B)
+
+    def _cosines(self) -> np.ndarray:
+        """Not a number for a window without a vector."""
+        cosines = np.full(len(self._index.windows), np.nan, np.float32)
+        if len(self._index.embedded) and self._sequence:
+            sentence = self._index.encoder.query(self._text)
+            cosines[self._index.embedded] = self._index.vectors @ sentence
+        return cosines
+
+    def _moment(self, stretch: Stretch, first: int, last: int, cosine: float) -> Moment:
+        words = list(self._analyser.words(stretch.text, first, last))
+        matched = _closest_together([word for word in words if word.term in self._weights])
+        terms = {word.term for word in matched}
+        run = _longest_run(self._sequence, words) if matched else []
+        likeness = Likeness(
+            source=stretch.source,
+            coverage=sum(w for t, w in self._weights.items() if t in terms)
+            / (sum(self._weights.values()) or 1),
+            matched=_in_words(terms),
+            run=_in_words([word.term for word in run]),
+            run_share=len(run) / max(len(self._sequence), 1),
+            cosine=None if np.isnan(cosine) else cosine,
+        )
+        if len(run) == len(self._sequence):
+            matched = run
+        span = (first, last)
+        if matched and likeness.by_words() >= likeness.by_meaning() - 1:
+            span = (matched[0].start, matched[-1].end)
+        shown, text = _joined(stretch.text, matched), stretch.text[first:last].strip()
+        return Moment(stretch.video, stretch.source, *stretch.times(*span), likeness, shown, text)
+
+
+def places_of(
+    index: TextIndex, phrase: str, videos: Collection[str]
+) -> dict[str, list[tuple[float | None, float | None]]]:
+    """When these videos say the phrase, in any form of its words."""
+    sought, places = list(index.field.index.analyser.words(phrase)), defaultdict(list)
+    numbers = _holding(index, sought, index.windows_of(videos))
+    for stretch, _, begins, ends in _occurrences(index, sought, numbers, "term"):
+        places[stretch.video].append(stretch.times(begins, ends))
+    return places
+
+
+def _holding(index: TextIndex, sought: list[Word], allowed: np.ndarray) -> np.ndarray:
+    """The windows in which a phrase may begin."""
+    holding = (index.field.postings(word.term)[0] for word in sought[:_LEADING_WORDS])
+    return reduce(np.intersect1d, holding, np.flatnonzero(allowed & bool(sought)))
+
+
+def _occurrences(
+    index: TextIndex, sought: list[Word], numbers: Iterable[int], form: str
+) -> Iterator[tuple[Stretch, int, int, int]]:
+    """Each one's stretch, where its window begins, and its span. `form` is a field of `Word`."""
+    wanted, seen = [getattr(word, form) for word in sought], set()
+    for stretch, first, last in index.read(numbers):
+        words = list(
+            index.field.index.analyser.words(stretch.text, first, last + 2 * sought[-1].end)
+        )
+        forms = [getattr(word, form) for word in words]
+        for n in range(len(words) - len(wanted) + 1):
+            place = (id(stretch), words[n].start)
+            if forms[n : n + len(wanted)] == wanted and place not in seen:
+                seen.add(place)
+                yield stretch, first, words[n].start, words[n + len(wanted) - 1].end
+
+
+def _highest(scores: np.ndarray, count: int) -> list[int]:
+    known = np.flatnonzero(~np.isnan(scores))
+    if len(known) > count:
+        known = known[np.argpartition(-scores[known], count)[:count]]
+    return known.tolist()
+
+
+def _closest_together(words: list[Word]) -> list[Word]:
+    """The shortest stretch of these words that still has each of their terms."""
+    wanted, latest, best = len({word.term for word in words}), {}, (0, len(words))
+    for number, word in enumerate(words):
+        latest[word.term] = number
+        first = min(latest.values())
+        if len(latest) == wanted and (
+            word.end - words[first].start < words[best[1] - 1].end - words[best[0]].start
+        ):
+            best = (first, number + 1)
+    return words[best[0] : best[1]]
+
+
+def _longest_run(sequence: Sequence[str], words: list[Word]) -> list[Word]:
+    """The most words that follow each other as they do in the query."""
+    places: dict[str, list[int]] = {}
+    for place, term in enumerate(sequence):
+        places.setdefault(term, []).append(place)
+    ending: dict[int, int] = {}
+    longest, end = 0, 0
+    for number, word in enumerate(words, 1):
+        ending = {place: ending.get(place - 1, 0) + 1 for place in places.get(word.term, ())}
+        if (length := max(ending.values(), default=0)) > longest:
+            longest, end = length, number
+    return words[end - longest : end]
+
+
+def _in_words(terms: Iterable[str]) -> float:
+    """A word of two Chinese characters gives about four terms."""
+    return sum(0.3 if is_unspaced(term) else 1.0 for term in terms)
+
+
+def _joined(text: str, words: list[Word]) -> str:
+    spans: list[tuple[int, int]] = []
+    for word in words:
+        touches = spans and word.start <= spans[-1][1]
+        spans.append((spans.pop()[0] if touches else word.start, word.end))
+    return " ".join(text[start:end] for start, end in spans)
+
+
+def _apart(moments: Iterable[Moment]) -> list[Moment]:
+    """Strongest first, without those that overlap a stronger one. A video has one untimed."""
+    kept: list[Moment] = []
+    of_video: dict[str, list[Moment]] = {}
+    for moment in sorted(moments, key=lambda moment: -moment.likeness.strength()):
+        others = of_video.setdefault(moment.video, [])
+        if not any(overlap((moment.start, moment.end), (o.start, o.end)) for o in others):
+            others.append(moment)
+            kept.append(moment)
+    return kept
