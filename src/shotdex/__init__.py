@@ -5,4 +5,6 @@ import os
 # Nothing leaves the machine. These are read on import, so they are set before any other module.
 os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+# Our pictures are small and we spread work ourselves, so OpenCV's threads would only contend.
+os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"

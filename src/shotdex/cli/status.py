@@ -14,5 +14,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    rows = [status._asdict() for status in file_statuses(Library(args.library))]
+    is_empty = args.library and args.library.is_dir() and not any(args.library.iterdir())
+    rows = [] if is_empty else [row._asdict() for row in file_statuses(Library(args.library))]
     print_rows(rows, ("video", "state", "duration", "reason"), args.format)

@@ -139,6 +139,8 @@ def ranking_hits(result: Result, topics: list[str]) -> dict[str, list[Hit]]:
 
 def _thumbnails(source: Input) -> Callable[[str], bytes | None]:
     """A function from an item's id to its middle keyframe, shared by the runs of a part."""
+    from shotdex.media import jpeg
+
     if source.path not in _THUMBNAILS:
         part, keyframes = Part(source), defaultdict(list)
         for number, keyframe in enumerate(part.keyframes):
@@ -146,7 +148,7 @@ def _thumbnails(source: Input) -> Callable[[str], bytes | None]:
 
         def thumbnail(item: str) -> bytes | None:
             numbers = keyframes.get(item)
-            return part.jpeg(numbers[len(numbers) // 2]) if numbers else None
+            return jpeg.thumbnail(part.jpeg(numbers[len(numbers) // 2]), 160) if numbers else None
 
         _THUMBNAILS[source.path] = cache(thumbnail)
     return _THUMBNAILS[source.path]

@@ -1,6 +1,5 @@
 """What a rule's script works with: its output, settings and inputs."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -44,7 +43,6 @@ class Job:
 
 def run_job(build: Callable[[Job], None]) -> None:
     """Run `build` for the output and thread count on the command line."""
-    os.environ["OPENCV_FOR_THREADS_NUM"] = "1"  # jobs spread their own work over their threads
     try:
         job = Job(Path(sys.argv[1]), int(sys.argv[2]))
         build(job)

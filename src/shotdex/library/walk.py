@@ -59,5 +59,5 @@ def _entries(folder: Path) -> list[os.DirEntry[str]]:
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: entry.name, reverse=True)
     if {FILE_NAME, "artifacts"} <= {entry.name for entry in entries}:
-        entries = [entry for entry in entries if entry.name != "artifacts"]
+        entries = [entry for entry in entries if entry.name not in (FILE_NAME, "artifacts")]
     return [e for e in entries if not e.name.startswith(".") and e.name not in _HOUSEKEEPING]

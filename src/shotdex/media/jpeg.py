@@ -1,14 +1,19 @@
-"""Keyframes are stored as JPEG, and serve as thumbnails as they are."""
+"""Keyframes and thumbnails are stored as JPEG."""
 
 import cv2
 import numpy as np
 
-_QUALITY = 88
 
-
-def to_jpeg(rgb: np.ndarray) -> bytes:
+def to_jpeg(rgb: np.ndarray, quality: int = 88) -> bytes:
     bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
-    return cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, _QUALITY))[1].tobytes()
+    return cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, quality))[1].tobytes()
+
+
+def thumbnail(jpeg: bytes, long_side: int) -> bytes:
+    rgb = from_jpeg(jpeg)
+    scale = min(1.0, long_side / max(rgb.shape))
+    size = [max(1, round(side * scale)) for side in rgb.shape[1::-1]]
+    return to_jpeg(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA), quality=70)
 
 
 def from_jpeg(jpeg: bytes) -> np.ndarray:

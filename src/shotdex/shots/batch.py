@@ -28,7 +28,7 @@ def decode_batch(job: Job) -> None:
         for piece in pieces:
             if not paths[piece.video]:
                 store_piece(database, DecodedPiece(piece, problem=_OUT_OF_REACH, retry=True))
-        for task, decoded in zip(tasks, decode_all(tasks, job.threads), strict=True):
+        for task, decoded in zip(tasks, decode_all(tasks, job.threads, isolate=True), strict=True):
             # What was read from a file that changed meanwhile must not pass for its content.
             if unchanged_path(catalogue.files_of(task.piece.video)) != task.path:
                 decoded = DecodedPiece(task.piece, problem=_OUT_OF_REACH, retry=True)

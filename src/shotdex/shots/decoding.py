@@ -1,13 +1,14 @@
 """The one pass over a video's frames, which gives boundaries, keyframes and samples."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import cv2
+import av
 
 from shotdex.errors import MediaError
 from shotdex.library.catalogue import Piece
@@ -36,14 +37,38 @@ class Task:
     prescription: Prescription | None = None
 
 
-def decode_all(tasks: Sequence[Task], threads: int) -> Iterator[DecodedPiece]:
-    """Decode in parallel, yielding in the order of `tasks`."""
+def decode_all(
+    tasks: Sequence[Task], threads: int, isolate: bool = False
+) -> Iterator[DecodedPiece]:
+    """Decode in parallel, yielding in the order of `tasks`.
+
+    In worker processes, which `isolate` uses even for one, a file that crashes the decoder
+    costs only that file.
+    """
     workers = min(threads, len(tasks))
     decode = partial(decode_piece, threads=max(1, threads // max(workers, 1)))
-    if workers <= 1:
+    if workers <= 1 and not isolate:
         yield from map(decode, tasks)
         return
-    pool = ProcessPoolExecutor(workers, initializer=cv2.setNumThreads, initargs=(0,))
+    done = 0
+    while done < len(tasks):
+        try:
+            for decoded in _in_processes(decode, tasks[done:], workers):
+                done += 1
+                yield decoded
+        except BrokenProcessPool:
+            try:  # any of those running may be the cause, so the first is tried alone
+                yield from _in_processes(decode, tasks[done : done + 1], 1)
+            except BrokenProcessPool:
+                # It may have been killed for lack of memory, so a later run tries again.
+                yield DecodedPiece(tasks[done].piece, problem="the decoder crashed", retry=True)
+            done += 1
+
+
+def _in_processes(
+    decode: Callable[[Task], DecodedPiece], tasks: Sequence[Task], workers: int
+) -> Iterator[DecodedPiece]:
+    pool = ProcessPoolExecutor(workers)
     try:
         yield from pool.map(decode, tasks)
     finally:
@@ -64,7 +89,9 @@ def decode_piece(task: Task, threads: int = 1) -> DecodedPiece:
             _find_shots(task, decoded, threads)
         decoded.problem = _shortfall(task, decoded.reached)
     except MediaError as error:
-        decoded.problem = str(error)
+        return DecodedPiece(task.piece, problem=str(error))
+    except av.FFmpegError as error:
+        return DecodedPiece(task.piece, problem=f"its pictures cannot be read: {error.strerror}")
     return decoded
 
 
