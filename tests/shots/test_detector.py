@@ -72,6 +72,10 @@ def test_a_cut_has_the_time_of_its_first_frame(a, b, rate, extra):
     assert detect(np.concatenate([a[shown], b[shown]]), times) == [(cut, cut, cut, "cut")]
 
 
+def test_cuts_near_the_ends(a, b):
+    assert [round(t.time * RATE) for t in detect([*a[:5], *b[:60], *a[-5:]])] == [5, 65]
+
+
 def test_variable_frame_rate(a, b):
     times = np.cumsum(np.random.default_rng(0).choice([0.017, 0.033, 0.05, 0.1], 240))
     assert [t.time for t in detect(np.concatenate([a, b]), times)] == [times[120]]

@@ -111,7 +111,7 @@ def _tick(time: float) -> int:
 class _TickClassifier:
     """Runs the network over a stream of ticks, a block at a time.
 
-    Beyond either end the footage plays backwards, since a freeze would make motion look sudden.
+    Beyond either end the footage is frozen: mirroring it would make a short first shot a flash.
     """
 
     def __init__(self) -> None:
@@ -135,7 +135,7 @@ class _TickClassifier:
 
     def _run_block(self, final: bool) -> None:
         padding = (0 if self._blank else _REACH, _REACH if final else 0)
-        sketches, shown = np.stack(self._sketches), np.pad(self._shown, padding, "reflect")
+        sketches, shown = np.stack(self._sketches), np.pad(self._shown, padding, "edge")
         self._blank.append(is_blank(sketches)[shown[cues.REACH : -cues.REACH]])
         rows = np.vstack([*self._recent_cues, cues.cues(sketches, shown)])
         self._probabilities.append(network.classify(rows))
