@@ -27,9 +27,8 @@ def main():
         index = ["index", clips.resolve(), "--only", "shots,pictures", "--library", folder]
         subprocess.run([sys.executable, "-m", "shotdex", *index], check=True)
         hits = Searcher(Library(folder)).search(topics, top=1)
-        print(
-            f"shotdex: {100 * np.mean([h.video == f for h, f in zip(hits, files, strict=True)]):.1f}"
-        )
+        right = [hit.video == file for hit, file in zip(hits, files, strict=True)]
+        print(f"shotdex: {100 * np.mean(right):.1f}")
 
         (folder / "sentences").write_text("\n".join(topic.text for topic in topics))
         peer = [Path(__file__).with_name("dense_index.py"), folder / "peer.npz", *files]

@@ -64,6 +64,13 @@ def test_cutting_a_video_into_pieces_changes_no_shot(tmp_path, monkeypatch, piec
     assert find_shots([path])[0].shots == [(start, start + 2) for start in range(0, 10, 2)]
 
 
+def test_a_slide_held_across_pieces_keeps_its_cuts(tmp_path, monkeypatch):
+    slides = [photo(name) for name in ("coffee", "chelsea", "astronaut", "astronaut")]
+    path = write_video(tmp_path / "a.mp4", slides, times=[0, 35, 70, 90], options={"bf": "0"})
+    monkeypatch.setattr(batches, "MAX_PIECE_SECONDS", 20)
+    assert [start for start, _ in find_shots([path])[0].shots] == [0, 35, 70]
+
+
 def test_awkward_files_give_their_known_times(data):
     folder = data / "awkward"
     names = ("vfr-dropped-frames.mp4", "rotated-90.mp4", "made-interlaced.mpg")

@@ -29,34 +29,58 @@ def frames(
 
     Damaged packets are passed over, and a truncated file ends early.
     """
+    around = frames_around(path, info, start, end, threads)
+    return (frame for frame in around if start <= frame.time < end or info.kind == "still")
+
+
+def frames_around(
+    path: Path, info: MediaInfo, start: float, end: float, threads: int = 1
+) -> Iterator[Frame]:
+    """Like `frames`, with the one before and the one after, however long a slide is held."""
     if info.kind == "still":
         picture = av.VideoFrame.from_ndarray(read_still(path), "rgb24")
         yield Frame(picture, 0.0, 0.0, Display(picture))
     elif info.kind == "video":
+        before: list[Frame] = []
         for frame in _from_before(path, info, start, threads):
+            if frame.time < start:
+                before = [frame]
+                continue
+            yield from (*before, frame)
+            before = []
             if frame.time >= end:
                 return
-            if frame.time >= start:
-                yield frame
+        yield from before
 
 
-def _from_before(path: Path, info: MediaInfo, start: float, threads: int) -> Iterator[Frame]:
+def frames_to_show(path: Path, info: MediaInfo, start: float) -> Iterator[Frame]:
+    """Frames in full quality, for people to watch, from some time before `start` to the end."""
+    if info.kind != "video":
+        return frames(path, info)
+    return _from_before(path, info, start, threads=0, faithful=True)
+
+
+def _from_before(
+    path: Path, info: MediaInfo, start: float, threads: int, faithful: bool = False
+) -> Iterator[Frame]:
     """Frames from a little before `start`, since the first ones after a seek may be unsound."""
     for margin in _SEEK_MARGINS_SECONDS:
         if start - margin > 0:
-            attempt = _decode(path, info, start - margin, threads)
+            attempt = _decode(path, info, start - margin, threads, faithful)
             first = next(attempt, None)
             if first is not None and first.time <= start - _SEEK_MARGINS_SECONDS[0]:
                 return itertools.chain([first], attempt)
-    return _decode(path, info, 0.0, threads)
+    return _decode(path, info, 0.0, threads, faithful)
 
 
-def _decode(path: Path, info: MediaInfo, near: float, threads: int) -> Iterator[Frame]:
+def _decode(
+    path: Path, info: MediaInfo, near: float, threads: int, faithful: bool
+) -> Iterator[Frame]:
     with open_container(path) as container:
         stream = picture_stream(container)
         if stream is None:
             return
-        _configure(stream, threads)
+        _configure(stream, threads, faithful)
         timeline = Timeline(container, stream)
         packets = _packets_near(timeline, near, info.seekable)
         decode = _avi_pictures if container.format.name == "avi" else _pictures
@@ -73,11 +97,12 @@ def _decode(path: Path, info: MediaInfo, near: float, threads: int) -> Iterator[
             yield Frame(picture, time, duration, display)
 
 
-def _configure(stream: VideoStream, threads: int) -> None:
+def _configure(stream: VideoStream, threads: int, faithful: bool) -> None:
     decoder = stream.codec_context
     decoder.thread_count = threads
     decoder.thread_type = "AUTO"
-    if decoder.name in ("h264", "hevc") and stream.width * stream.height >= _SKIP_DEBLOCKING_PIXELS:
+    is_large = stream.width * stream.height >= _SKIP_DEBLOCKING_PIXELS
+    if decoder.name in ("h264", "hevc") and is_large and not faithful:
         decoder.options = {"skip_loop_filter": "all"}
 
 

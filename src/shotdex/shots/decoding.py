@@ -9,12 +9,13 @@ from functools import partial
 from pathlib import Path
 
 import av
+from threadpoolctl import threadpool_limits
 
 from shotdex.errors import MediaError
 from shotdex.library.catalogue import Piece
 from shotdex.library.decoded import DecodedPiece
 from shotdex.library.prescription import Prescription
-from shotdex.media.decode import frames
+from shotdex.media.decode import frames, frames_around
 from shotdex.media.info import MediaInfo
 from shotdex.media.probe import stored_until
 from shotdex.shots.detector import CONTEXT_SECONDS, ShotDetector
@@ -48,7 +49,8 @@ def decode_all(
     workers = min(threads, len(tasks))
     decode = partial(decode_piece, threads=max(1, threads // max(workers, 1)))
     if workers <= 1 and not isolate:
-        yield from map(decode, tasks)
+        with threadpool_limits(1):
+            yield from map(decode, tasks)
         return
     done = 0
     while done < len(tasks):
@@ -68,7 +70,8 @@ def decode_all(
 def _in_processes(
     decode: Callable[[Task], DecodedPiece], tasks: Sequence[Task], workers: int
 ) -> Iterator[DecodedPiece]:
-    pool = ProcessPoolExecutor(workers)
+    # The detector's matrices are so small that BLAS threads would spend their time waiting.
+    pool = ProcessPoolExecutor(workers, initializer=threadpool_limits, initargs=(1,))
     try:
         yield from pool.map(decode, tasks)
     finally:
@@ -100,7 +103,7 @@ def _find_shots(task: Task, decoded: DecodedPiece, threads: int) -> None:
     start = piece.start or -math.inf  # a first frame may be stamped just before zero
     detector, sampler = ShotDetector(), Sampler()
     picker = task.keyframes and KeyframePicker(task.keyframes)
-    for frame in frames(
+    for frame in frames_around(
         task.path, task.info, start - CONTEXT_SECONDS, piece.end + CONTEXT_SECONDS, threads
     ):
         if moving:
