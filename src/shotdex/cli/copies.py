@@ -12,6 +12,7 @@ from shotdex.cli.output import Row, add_format_option, note, print_rows
 from shotdex.cli.progress import StatusLine
 from shotdex.errors import MediaError, UserError
 from shotdex.library.library import Library
+from shotdex.library.marks import Marks
 from shotdex.library.walk import absolute_roots, walk
 from shotdex.machine import usable_cores
 from shotdex.media.formats import has_media_name
@@ -72,6 +73,10 @@ def run(args: argparse.Namespace) -> None:
         raise MediaError("; ".join(problems))
     for problem in problems:
         note(problem)
+    is_dismissed, count = Marks(detector.library).dismissal(), len(copies)
+    copies = [copy for copy in copies if not is_dismissed(copy.query, copy.video)]
+    if len(copies) < count:
+        note(f'Left out {count - len(copies)} that you marked "not a copy".')
     print_rows(_rows(detector, copies), (*Copy._fields, "group", "best"), args.format)
 
 

@@ -8,6 +8,7 @@ from shotdex.cli.output import note, print_rows
 from shotdex.copies.method import CopyRunSettings, read_matches
 from shotdex.errors import MediaError, UserError
 from shotdex.library.library import Library
+from shotdex.library.marks import Marks
 from shotdex.media.probe import probe
 from shotdex.methods.given import file_reference
 
@@ -35,12 +36,13 @@ def print_copies(
     for line in problems + warnings:
         note(line)
     assert isinstance(run.parameters, CopyRunSettings)
+    is_dismissed = Marks(library).dismissal()
     rows = [
         m._asdict() | {"query": query, "video": str(video)}
         for query, matches in found.items()
         for m in matches
         if everything or m.score >= run.parameters.threshold
         for video in library.catalogue.paths(m.file)
-        if video.resolve() != Path(query).resolve()
+        if video.resolve() != Path(query).resolve() and not is_dismissed(Path(query), video)
     ]
     print_rows(rows, _COLUMNS, output_format)

@@ -16,6 +16,7 @@ COMMANDS = {
     "transcript": "print or export what is said and written in videos",
     "tags": "rank shots for each concept, or list what is in each shot",
     "copies": "find where the footage of files, or of the library, appears again",
+    "export": "write a query's hits as a timeline, chapters, clips, a reel or a sheet",
     "score": "score a run file against judgments",
     "run": "run the Snakemake workflow",
 }

@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 Row = Mapping[str, object]
 
 _TIME_COLUMNS = {"start", "end", "query_start", "query_end", "duration", "keyframe"}
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def add_format_option(parser: argparse.ArgumentParser) -> None:
@@ -22,12 +21,10 @@ def print_rows(rows: Sequence[Row], columns: Sequence[str], output_format: str) 
 
         print(json.dumps([{column: row[column] for column in columns} for row in rows]))
     elif output_format == "csv":
-        import csv
+        from shotdex.export.spreadsheet import write_csv
 
         sys.stdout.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(columns)
-        writer.writerows([_spreadsheet_cell(row[column]) for column in columns] for row in rows)
+        write_csv(sys.stdout, columns, ([row[column] for column in columns] for row in rows))
     else:
         lines = [list(columns)]
         lines += [[_table_cell(column, row[column]) for column in columns] for row in rows]
@@ -60,8 +57,3 @@ def _table_cell(column: str, value: object) -> str:
     if column in ("video", "query", "best"):
         value = str(value).removeprefix(os.getcwd() + os.sep)  # noqa: PTH109
     return printable(str(value))
-
-
-def _spreadsheet_cell(value: object) -> object:
-    """Spreadsheets run a cell that starts like a formula; an apostrophe keeps it text."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

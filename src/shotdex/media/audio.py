@@ -31,7 +31,21 @@ def read_sound(
     path: Path, info: MediaInfo, rate: int, start: float, end: float, track: int | None = None
 ) -> np.ndarray:
     """The float32 samples from `start` to `end`, `rate` a second; silence where there are none."""
-    samples = np.zeros(max(0, round((end - start) * rate)), np.float32)
+    return read_channels(path, info, rate, start, end, 1, track).reshape(-1)
+
+
+def read_channels(
+    path: Path,
+    info: MediaInfo,
+    rate: int,
+    start: float,
+    end: float,
+    channels: int,
+    track: int | None = None,
+) -> np.ndarray:
+    """Like `read_sound`, as (samples, channels) for mono or stereo."""
+    samples = np.zeros((max(0, round((end - start) * rate)), channels), np.float32)
+    layout = "mono" if channels == 1 else "stereo"
     if not info.has_sound:
         return samples
     with open_container(path) as container:
@@ -47,13 +61,13 @@ def read_sound(
         resamplers: dict[_Shape, av.AudioResampler] = {}  # setting one up takes milliseconds
         offset = 0
         for time, block in _blocks(_decoded(stream, timeline, start - _RUN_UP_SECONDS, end)):
-            resampler = resamplers.setdefault(_shape(block), av.AudioResampler("flt", "mono", rate))
-            mono = _joined(resampler.resample(block))
+            resampler = resamplers.setdefault(_shape(block), av.AudioResampler("flt", layout, rate))
+            read = _joined(resampler.resample(block)).reshape(-1, channels)
             if abs(time - start - offset / rate) > _GAP_SECONDS / 2:
                 offset = round((time - start) * rate)
-            part = mono[max(0, -offset) : max(0, len(samples) - offset)]
+            part = read[max(0, -offset) : max(0, len(samples) - offset)]
             samples[max(0, offset) :][: len(part)] = part
-            offset += len(mono)
+            offset += len(read)
     return np.nan_to_num(samples, copy=False, posinf=0, neginf=0)
 
 

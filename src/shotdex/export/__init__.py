@@ -1,0 +1,1 @@
+"""Hits as files that editors, players and spreadsheets open."""

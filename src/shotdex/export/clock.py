@@ -1,0 +1,74 @@
+"""Turn seconds into the frame counts and time codes that an editor shows for a file."""
+
+import re
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+
+from opentimelineio import opentime
+
+from shotdex.media.container import Timeline, open_container, picture_stream
+
+_DROP_FRAME_RATES = (Fraction(30000, 1001), Fraction(60000, 1001))
+_RATES = sorted(
+    [*map(Fraction, (24, 25, 30, 48, 50, 60)), Fraction(24000, 1001), *_DROP_FRAME_RATES]
+)
+# Wide enough for 23.98, and for a rate measured from stamps in milliseconds.
+_RATE_TOLERANCE = 0.002
+_TIME_CODE = re.compile(r"(\d\d:\d\d:\d\d)([:;.])(\d\d)")
+
+
+@dataclass(frozen=True)
+class Clock:
+    """Counts frames at `rate`, one that time codes exist for; the file's own is `native_rate`.
+
+    The first picture comes `delay` seconds into the file and has the count `first`.
+    """
+
+    rate: Fraction = Fraction(25)
+    native_rate: Fraction = Fraction(25)
+    delay: float = 0.0
+    first: int = 0
+    drop_frame: bool = False
+    reel: str = ""
+
+    def count(self, seconds: float) -> int:
+        return self.first + max(0, round((seconds - self.delay) * self.rate))
+
+    def time_code(self, count: int) -> str:
+        rate = float(self.rate)
+        return opentime.to_timecode(opentime.RationalTime(count, rate), rate, self.drop_frame)
+
+
+def clock_at(*rates: float | Fraction | None, drop_frame: bool = False) -> Clock:
+    """For the first of `rates` that is a standard one, or else the first."""
+    known = [Fraction(rate).limit_denominator(1001) for rate in rates if rate] or [Fraction(25)]
+    for rate in known:
+        nearest = min(_RATES, key=lambda standard: abs(standard - rate))
+        if abs(nearest / rate - 1) < _RATE_TOLERANCE:
+            return Clock(nearest, nearest, drop_frame=drop_frame and nearest in _DROP_FRAME_RATES)
+    # A multiple of the rate still has a count for every frame.
+    rate = min(_RATES, key=lambda r: (r % known[0] != 0, r < known[0], abs(r - known[0])))
+    return Clock(rate, known[0], drop_frame=drop_frame and rate in _DROP_FRAME_RATES)
+
+
+def read_clock(path: Path, drop_frame: bool = False) -> Clock:
+    """`drop_frame` is for a file that has no time code of its own."""
+    with open_container(path) as container:
+        stream = picture_stream(container)
+        if stream is None:
+            return Clock()
+        clock = clock_at(stream.average_rate, stream.guessed_rate, drop_frame=drop_frame)
+        start = stream.start_time
+        delay = 0.0 if start is None else Timeline(container, stream).seconds(start)
+        holders = (container, *container.streams.data, stream)
+        tags = {key.lower(): value for h in holders for key, value in h.metadata.items()}
+    clock = replace(clock, delay=max(delay, 0.0), reel=tags.get("reel_name", "").strip())
+    if not (code := _TIME_CODE.fullmatch(tags.get("timecode", "").strip())):
+        return clock
+    drops = code[2] != ":" and clock.rate in _DROP_FRAME_RATES
+    try:
+        first = opentime.from_timecode(f"{code[1]}{':;'[drops]}{code[3]}", float(clock.rate))
+    except ValueError:  # it counts at another rate than the pictures
+        return clock
+    return replace(clock, first=round(first.value), drop_frame=drops)

@@ -1,0 +1,90 @@
+"""The export formats, and the one function that the command and the web page both call."""
+
+import pkgutil
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, NamedTuple
+
+from shotdex.errors import UserError
+from shotdex.export.rows import Hit
+from shotdex.library.library import Library
+from shotdex.storage import atomic
+
+if TYPE_CHECKING:
+    from shotdex.export.cuts import Cut
+
+
+class Format(NamedTuple):
+    """`writer` is imported when needed, and takes the cuts, a path and a title."""
+
+    suffixes: tuple[str, ...]
+    writer: str
+    summary: str
+
+
+FORMATS = {
+    "csv": Format((".csv",), "lists:write_table", "Table with time codes (CSV)"),
+    "otio": Format((".otio",), "timelines:write_otio", "OpenTimelineIO"),
+    "edl": Format((".edl",), "timelines:write_edl", "EDL (CMX 3600)"),
+    "fcpxml": Format((".fcpxml",), "fcpxml:write_fcpxml", "FCPXML"),
+    "chapters": Format((".txt",), "lists:write_chapters", "Chapters for mkvmerge"),
+    "ffmetadata": Format((".ffmetadata",), "lists:write_ffmetadata", "Chapters for FFmpeg"),
+    "clips": Format((".zip", ""), "movies:write_clips", "Separate clips"),
+    "reel": Format((".mp4",), "movies:write_reel", "One joined reel"),
+    "sheet": Format((".jpg", ".jpeg", ".png"), "movies:write_sheet", "Contact sheet"),
+}
+
+
+def format_for(path: Path) -> str:
+    for name, known in FORMATS.items():
+        if path.suffix.lower() in known.suffixes:
+            return name
+    raise UserError(f"{path.name} does not tell the format: add --as {'|'.join(FORMATS)}")
+
+
+def export(
+    hits: Sequence[Hit],
+    name: str,
+    output: Path,
+    library: Library | None = None,
+    pad: float = 0.0,
+    drop_frame: bool = False,
+) -> list[str]:
+    """Write the hits in the format `name`, and return what the user should be told."""
+    from shotdex.export.cuts import cuts_of, one_line
+
+    if not hits:
+        raise UserError("there are no hits to export")
+    cuts = cuts_of(hits, library, pad, drop_frame)
+    if output.exists() and any(output.samefile(c.source.path) for c in cuts if not c.source.stored):
+        raise UserError(f"{output} is one of the videos being exported; choose another name")
+    notes, title = _notes(cuts, name), one_line(output.stem)
+    write = pkgutil.resolve_name(f"shotdex.export.{FORMATS[name].writer}")
+    with atomic(output) as scratch:
+        if name == "clips" and output.suffix.lower() == ".zip":
+            with TemporaryDirectory(dir=output.parent) as folder:
+                write(cuts, clips := Path(folder, "clips"), title)
+                Path(shutil.make_archive(str(clips), "zip", clips)).replace(scratch)
+        else:
+            write(cuts, scratch, title)
+    return notes
+
+
+def _notes(cuts: "Sequence[Cut]", name: str) -> list[str]:
+    from shotdex.export.timelines import is_uniform
+
+    notes, paths = [], {cut.source.path for cut in cuts}
+    if missing := sorted({cut.source.path for cut in cuts if cut.source.stored}):
+        gone = f"{missing[0]}{f' and {len(missing) - 1} more' if missing[1:] else ''}"
+        if name in ("clips", "reel"):
+            raise UserError(f"cannot cut {gone}: not there; is the drive plugged in?")
+        notes.append(f"Missing: {gone}. Time codes count from zero, not from any embedded one.")
+    if name == "edl" and not is_uniform(cuts):
+        notes.append(
+            "An EDL has one frame rate, so some cuts are rounded. OTIO and FCPXML are not."
+        )
+    if name in ("chapters", "ffmetadata") and len(paths) > 1:
+        notes.append("The hits are from several videos, so the chapters are those of their reel.")
+    return notes

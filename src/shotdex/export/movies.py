@@ -1,0 +1,120 @@
+"""Cuts as separate clips, as one joined reel, and as a contact sheet."""
+
+import itertools
+import shutil
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from importlib.util import find_spec
+from pathlib import Path
+
+import av
+import numpy as np
+
+from shotdex.errors import UserError
+from shotdex.export import render
+from shotdex.export.cuts import Cut, leading_source, placed
+from shotdex.export.lists import reel_chapters
+from shotdex.media.jpeg import from_jpeg
+
+_SOUND_RATE = 48_000
+_QUALITY = {"preset": "veryfast", "crf": "17"}
+_FULL_SIZE = 1 << 14
+_TILE, _CAPTION, _MARGIN, _COLUMNS, _MOST_TILES = (320, 180), 46, 12, 5, 1000
+
+
+def write_clips(cuts: Sequence[Cut], folder: Path, title: str) -> None:
+    folder.mkdir()
+    for number, cut in enumerate(cuts, 1):
+        source, clock = cut.source, cut.source.clock
+        name = f"{number:0{max(3, len(str(len(cuts))))}} {Path(cut.name).stem[:50]}"
+        if source.info.kind == "still":
+            shutil.copyfile(source.path, folder / f"{name}{source.path.suffix}")
+            continue
+        is_video = source.info.kind == "video"
+        with av.open(f"file:{folder / name}{'.mp4' if is_video else '.m4a'}", "w") as container:
+            if is_video and clock.rate == clock.native_rate:
+                container.metadata["timecode"] = clock.time_code(cut.counts[0])
+            _encode(container, [cut])
+
+
+def write_reel(cuts: Sequence[Cut], path: Path, title: str) -> None:
+    with av.open(f"file:{path}", "w", "mp4", container_options={"movflags": "faststart"}) as reel:
+        reel.metadata["title"], tick = title, Fraction(1, 1000)
+        reel.set_chapters(
+            [
+                {"id": n, "start": a, "end": b, "time_base": tick, "metadata": {"title": name}}
+                for n, (a, b, name) in enumerate(reel_chapters(cuts))
+            ]
+        )
+        _encode(reel, cuts)
+
+
+def _encode(container: av.container.OutputContainer, cuts: Sequence[Cut]) -> None:
+    leader, streams = leading_source(cuts), []
+    rate = leader.clock.native_rate
+    events = list(placed(cuts, rate))
+    if leader.info.kind != "audio":
+        model = next(cut for cut in cuts if cut.source is leader)
+        size = render.even_size(next(_pictures(model, 1, rate)))
+        shown = itertools.chain.from_iterable(_pictures(c, n, rate) for c, _, n in events)
+        fitted = (render.fitted(rgb, size) for rgb in shown)
+        streams.append(render.picture_packets(container, fitted, rate, _QUALITY))
+    if any(cut.source.info.has_sound for cut in cuts):
+        blocks = itertools.chain.from_iterable(_sound(*event, rate) for event in events)
+        streams.append(render.sound_packets(container, blocks, _SOUND_RATE))
+    render.mux(container, streams)
+
+
+def _begin(cut: Cut) -> float:
+    """When the cut's first frame is shown."""
+    return max(cut.start, cut.source.clock.delay)
+
+
+def _pictures(cut: Cut, count: int, rate: Fraction) -> Iterator[np.ndarray]:
+    source = cut.source
+    if source.info.kind == "audio":
+        return itertools.repeat(np.zeros((2, 2, 3), np.uint8), count)
+    times = render.frame_middles(_begin(cut), count, rate)
+    return render.pictures(source.path, source.info, times, cut.end, _FULL_SIZE)
+
+
+def _sound(cut: Cut, offset: int, length: int, rate: Fraction) -> Iterator[np.ndarray]:
+    # Rounding the ends rather than the length keeps a long reel in step.
+    first, after = (round(frame / rate * _SOUND_RATE) for frame in (offset, offset + length))
+    return render.sound(cut.source.path, cut.source.info, _begin(cut), after - first, _SOUND_RATE)
+
+
+def write_sheet(cuts: Sequence[Cut], path: Path, title: str) -> None:
+    from PIL import Image, ImageDraw, ImageFont
+
+    if len(cuts) > _MOST_TILES:
+        raise UserError(f"a contact sheet holds at most {_MOST_TILES} hits, not {len(cuts)}")
+    columns, across, down = min(_COLUMNS, len(cuts)), _TILE[0] + _MARGIN, _TILE[1] + _CAPTION
+    size = (columns * across + _MARGIN, -(-len(cuts) // columns) * down + _MARGIN)
+    sheet, font = Image.new("RGB", size, "white"), ImageFont.truetype(_font_file(), 13)
+    for number, cut in enumerate(cuts):
+        tile = Image.new("RGB", (_TILE[0], down), "white")
+        tile.paste(Image.fromarray(render.fitted(_middle(cut), _TILE)))
+        times = " to ".join(map(cut.source.clock.time_code, cut.counts))
+        caption = f"{number + 1}. {cut.name}\n{'' if cut.source.info.kind == 'still' else times}"
+        ImageDraw.Draw(tile).text((0, _TILE[1] + 4), caption, "black", font)
+        row, column = divmod(number, columns)
+        sheet.paste(tile, (_MARGIN + column * across, _MARGIN + row * down))
+    sheet.save(path, "PNG" if path.suffix.lower() == ".png" else "JPEG", quality=90)
+
+
+def _middle(cut: Cut) -> np.ndarray:
+    source = cut.source
+    time, black = (cut.start + cut.end) / 2, np.zeros((2, 2, 3), np.uint8)
+    if source.stored:
+        return from_jpeg(jpeg) if (jpeg := source.stored(time)) else black
+    if source.info.kind == "audio":
+        return black
+    return next(render.pictures(source.path, source.info, [time], cut.end, _TILE[0]))
+
+
+def _font_file() -> Path:
+    """Matplotlib's font has many more alphabets than Pillow's."""
+    package = find_spec("matplotlib")
+    assert package and package.origin
+    return Path(package.origin).parent / "mpl-data" / "fonts" / "ttf" / "DejaVuSans.ttf"

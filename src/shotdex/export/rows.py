@@ -1,0 +1,42 @@
+"""Read the rows that a query printed, as JSON or as a table."""
+
+import json
+import math
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from shotdex.errors import UserError
+from shotdex.inputs.tables import FILE, SPAN, parse_table
+from shotdex.inputs.text import mistake
+
+_LABELS = ("label", "text", "concept")
+
+
+class Hit(NamedTuple):
+    """Without times, it is the whole file."""
+
+    video: Path
+    start: float | None = None
+    end: float | None = None
+    label: str = ""
+
+
+def parse_hits(text: str, path: Path) -> list[Hit]:
+    if not text.lstrip().startswith("["):
+        rows = parse_table(text, path, {**FILE, **SPAN, "label": _LABELS[1:]}, ["file"])
+        return [Hit(Path(r.text("file")), *r.span(), r.optional("label") or "") for r in rows]
+    try:
+        return [_hit(row, f"{path}, row {n}") for n, row in enumerate(json.loads(text), 1)]
+    except json.JSONDecodeError as error:
+        raise mistake(path, error.lineno, f"broken JSON: {error.msg}") from None
+
+
+def _hit(row: Any, where: str) -> Hit:
+    if not isinstance(row, dict) or not isinstance(row.get("video"), str):
+        raise UserError(f"{where} names no `video`")
+    start, end = row.get("start"), row.get("end")
+    numbers = isinstance(start, int | float) and isinstance(end, int | float)
+    if (start, end) != (None, None) and not (numbers and 0 <= start <= end < math.inf):  # type: ignore[operator]
+        raise UserError(f"{where}: `start` and `end` must be seconds, the earlier first")
+    label = next((str(row[key]) for key in _LABELS if row.get(key)), "")
+    return Hit(Path(row["video"]), start, end, label)
