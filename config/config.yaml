@@ -10,7 +10,7 @@ collections:
     sample: true
     videos: test
     train: train
-    topics: topics.txt
+    topics: topics.xml
     judgments: judgments.tsv
     copies:
       count: 3

@@ -38,6 +38,8 @@ class Collection:
 
     def __init__(self, name: str, settings: CollectionSettings, data: Path, results: Path) -> None:
         self.name, self.settings = name, settings
+        if not (settings.videos or settings.documents):
+            raise UserError(f"collection {name} needs `videos`, or `documents` and `subjects`")
         self._base = write_sample(results / name / "data") if settings.sample else data
         held_out = settings.validation if isinstance(settings.validation, list) else []
         groups = {"test": settings.videos, "train": settings.train, "validation": held_out}
@@ -92,7 +94,7 @@ class Collection:
         parts = defaultdict(list)
         for name, part in part_of.items():
             parts[part].append(name)
-        if "test" not in parts:
+        if "test" not in parts and self._roots:
             raise UserError(f"collection {self.name} has no readable file in its test part")
         return dict(parts)
 
@@ -156,5 +158,7 @@ class Collection:
 
     def _named(self, paths: Iterable[Path]) -> dict[str, Path]:
         """Names start below the folder that holds all the roots."""
+        if not self._roots:
+            return {}
         top = os.path.commonpath([root if root.is_dir() else root.parent for root in self._roots])
         return dict(sorted((path.relative_to(top).as_posix(), path) for path in paths))

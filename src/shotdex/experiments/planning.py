@@ -53,12 +53,13 @@ def _plan_run(collection: Collection, expanded: ExpandedRun) -> Iterator[Planned
         if part == "validation" and expanded.sweep is None:
             continue  # there is nothing to choose
         own_parts = task.own_parts(collection, part) if hasattr(task, "own_parts") else {}
+        supplied = task.supplied(collection, part) if hasattr(task, "supplied") else {}
         run = Run(
             expanded.parameters,
             ranked,
             task.queries(collection, part),
             collection.members | own_parts,
-            collection.supplied,
+            collection.supplied | supplied,
             collection.given,
             library=collection.library,
         )

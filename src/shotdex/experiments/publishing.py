@@ -2,16 +2,19 @@
 
 import csv
 import mimetypes
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from shotdex.evaluation.report.content import Picture, RunResult, Section
+from shotdex.evaluation.report.content import Picture, RunResult, Section, Table
 from shotdex.experiments.results import Result, by_section, chosen_runs
 from shotdex.experiments.task import load_task
+from shotdex.methods.notes import read_table
 from shotdex.storage import atomic, write_json
 
 _COLUMNS = ("collection", "task", "run", "part", "measure", "value", "chosen", "smoke_test")
+_MOST_ROWS = 100
 
 
 def write_scores(results: list[Result], path: Path) -> None:
@@ -87,7 +90,7 @@ def _section(collection: str, task_name: str, results: list[Result]) -> Section:
     )
 
 
-def _figures(results: list[Result]) -> Iterator[Picture]:
+def _figures(results: list[Result]) -> Iterator[Picture | Table]:
     """Of a sweep, only its first run's."""
     for result in {r.sweep or r.name: r for r in reversed(results)}.values():
         for path in sorted(path for folder in result.figures for path in folder.path.iterdir()):
@@ -95,6 +98,13 @@ def _figures(results: list[Result]) -> Iterator[Picture]:
                 note = path.with_suffix(".txt")
                 caption = note.read_text(encoding="utf-8") if note.exists() else ""
                 yield Picture(f"{result.name}: {path.stem}", path.read_bytes(), kind, caption)
+            elif path.suffix == ".tsv":
+                columns, *rows = read_table(path)
+                caption = f"All {len(rows)} rows are in {os.path.relpath(path)}."
+                cut = len(rows) > _MOST_ROWS
+                yield Table(
+                    f"{result.name}: {path.stem}", columns, rows[:_MOST_ROWS], caption * cut
+                )
 
 
 def _lower_is_better(task: str) -> frozenset[str]:

@@ -47,7 +47,7 @@ Validation = Annotated[
 class CollectionSettings(Questions):
     """Relative paths start from the setting `data`, and `shipped:` ones from our config folder."""
 
-    videos: Paths
+    videos: Paths = Field(default_factory=list)
     """Folders or files of videos or keyframes. Those in no other part are the test part."""
     train: Paths = Field(default_factory=list)
     """Folders or files of the training part."""
@@ -71,6 +71,10 @@ class CollectionSettings(Questions):
     """The concepts to tag, a name a line; by default all that are labelled."""
     ontology: str | None = None
     """Lines of `A implies B` and `A excludes B`."""
+    subjects: str | None = None
+    """A list of subjects. With `documents`, it poses subject labelling, which needs no videos."""
+    documents: str | None = None
+    """JSON Lines, each document with its `labels`, and its `split` unless that is test."""
     copies: CopyQuestions | None = None
     """Poses copy detection, with generated or given queries; `{}` takes the defaults."""
     measure: str | None = None

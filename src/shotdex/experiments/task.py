@@ -18,7 +18,8 @@ class Task(Protocol):
     `extras(results: list[Result]) -> list[Table | Curves | Picture]`.
 
     To rank only some of a part's files, it defines `own_parts(collection, part)`: the members of
-    a part of its own, under the name that `parts` gives.
+    a part of its own, under the name that `parts` gives. `supplied(collection, part)` adds to what
+    a method can ask for with `Run.need`.
     """
 
     def parts(self, collection: Collection) -> dict[str, str]:

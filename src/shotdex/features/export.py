@@ -26,13 +26,13 @@ def export(model_folder: Path, destination: Path) -> None:
     towers.tokenizer.save(str(destination / "tokenizer.json"))
 
     tokens = towers.tokenizer.encode("a photo")
-    text = _convert(towers.text, np.array([tokens.ids]), np.array([tokens.attention_mask]))
+    text = convert(towers.text, np.array([tokens.ids]), np.array([tokens.attention_mask]))
     # Only the weights: a query runs once, so its accuracy matters more than its speed.
     openvino.save_model(nncf.compress_weights(text), destination / "text.xml")
 
     calibration = [towers.shape.fit(picture)[None].copy() for picture in _calibration_pictures()]
     pictures = nncf.quantize(
-        _convert(towers.pictures, calibration[0]),
+        convert(towers.pictures, calibration[0]),
         nncf.Dataset(calibration),
         model_type=nncf.ModelType.TRANSFORMER,
         subset_size=len(calibration),
@@ -48,7 +48,7 @@ def export(model_folder: Path, destination: Path) -> None:
     openvino.save_model(pictures, destination / "pictures.xml")
 
 
-def _convert(tower: torch.nn.Module, *example: np.ndarray) -> openvino.Model:
+def convert(tower: torch.nn.Module, *example: np.ndarray) -> openvino.Model:
     with torch.no_grad(), warnings.catch_warnings(action="ignore"):  # tracing warns of fixed shapes
         return openvino.convert_model(
             tower,

@@ -26,8 +26,10 @@ class PictureTower(torch.nn.Module):  # type: ignore[misc]
         self.register_buffer("deviation", torch.tensor(deviation) * 255.0)
 
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-        values = ((pixels.to(self.mean.dtype) - self.mean) / self.deviation).permute(0, 3, 1, 2)
-        return _unit(self.model.get_image_features(pixel_values=values))
+        return _unit(self.model.get_image_features(pixel_values=self.normalised(pixels)))
+
+    def normalised(self, pixels: torch.Tensor) -> torch.Tensor:
+        return ((pixels.to(self.mean.dtype) - self.mean) / self.deviation).permute(0, 3, 1, 2)
 
 
 class TextTower(torch.nn.Module):  # type: ignore[misc]

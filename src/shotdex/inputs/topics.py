@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from shotdex.errors import UserError
@@ -47,9 +47,10 @@ class Topic:
     examples: tuple[Example, ...] = ()
 
 
-def read_topics(path: Path) -> list[Topic]:
-    """The topics in the file's order."""
+def read_topics(path: Path, examples: Path | None = None) -> list[Topic]:
+    """The topics in the file's order. Examples lie beside the file, or in the folder `examples`."""
     path = Path(path)
+    folder = (examples or path.parent).absolute()
     text = read_text(path)
     topics: dict[str, Topic] = {}
     for line, topic in _from_xml(text, path) if is_xml(text) else _from_text(text, path):
@@ -57,6 +58,8 @@ def read_topics(path: Path) -> list[Topic]:
             raise mistake(path, line, f"topic {topic.id!r} has no text; write an id, then words")
         if len(topic.id.split()) > 1:
             raise mistake(path, line, f"topic id {topic.id!r} has a space, which run files forbid")
+        located = tuple(replace(example, path=folder / example.path) for example in topic.examples)
+        topic = replace(topic, examples=located)
         earlier = topics.setdefault(topic.id, topic)
         if earlier != topic:
             if topic.text not in ("", earlier.text):
@@ -69,7 +72,7 @@ def read_topics(path: Path) -> list[Topic]:
 
 
 def _example(row: Row) -> Example:
-    return Example(row.path.parent.absolute() / row.text("example"), *row.span())
+    return Example(Path(row.text("example")), *row.span())
 
 
 def _from_xml(text: str, path: Path) -> Iterator[tuple[int, Topic]]:

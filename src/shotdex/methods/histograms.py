@@ -38,7 +38,7 @@ def hsv(job: StepJob, decoded: Input) -> np.ndarray:
 
 
 def describe(
-    jpegs: Iterable[bytes], feature: Callable[[np.ndarray], np.ndarray], size: int
+    jpegs: Iterable[bytes], feature: Callable[[np.ndarray], np.ndarray], size: int | tuple[int, ...]
 ) -> np.ndarray:
     """(pictures, size) float32, even for no pictures."""
     from shotdex.media.jpeg import from_jpeg

@@ -120,6 +120,12 @@ class Part:
         return {item.id: number for number, item in enumerate(self.items)}
 
     @cached_property
+    def file_numbers(self) -> np.ndarray:
+        """For each item, a number that rises from one file to the next."""
+        changes = (a.file != b.file for a, b in pairwise(self.items))
+        return np.cumsum([0, *changes])[: len(self.items)]
+
+    @cached_property
     def video_numbers(self) -> np.ndarray:
         """For each keyframe, a number that rises from one file to the next."""
         keys = [(keyframe.video, self.items[keyframe.item].file) for keyframe in self.keyframes]

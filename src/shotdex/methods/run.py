@@ -30,7 +30,8 @@ class Run(Generic[P]):
 
     `queries` is what the task asks, `members` the files of each part, and `supplied` what else
     the collection gives, such as "labels" and "transcripts". A method may add to `figures` steps
-    that write a folder of pictures for the report, each with a caption in a .txt file beside it.
+    that write a folder of pictures for the report, each with a caption in a .txt file beside it,
+    or of tables (see notes.py).
     """
 
     parameters: P

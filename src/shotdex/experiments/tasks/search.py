@@ -1,6 +1,7 @@
 """Ad-hoc search: rank a part's items for each topic."""
 
 from shotdex.errors import UserError
+from shotdex.evaluation.runs import match_topics
 from shotdex.experiments.collection import Collection
 from shotdex.experiments.rankings import evaluate_ranking, qrels_file, ranking_files, ranking_hits
 from shotdex.experiments.results import Result
@@ -9,6 +10,7 @@ from shotdex.inputs.judgments import read_captions, read_judgments
 from shotdex.inputs.topics import read_topics
 from shotdex.library.artifacts import Artifact
 from shotdex.methods.run import Run
+from shotdex.methods.steps import Input
 from shotdex.search.queries import topics_as_json
 
 hits = ranking_hits
@@ -26,6 +28,26 @@ def parts(collection: Collection) -> dict[str, str]:
 
 def queries(collection: Collection, part: str) -> Artifact:
     return _questions(collection, part)[0]
+
+
+def supplied(collection: Collection, part: str) -> dict[str, Artifact]:
+    """The judgments that a method may learn from: none that names a file of the test part."""
+
+    def development() -> dict[str, Artifact]:
+        topics, judgments = (
+            Input(artifact, collection.library.path).load()
+            for artifact in _questions(collection, part)
+        )
+        ids = match_topics([topic["id"] for topic in topics], {row["topic"] for row in judgments})
+        asked, tested = {new: old for old, new in ids.items()}, set(collection.parts["test"])
+        rows = [
+            row | {"topic": asked[row["topic"]]}
+            for row in judgments
+            if row["topic"] in asked and row["file"] not in tested and row["relevance"] > 0
+        ]
+        return {"judgments": collection.given(rows)} if rows else {}
+
+    return collection.once(("development judgments", part), development)
 
 
 def evaluate(collection: Collection, part: str, run: Run, answer: Artifact) -> Artifact:
@@ -50,7 +72,8 @@ def _questions(collection: Collection, part: str) -> tuple[Artifact, Artifact]:
             asked = {row["topic"] for row in collection.rows(judgments) if row["file"] in files}
             topics = [topic for topic in topics if topic.id in asked]
         elif settings.topics and not settings.captions:
-            topics = read_topics(collection.path(settings.topics))
+            examples = collection.path(settings.examples) if settings.examples else None
+            topics = read_topics(collection.path(settings.topics), examples)
             judged = settings.judgments
             judgments = read_judgments(collection.path(judged)) if judged else []
         else:

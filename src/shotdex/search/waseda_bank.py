@@ -1,0 +1,88 @@
+"""The bank of concepts: a CNN's classes and the tag list, scored for every item of a part."""
+
+import json
+from typing import Literal
+
+import numpy as np
+
+from shotdex.features.model_source import ModelSource
+from shotdex.library import recipes
+from shotdex.library.artifacts import Artifact
+from shotdex.library.decoded import keyframe_jpegs
+from shotdex.methods.part import Part
+from shotdex.methods.run import Run
+from shotdex.methods.steps import Input, StepJob, step
+from shotdex.search.borda import min_max
+from shotdex.storage import write_json
+
+Bank = Literal["both", "cnn", "tags"]
+
+MOST_FRAMES = 10
+
+
+def plan_bank(run: Run, bank: Bank, cnn: str) -> Artifact:
+    sources: dict[str, Artifact] = {}
+    if bank != "tags":
+        model = recipes.text_model(cnn)  # this stage only fixes a revision, so it suits any model
+        sources |= {"cnn": model, "outputs": classify(decoded=run.decoded, cnn=model)}
+    if bank != "cnn":
+        sources |= {"model": run.model, "pictures": run.pictures}
+    return score_concepts(part=run.part, **sources)
+
+
+def concept_names(bank: Input) -> list[str]:
+    """For each concept, its names separated by commas."""
+    return json.loads((bank.path / "names.json").read_text())
+
+
+def concept_scores(bank: Input) -> np.ndarray:
+    """(concepts, items), mapped from disk; zero for an item without keyframes."""
+    return np.load(bank.path / "scores.npy", mmap_mode="r")
+
+
+@step(".npy", scope="batch", threads=4, mem_mb=1500)
+def classify(job: StepJob, decoded: Input, cnn: Input) -> np.ndarray:
+    from shotdex.features.classifier import Classifier
+    from shotdex.media.jpeg import from_jpeg
+
+    classifier = Classifier(ModelSource.read(cnn.path), job.threads)
+    return classifier.pictures(map(from_jpeg, keyframe_jpegs(decoded.path))).astype(np.float16)
+
+
+@step("", mem_mb=2000)
+def score_concepts(job: StepJob, part: Input, **sources: Input) -> None:
+    items, names, blocks = Part(part), [], []
+    if "cnn" in sources:
+        from shotdex.features.classifier import Classifier
+
+        classes = Classifier(ModelSource.read(sources["cnn"].path), job.threads).classes
+        outputs = items.features(sources["outputs"]).reshape(len(items.keyframes), len(classes))
+        names += classes
+        blocks.append(normalised(outputs, items.item_of, len(items.items)))
+    if "model" in sources:
+        from shotdex.features.encoder import Encoder
+        from shotdex.tags.concepts import embed_concepts, general_concepts
+
+        tags = embed_concepts(
+            Encoder(ModelSource.read(sources["model"].path), job.threads), general_concepts()
+        ).general
+        vectors = items.features(sources["pictures"]).reshape(len(items.keyframes), tags.shape[1])
+        names += [concept.name for concept in general_concepts()]
+        blocks.append(normalised(vectors @ tags.T, items.item_of, len(items.items)))
+    write_json(job.output / "names.json", names, compact=True)
+    np.save(job.output / "scores.npy", np.concatenate(blocks))
+
+
+def normalised(outputs: np.ndarray, item_of: np.ndarray, items: int) -> np.ndarray:
+    """(concepts, items) from (keyframes, concepts), with each concept's range made 0 to 1.
+
+    An item takes the highest of at most `MOST_FRAMES` keyframes, evenly spaced.
+    """
+    pooled = np.full((outputs.shape[1], items), -np.inf, np.float32)
+    order = np.argsort(item_of, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(item_of[order])) + 1) if len(order) else ():
+        spaced = np.linspace(0, len(rows) - 1, min(len(rows), MOST_FRAMES)).round().astype(int)
+        pooled[:, item_of[rows[0]]] = outputs[rows[spaced]].max(axis=0)
+    for scores in pooled:
+        scores[:] = np.where(np.isfinite(scores), min_max(scores), 0)
+    return pooled
