@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from media_makers import pan, photo, write_shots, write_video
@@ -36,6 +37,18 @@ def test_no_keyframe_is_black_a_flash_or_part_of_a_transition(tmp_path):
     assert len(found.keyframes) >= 3
     for keyframe in found.keyframes:
         assert distance_to_nearest(keyframe.jpeg, first + second + third) < 8, keyframe.time
+
+
+def test_a_fade_under_a_watermark_is_one_boundary_and_no_keyframe(tmp_path):
+    shares = [1] * 40 + [*np.linspace(1, 0, 15)] + [0] * 20
+    video = [p * s for p, s in zip(pan("coffee", 75), shares, strict=True)]
+    video += [p * s for p, s in zip(pan("china", 75), shares[::-1], strict=True)]
+    video = [picture.astype(np.uint8) for picture in video]
+    for picture in video:
+        cv2.putText(picture, "Archive copy - not for broadcast", (10, 225), 0, 0.55, (255,) * 3, 2)
+    found = analyse(write_video(tmp_path / "a.mp4", video))
+    assert len(found.shots) == 2 and 2.2 <= found.shots[1][0] <= 3.8
+    assert all(keyframe.time < 1.7 or keyframe.time > 4.3 for keyframe in found.keyframes)
 
 
 def test_long_or_changing_shots_get_more_keyframes(tmp_path):

@@ -12,7 +12,7 @@ import numpy as np
 
 from shotdex.media.frame import Frame
 from shotdex.shots import cues, network
-from shotdex.shots.sketch import is_blank, sketch
+from shotdex.shots.sketch import is_blank, planes, shared_background, sketch
 from shotdex.shots.transitions import (
     Span,
     Transition,
@@ -33,6 +33,7 @@ _REACH = cues.REACH + network.REACH
 _TICK_PHASE = 0.37
 # The network sees no further than this, so a longer pause costs nothing more.
 _LONGEST_HOLD_TICKS = 2 * _REACH
+_SAME_SCENE = 0.25
 _LEAST_CHANGE = 0.5  # in 8-bit levels, on average over a sketch
 
 
@@ -43,6 +44,7 @@ class ShotDetector:
         self._times = array("d")
         self._steps = array("f")  # how much each frame differs from the one before
         self._shown = array("q")  # the frame on screen at each tick
+        self._lumas: list[np.ndarray] = []
         self._latest: np.ndarray | None = None
         self._latest_duration = 0.0
         self._classifier = _TickClassifier()
@@ -57,6 +59,7 @@ class ShotDetector:
             self._show(self._latest, _tick(time) - _tick(self._times[-1]))
             self._steps.append(cv2.norm(picture, self._latest, cv2.NORM_L1) / picture.size)
         self._times.append(time)
+        self._lumas.append(planes(picture)[0].copy())
         self._latest, self._latest_duration = picture, duration
 
     def finish(self) -> list[Transition]:
@@ -71,6 +74,7 @@ class ShotDetector:
             self._transition(span, blank)
             for span in find_spans(probabilities, blank)
             if self._changes(span)
+            and not self._keeps_background(span, blank)
             and not (from_start and opens_footage(span, blank))
             and not closes_footage(span, blank)
         ]
@@ -86,6 +90,13 @@ class ShotDetector:
         """Whatever the network says, a transition must change the picture."""
         steps = self._steps[self._shown[max(span.first - 1, 0)] + 1 : self._shown[span.last] + 1]
         return sum(steps) >= _LEAST_CHANGE
+
+    def _keeps_background(self, span: Span, blank: np.ndarray) -> bool:
+        """A slow change before a still camera, such as a car driving in, looks like a dissolve."""
+        if not span.length or blank[span.ticks].any():
+            return False
+        before, after = self._shown[max(span.first - 1, 0)], self._shown[span.last]
+        return shared_background(self._lumas[before], self._lumas[after]) > _SAME_SCENE
 
     def _transition(self, span: Span, blank: np.ndarray) -> Transition:
         first, middle, last = (

@@ -97,7 +97,8 @@ def _candidate(time: float, rgb: np.ndarray) -> Candidate:
     small = shrink(rgb, (48, 36))
     darkest, brightest, _, _ = cv2.minMaxLoc(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY))
     sketch = cv2.resize(small, (12, 9), interpolation=cv2.INTER_AREA).astype(np.float32).ravel()
-    black = bool(small.max() < _BLACK_LEVEL)
+    # A broadcaster's watermark stays on, near the edge, while the picture is black.
+    black = bool(small[6:-6, 6:-6].max() < _BLACK_LEVEL and (small >= _BLACK_LEVEL).mean() < 0.1)
     return Candidate(time, to_jpeg(rgb), sketch, black, brightest - darkest < _FLAT_LEVELS)
 
 
