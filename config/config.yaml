@@ -12,6 +12,8 @@ collections:
     train: train
     topics: topics.xml
     judgments: judgments.tsv
+    subjects: subjects.txt
+    documents: documents.jsonl
     copies:
       count: 3
       pictures: [pattern, gamma]

@@ -57,3 +57,25 @@ mfh-balanced: # UQMSG.m.balanced.mfh
   method: copies.mfh
   profile: balanced
   threshold: 0.5
+
+# Subjects
+default-subjects:
+  method: subjects.default
+trained-subjects:
+  method: subjects.default
+  train: true
+CUT1: {method: subjects.chemnitz, field: asr, expand: false, limit: 1}
+CUT2: {method: subjects.chemnitz, field: asr, expand: true, limit: none}
+CUT3: {method: subjects.chemnitz, field: asr, expand: true, limit: 1}
+CUT4: {method: subjects.chemnitz, field: meta, expand: false, limit: 1}
+CUT5: {method: subjects.chemnitz, field: meta, expand: true, limit: none}
+CUT6: {method: subjects.chemnitz, field: meta, expand: true, limit: 1}
+CUT7: {method: subjects.chemnitz, field: meta, expand: true, limit: 2}
+CUT8: {method: subjects.chemnitz, field: meta, expand: true, limit: 3}
+CUT9: {method: subjects.chemnitz, field: meta, expand: true, limit: auto}
+CUT10: {method: subjects.chemnitz, field: both, expand: false, limit: 1}
+CUT11: {method: subjects.chemnitz, field: both, expand: true, limit: none}
+CUT12: {method: subjects.chemnitz, field: both, expand: true, limit: 1}
+CUT13: {method: subjects.chemnitz, field: both, expand: true, limit: 2}
+CUT14: {method: subjects.chemnitz, field: both, expand: true, limit: 3}
+CUT15: {method: subjects.chemnitz, field: both, expand: true, limit: auto}

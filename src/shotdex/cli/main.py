@@ -15,8 +15,10 @@ COMMANDS = {
     "search": "find shots by words, by example, or both",
     "transcript": "print or export what is said and written in videos",
     "tags": "rank shots for each concept, or list what is in each shot",
+    "subjects": "say which videos or documents belong under which subjects",
     "copies": "find where the footage of files, or of the library, appears again",
     "export": "write a query's hits as a timeline, chapters, clips, a reel or a sheet",
+    "serve": "open the library in a browser: search, watch, compare, judge and export",
     "score": "score a run file against judgments",
     "run": "run the Snakemake workflow",
 }

@@ -8,6 +8,7 @@ from shotdex.errors import UserError
 from shotdex.library.library import Library
 
 if TYPE_CHECKING:
+    from shotdex.experiments.sweeps import ExpandedRun
     from shotdex.library.settings import LibrarySettings
     from shotdex.methods.direct import DirectRun
 
@@ -39,15 +40,22 @@ def read_settings(library: Library, path: Path | None = None) -> "LibrarySetting
 def named_run(
     library: Library, name: str, task: str | None = None, settings: "LibrarySettings | None" = None
 ) -> "DirectRun":
-    from shotdex.experiments.sweeps import expand_runs, named_runs
     from shotdex.methods.direct import DirectRun
+
+    shared = (settings or read_settings(library)).model_dump(exclude_unset=True)
+    run = find_named_run(name, task, shared)
+    return DirectRun(library, run.name, run.method, run.parameters)
+
+
+def find_named_run(name: str, task: str | None, shared: dict[str, Any]) -> "ExpandedRun":
+    """`shared` are the library settings that it starts from."""
+    from shotdex.experiments.sweeps import expand_runs, named_runs
 
     entries = {known.casefold(): known for known in named_runs()}
     if name.casefold() not in entries:
         raise UserError(f"there is no named run {name!r}; choose from {', '.join(named_runs())}")
     name = entries[name.casefold()]
-    shared = (settings or read_settings(library)).model_dump(exclude_unset=True)
     [run] = expand_runs({name: named_runs()[name]}, shared)
     if task and task != run.method.TASK:
         raise UserError(f"{name} is a method for {run.method.TASK}, not for {task}")
-    return DirectRun(library, name, run.method, run.parameters)
+    return run

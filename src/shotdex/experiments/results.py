@@ -9,7 +9,7 @@ from typing import Any
 
 from shotdex.library.artifacts import Artifact
 from shotdex.library.library import Library
-from shotdex.library.stages import MODEL
+from shotdex.library.stages import MODEL, TEXT_MODEL
 from shotdex.methods.steps import Input
 
 SCORES_FILE = "scores.json"
@@ -44,7 +44,11 @@ class Result:
     @cached_property
     def provenance(self) -> dict[str, Any]:
         made_from = self.evaluation.artifact.upstream().values()
-        models = [Input(a, self.evaluation.locate).load() for a in made_from if a.stage == MODEL]
+        models = [
+            Input(a, self.evaluation.locate).load()
+            for a in made_from
+            if a.stage in (MODEL, TEXT_MODEL)
+        ]
         return {
             "method": self.method,
             "settings": self.parameters,

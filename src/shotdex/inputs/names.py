@@ -10,7 +10,7 @@ from shotdex.inputs.tables import Columns, Row, find_table, split_line
 from shotdex.inputs.text import content_lines, read_text
 
 _COLUMNS: Columns = {
-    "name": ("concept", "concept name", "subject", "subject name", "concepts", "subjects"),
+    "name": ("concept", "concept name", "subject", "subject name", "concepts", "subjects", "label"),
     "text": ("description", "definition"),
     "id": ("concept id", "subject id", "number"),
 }

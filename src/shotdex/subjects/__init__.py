@@ -1,0 +1,1 @@
+"""Say which videos belong under which subjects."""

@@ -1,0 +1,170 @@
+"""Method: words, meaning, similar documents and a classifier, fused as one probability."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+from shotdex.features.model_source import ModelSource
+from shotdex.inputs.documents import Document
+from shotdex.inputs.names import Name
+from shotdex.library import recipes
+from shotdex.library.artifacts import Artifact
+from shotdex.methods.run import NotApplicable, Run
+from shotdex.methods.steps import Input, StepJob, step
+from shotdex.subjects.corpus import Corpus
+from shotdex.subjects.cutoffs import Direction, cut_off
+from shotdex.subjects.learning import learnt_log_odds, self_taught
+from shotdex.subjects.matching import Matcher
+from shotdex.subjects.meanings import document_vectors, subject_vectors
+from shotdex.subjects.near_words import word_likeness
+from shotdex.subjects.neighbours import neighbour_means
+from shotdex.subjects.parts import (
+    EXAMPLES,
+    SubjectSettings,
+    documents_of,
+    index_documents,
+    load_documents,
+    load_subjects,
+)
+from shotdex.subjects.vectors import Embedder
+from shotdex.subjects.verdicts import Answer, Verdicts
+from shotdex.tags.classifier import probability
+
+TASK = "subjects"
+
+# Log odds without evidence, and what a unit of each kind adds. Every kind has a fixed scale, not
+# one relative to the collection, so that a subject may fit no document or all of them.
+_NO_EVIDENCE, _NAME, _WORDS, _MEANING = -5.2, 0.6, 4.3, 5.5
+_NEIGHBOURS, _SELF_TAUGHT = 3.0, 0.2
+_WORDS_WITHOUT_MEANING = 6.0
+_CONFIDENT = 0.4
+# Terms that more of the documents hold say little about likeness, and cost the most.
+_COMMON_SHARE, _COMMON_COUNT = 0.25, 20
+
+
+class Parameters(SubjectSettings):
+    title_weight: float = Field(default=4, ge=0)
+    description_weight: float = Field(default=3, ge=0)
+    """How often a word there counts, against once in the transcript."""
+    shown_weight: float = Field(default=2, ge=0)
+    """The same for text on screen."""
+    meaning: bool = True
+    """Whether passages are compared with a subject by their sentence vectors."""
+    expand: bool = True
+    """Whether the collection's words count by their likeness to a subject, in any language."""
+    descriptions: bool = True
+    """Whether subjects' descriptions are used."""
+    neighbours: bool = True
+    """Whether similar documents are evidence."""
+    self_training: bool = True
+    """Whether a subject without examples gets a classifier of its confident hits."""
+    train: bool = False
+    """Whether the collection's training part is learnt from."""
+    threshold: float = Field(default=0.3, gt=0, le=1)
+    """The score from which a subject is assigned."""
+    limit: PositiveInt | None = None
+    """At most this many are assigned for each `per`."""
+    per: Direction = "document"
+
+
+def plan(run: Run[Parameters]) -> Artifact:
+    settings, parts = run.parameters, {"documents": documents_of(run)}
+    if settings.train:
+        if EXAMPLES not in run.members:
+            raise NotApplicable("it needs documents whose split is train")
+        parts["examples"] = run.members[EXAMPLES]
+    return rank(
+        index=index_documents(language=settings.stemmer, **parts),
+        subjects=run.queries,
+        model=recipes.text_model(settings.text.sentence_model),
+        settings=settings.model_dump(exclude={"keyframes", "pictures", "text"}),
+        **parts,
+    )
+
+
+@step(threads=4, mem_mb=4000)
+def rank(
+    job: StepJob,
+    index: Input,
+    subjects: Input,
+    model: Input,
+    settings: dict[str, Any],
+    documents: Input,
+    examples: Input | None = None,
+) -> Answer:
+    parameters, names, ranked = (
+        Parameters(**settings),
+        load_subjects(subjects),
+        load_documents(documents),
+    )
+    labelled = load_documents(examples, labelled=True) if examples else []
+    embed = Embedder(ModelSource.read(model.path), job.threads)
+    verdicts = classify(Corpus.load(index.path), ranked, labelled, names, embed, parameters)
+    return verdicts.answer([d.id for d in ranked], [s.name for s in names], parameters.depth)
+
+
+def classify(
+    corpus: Corpus,
+    documents: Sequence[Document],
+    examples: Sequence[Document],
+    subjects: Sequence[Name],
+    embed: Embedder,
+    settings: Parameters,
+    seen: np.ndarray | None = None,
+) -> Verdicts:
+    """`corpus` indexes `documents` and then `examples`.
+
+    `seen` is (documents, subjects): how likely the pictures alone make each pair.
+    """
+    subjects = subjects if settings.descriptions else [Name(s.name) for s in subjects]
+    weights = settings.title_weight, settings.description_weight, 1, settings.shown_weight
+    matcher = Matcher(corpus, dict(zip(corpus.terms.fields, weights, strict=True)))
+    names = [subject.name for subject in subjects]
+    queries = matcher.expanded(
+        subjects, word_likeness(corpus, names, embed) if settings.expand else None
+    )
+    log_odds = _NO_EVIDENCE + _NAME * np.sqrt(matcher.name_scores(subjects), dtype=float)
+    log_odds += (_WORDS if settings.meaning else _WORDS_WITHOUT_MEANING) * np.sqrt(
+        matcher.scores(queries)
+    )
+    vectors = np.empty((len(log_odds), 0), np.float32)
+    if settings.meaning:
+        vectors = document_vectors([*documents, *examples], embed)
+        log_odds += _MEANING * vectors @ subject_vectors(subjects, embed).T
+
+    log_odds = _with_other_documents(
+        log_odds, matcher, vectors, label_matrix(examples, subjects), settings
+    )
+    scores = probability(log_odds[: len(documents)])
+    if seen is not None:
+        scores += (1 - scores) * seen
+    passing = np.where(scores >= settings.threshold, scores, 0)
+    clues = [{corpus.terms.term(n): weight for n, weight in query.items()} for query in queries]
+    return Verdicts(scores, cut_off(passing, settings.limit or "none", settings.per), clues)
+
+
+def label_matrix(examples: Sequence[Document], subjects: Sequence[Name]) -> np.ndarray:
+    """(examples, subjects) booleans."""
+    labels = [{label.casefold() for label in example.labels} for example in examples]
+    rows = [[subject.name.casefold() in listed for subject in subjects] for listed in labels]
+    return np.array(rows, bool).reshape(len(examples), len(subjects))
+
+
+def _with_other_documents(
+    own: np.ndarray, matcher: Matcher, vectors: np.ndarray, truth: np.ndarray, settings: Parameters
+) -> np.ndarray:
+    """`truth` labels the last rows."""
+    log_odds, alone, taught = own.copy(), probability(own), truth.any(axis=0)
+    telling = matcher.features(max(_COMMON_COUNT, _COMMON_SHARE * len(own)))
+    if settings.neighbours:
+        log_odds += _NEIGHBOURS * neighbour_means(telling, vectors, alone)
+    confident = alone > _CONFIDENT
+    if settings.self_training and (columns := ~taught & (confident.sum(axis=0) > 1)).any():
+        log_odds[:, columns] += _SELF_TAUGHT * self_taught(telling, vectors, confident[:, columns])
+    if taught.any():
+        rows = np.arange(len(own) - len(truth), len(own))
+        prior, known = log_odds[:, taught], truth[:, taught]
+        log_odds[:, taught] = learnt_log_odds(matcher.features(), vectors, prior, rows, known)
+    return log_odds

@@ -1,0 +1,177 @@
+"""Label a library's videos, or documents, with subjects.
+
+labels = label_library(Library(folder), read_names(path))
+labels.by_video()       # {path: [Assignment, ...]}, each with its passage and time
+labels.ranking("art")   # every video, best first
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from shotdex.errors import UserError
+from shotdex.inputs.documents import TEXT_FIELDS, Document
+from shotdex.inputs.names import Name
+from shotdex.library.library import Library
+from shotdex.subjects import chemnitz, default
+from shotdex.subjects.corpus import Corpus
+from shotdex.subjects.evidence import Evidence, Passages
+from shotdex.subjects.vectors import Embedder, Progress
+from shotdex.subjects.verdicts import Verdicts
+from shotdex.subjects.videos import Videos
+from shotdex.text.passages import SCREEN_TEXT
+from shotdex.text.windows import Stretch
+
+Settings = default.Parameters | chemnitz.Parameters
+
+
+class Assignment(NamedTuple):
+    """`id` is a document's id or a video's path. Only an assigned pair has evidence."""
+
+    id: str
+    subject: str
+    score: float
+    assigned: bool
+    title: str
+    source: str
+    passage: str
+    start: float | None
+    end: float | None
+
+
+@dataclass(frozen=True)
+class SubjectLabels:
+    """`names` has the ids or paths of each document; `notes` are what a user should be told."""
+
+    subjects: Sequence[Name]
+    documents: Sequence[Document]
+    names: Sequence[Sequence[str]]
+    verdicts: Verdicts
+    explain: Callable[[int, list[int]], list[Evidence]]
+    notes: list[str] = field(default_factory=list)
+
+    def ranking(self, subject: str, assigned_only: bool = False) -> list[Assignment]:
+        """Documents from best to worst; a video under each of its paths."""
+        listed = [known.name.casefold() for known in self.subjects]
+        if subject.casefold() not in listed:
+            raise UserError(f"{subject!r} is not among the subjects that were scored")
+        column = listed.index(subject.casefold())
+        return [
+            Assignment(
+                name,
+                self.subjects[column].name,
+                float(self.verdicts.scores[row, column]),
+                bool(self.verdicts.assigned[row, column]),
+                self.documents[row].title,
+                *self._evidence.get((row, column), Evidence()),
+            )
+            for row in self.verdicts.ranking(column, assigned_only)
+            for name in self.names[row]
+        ]
+
+    def by_video(self, assigned_only: bool = True) -> dict[str, list[Assignment]]:
+        """Every document's subjects, best first; there may be none."""
+        found: dict[str, list[Assignment]] = defaultdict(list)
+        for subject in self.subjects:
+            for row in self.ranking(subject.name, assigned_only):
+                found[row.id].append(row)
+        names = (name for names in self.names for name in names)
+        return {name: sorted(found[name], key=lambda row: -row.score) for name in names}
+
+    @cached_property
+    def _evidence(self) -> dict[tuple[int, int], Evidence]:
+        found = {}
+        for row, marks in enumerate(self.verdicts.assigned):
+            if columns := np.flatnonzero(marks).tolist():
+                found |= dict(
+                    zip(((row, c) for c in columns), self.explain(row, columns), strict=True)
+                )
+        return found
+
+
+def label_documents(
+    documents: Sequence[Document],
+    subjects: Sequence[Name],
+    examples: Sequence[Document] = (),
+    settings: Settings | None = None,
+    progress: Progress = lambda done, total: None,
+) -> SubjectLabels:
+    """`examples` are labelled documents to learn from. `settings` pick the method too."""
+    corpus, verdicts = _classify(documents, subjects, examples, settings, progress)
+
+    def explain(row: int, columns: list[int]) -> list[Evidence]:
+        texts = {name: getattr(documents[row], name) for name in TEXT_FIELDS}
+        texts[SCREEN_TEXT] = documents[row].shown
+        untimed = (Stretch("", source, text, [(0, None, None)]) for source, text in texts.items())
+        passages = Passages(untimed, corpus.terms.analyser)
+        return [passages.best(verdicts.clues[column]) for column in columns]
+
+    names = [[document.id] for document in documents]
+    return SubjectLabels(subjects, documents, names, verdicts, explain, _notes(examples, subjects))
+
+
+def label_library(
+    library: Library,
+    subjects: Sequence[Name],
+    examples: Sequence[Document] = (),
+    settings: Settings | None = None,
+    progress: Progress = lambda done, total: None,
+    pictures: bool = True,
+) -> SubjectLabels:
+    """Like `label_documents`. The default method also looks at the `pictures`, if indexed."""
+    videos, seen, shots = Videos(library), None, []
+    if pictures and videos.has_pictures and not isinstance(settings, chemnitz.Parameters):
+        seen, shots = videos.seen(subjects)
+    corpus, verdicts = _classify(videos.documents, subjects, examples, settings, progress, seen)
+
+    def explain(row: int, columns: list[int]) -> list[Evidence]:
+        passages = Passages(videos.stretches(videos.documents[row].id), corpus.terms.analyser)
+        return [
+            shots[row][column]
+            if seen is not None and seen[row, column] > verdicts.scores[row, column] / 2
+            else passages.best(verdicts.clues[column])
+            for column in columns
+        ]
+
+    notes = _notes(examples, subjects)
+    if not videos.is_current:
+        notes.append("The text lags behind the library: `shotdex index` brings it up to date.")
+    names = [list(map(str, paths)) for paths in videos.paths.values()]
+    return SubjectLabels(subjects, videos.documents, names, verdicts, explain, notes)
+
+
+def _classify(
+    documents: Sequence[Document],
+    subjects: Sequence[Name],
+    examples: Sequence[Document],
+    settings: Settings | None,
+    progress: Progress,
+    seen: np.ndarray | None = None,
+) -> tuple[Corpus, Verdicts]:
+    settings = settings or default.Parameters()
+    if examples and isinstance(settings, chemnitz.Parameters):
+        raise UserError("the published runs learn nothing; leave out --train or --method")
+    if examples and not default.label_matrix(examples, subjects).any():
+        raise UserError("no training document is labelled with any of the subjects")
+    corpus = Corpus.build([*documents, *examples], settings.stemmer)
+    embed = Embedder(settings.text.sentence_model, progress=progress)
+    if not (documents and subjects):
+        shape = (len(documents), len(subjects))
+        return corpus, Verdicts(np.zeros(shape), np.zeros(shape, bool), [])
+    if isinstance(settings, chemnitz.Parameters):
+        return corpus, chemnitz.classify(corpus, subjects, embed, settings)
+    return corpus, default.classify(corpus, documents, examples, subjects, embed, settings, seen)
+
+
+def _notes(examples: Sequence[Document], subjects: Sequence[Name]) -> list[str]:
+    taught = default.label_matrix(examples, subjects).any(axis=0)
+    lacking = ", ".join(s.name for s, known in zip(subjects, taught, strict=True) if not known)
+    return (
+        [f"Scored from the name alone, for want of examples: {lacking}"]
+        if examples and lacking
+        else []
+    )
