@@ -123,3 +123,11 @@ def test_awkward_files_last_as_long_as_ffprobe_says(data):
     for row in rows:
         duration = probe(data / "awkward" / row["file"]).duration
         assert duration == pytest.approx(float(row["duration_s"]), abs=0.06), row["file"]
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_seeking_in_full_colour_video_from_an_old_x264(data, threads):
+    path = data / "videos" / "cockatoo.mp4"
+    info = probe(path)
+    played = next(frame for frame in frames(path, info) if frame.time >= 5.2)
+    assert np.array_equal(next(frames(path, info, 5.2, threads=threads)).rgb(64), played.rgb(64))

@@ -82,6 +82,10 @@ def _decode(
             return
         _configure(stream, threads, faithful)
         timeline = Timeline(container, stream)
+        if near > 0 and stream.codec_context.name == "h264" and "444" in str(stream.pix_fmt):
+            # Old x264 wrote 4:4:4 wrongly. Only the first packet tells the decoder to allow for it.
+            deque(_pictures(stream, itertools.islice(timeline.packets(), 1)), 0)
+            stream.codec_context.flush_buffers()
         packets = _packets_near(timeline, near, info.seekable)
         decode = _avi_pictures if container.format.name == "avi" else _pictures
         pictures = decode(stream, packets)
