@@ -41,8 +41,8 @@ def read_documents(path: Path, labelled: bool = False) -> list[Document]:
         fields = {key.strip().casefold(): value for key, value in written.items()}
         try:
             document = _document(fields, labelled)
-        except ValueError as problem:
-            raise mistake(path, line, str(problem)) from None
+        except ValueError as error:
+            raise mistake(path, line, str(error)) from None
         if document.id in lines:
             earlier = lines[document.id]
             raise mistake(path, line, f"the id {document.id!r} is already on line {earlier}")

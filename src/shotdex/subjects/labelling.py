@@ -84,7 +84,7 @@ class SubjectLabels:
 
     @cached_property
     def _evidence(self) -> dict[tuple[int, int], Evidence]:
-        found = {}
+        found: dict[tuple[int, int], Evidence] = {}
         for row, marks in enumerate(self.verdicts.assigned):
             if columns := np.flatnonzero(marks).tolist():
                 found |= dict(
@@ -123,7 +123,8 @@ def label_library(
     pictures: bool = True,
 ) -> SubjectLabels:
     """Like `label_documents`. The default method also looks at the `pictures`, if indexed."""
-    videos, seen, shots = Videos(library), None, []
+    videos, seen = Videos(library), None
+    shots: list[list[Evidence]] = []
     if pictures and videos.has_pictures and not isinstance(settings, chemnitz.Parameters):
         seen, shots = videos.seen(subjects)
     corpus, verdicts = _classify(videos.documents, subjects, examples, settings, progress, seen)
@@ -168,7 +169,7 @@ def _classify(
 
 
 def _notes(examples: Sequence[Document], subjects: Sequence[Name]) -> list[str]:
-    taught = default.label_matrix(examples, subjects).any(axis=0)
+    taught = default.label_matrix(examples, subjects).sum(axis=0)
     lacking = ", ".join(s.name for s, known in zip(subjects, taught, strict=True) if not known)
     return (
         [f"Scored from the name alone, for want of examples: {lacking}"]

@@ -64,7 +64,7 @@ class Matcher:
             weights = np.fromiter(affinities.values(), float) * self._rarity[list(affinities)]
             # Or the faint relatives of a subject that the collection lacks would stand in for it.
             strength = min(1, max(affinities.values(), default=0) / _FULL_AFFINITY)
-            weights *= strength / max(np.linalg.norm(weights), 1e-9)
+            weights *= strength / max(float(np.linalg.norm(weights)), 1e-9)
             queries.append(dict(zip(affinities, weights.tolist(), strict=True)))
         return queries
 
