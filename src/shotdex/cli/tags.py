@@ -6,11 +6,12 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
+from shotdex.cli.named_run import add_method_option, named_run
 from shotdex.cli.options import add_library_option, positive_integer
 from shotdex.cli.output import add_format_option, note, print_rows
 from shotdex.cli.progress import StatusLine
 from shotdex.errors import UserError
-from shotdex.inputs.labels import read_labels
+from shotdex.inputs.labels import Label, read_labels
 from shotdex.inputs.names import Name, read_names
 from shotdex.inputs.ontology import read_ontology
 from shotdex.library.library import Library
@@ -18,7 +19,6 @@ from shotdex.methods.names import FileNames
 from shotdex.methods.part import Part
 from shotdex.tags.fusion import Switches
 from shotdex.tags.labelling import labelled_concepts
-from shotdex.tags.relations import NO_RELATIONS
 from shotdex.tags.results import Tag, Tags
 from shotdex.tags.tagger import Tagger
 
@@ -35,8 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     amount("--top", type=positive_integer, metavar="N", help="the best N shots for each concept")
     amount("--per-shot", type=positive_integer, metavar="N", help="the best N for each shot")
     add("--all", action="store_true", help="also list what is not assigned")
-    add("--no-motion", action="store_true", help="leave out motion as evidence for actions")
-    add("--no-text", action="store_true", help="leave out titles, descriptions and speech")
+    add("--without", action="append", default=[], choices=Switches._fields, help="switch off")
+    add_method_option(parser)
     add_library_option(parser)
     add_format_option(parser)
 
@@ -46,20 +46,11 @@ def run(args: argparse.Namespace) -> None:
         raise UserError("--train needs --labels, a table of its files and their concepts")
     labels = read_labels(args.labels) if args.labels else []
     concepts = _concepts(args) or labelled_concepts(labels)
-    ontology = read_ontology(args.ontology) if args.ontology else NO_RELATIONS
     tagger = Tagger(Library(args.library))
     if not tagger.is_current:
         note("The index lags behind the library: `shotdex index` brings it up to date.")
     chosen = _chosen(tagger.shots, args.only)
-    with closing(StatusLine()) as line:
-        tags = tagger.tag(
-            concepts,
-            labels,
-            args.train,
-            ontology,
-            Switches(motion=not args.no_motion, text=not args.no_text),
-            progress=lambda done, total: line.show(f"Reading training file {done} of {total}"),
-        )
+    tags = _tags(tagger, concepts, labels, args)
     for message in tags.notes:
         note(message)
 
@@ -68,6 +59,28 @@ def run(args: argparse.Namespace) -> None:
     if not rows:
         note("Nothing is assigned; --top N or --all lists the nearest candidates.")
     print_rows([tag._asdict() for tag in rows], Tag._fields, args.format)
+
+
+def _tags(
+    tagger: Tagger, concepts: list[Name], labels: list[Label], args: argparse.Namespace
+) -> Tags:
+    ontology = read_ontology(args.ontology) if args.ontology else None
+    switches = Switches()
+    if args.method:
+        from shotdex.tags.by_method import tag_by_method
+        from shotdex.tags.default import Parameters
+
+        method = named_run(tagger.library, args.method, "tags")
+        if not isinstance(method.parameters, Parameters):
+            return tag_by_method(method, tagger.shots, concepts, labels, args.train, ontology)
+        switches = method.parameters.switches
+    switches = switches._replace(**dict.fromkeys(args.without, False))
+
+    def progress(done: int, total: int) -> None:
+        line.show(f"Reading training file {done} of {total}")
+
+    with closing(StatusLine()) as line:
+        return tagger.tag(concepts, labels, args.train, ontology, switches, progress)
 
 
 def _concepts(args: argparse.Namespace) -> list[Name]:

@@ -19,6 +19,8 @@ _ANCHORS, _NEIGHBOURS, _NEIGHBOUR_SHARE, _ROUNDS = 2048, 20, 0.35, 3
 _WARMTH, _ALIKE, _SAME = 0.07, 0.25, 0.995
 # Even odds at this many deviations above a picture's scores for the general concepts.
 _EVEN_ODDS, _LOG_ODDS_PER_DEVIATION = 3.5, 1.25
+# A broad concept, such as a person, lies near the mean of all, and so stands out less when present.
+_BREADTH_WEIGHT = 2.3
 
 
 class NameScorer:
@@ -30,7 +32,10 @@ class NameScorer:
         variances = lengths**2 / (np.square(lengths).sum() / axes.shape[1])
         shrinkage = 1 - (1 + variances / _DAMPED_VARIANCE) ** -0.5
         self._whitening = np.eye(axes.shape[1], dtype=np.float32) - axes.T * shrinkage @ axes
-        self.asked, self.general = (unit(vectors @ self._whitening) for vectors in concepts)
+        asked, general = (vectors @ self._whitening for vectors in concepts)
+        self.asked, self.general = unit(asked), unit(general)
+        usual = np.median(np.linalg.norm(general, axis=1))
+        self._breadth = np.log(usual / np.linalg.norm(asked, axis=1)).clip(-0.5, 0.35)
 
         sample = unit(library[spread_rows(len(library), _ANCHORS)])
         self.centre = _CENTRING * sample.sum(axis=0) / (len(sample) + _FEW_PICTURES)
@@ -57,7 +62,10 @@ class NameScorer:
             usual = block @ general
             above = block @ asked - usual.mean(axis=1, keepdims=True)
             deviations = above / np.maximum(usual.std(axis=1, keepdims=True), 1e-9)
-            return _LOG_ODDS_PER_DEVIATION * (deviations - _EVEN_ODDS)
+            return (
+                _LOG_ODDS_PER_DEVIATION * (deviations - _EVEN_ODDS)
+                + _BREADTH_WEIGHT * self._breadth
+            )
 
         return in_blocks(odds, vectors)
 

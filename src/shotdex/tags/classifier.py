@@ -10,13 +10,11 @@ import numpy as np
 from shotdex.tags.footage import in_blocks, spread_rows, unit
 from shotdex.tags.labelling import POSITIVE, SKIPPED, UNSTATED
 
-_SHARPNESS, _RIDGE, _NAME_WEIGHT, _COLOUR_SHARE = 2.5, 0.5, 1.5, 0.18
+_SHARPNESS, _RIDGE, _NAME_WEIGHT, _COLOUR_SHARE = 2.0, 0.4, 1.5, 0.27
 _LANDMARKS, _FEW_EXAMPLES = 2048, 5
 # An example that has other labels but not this one is only doubted: its target is this share of
 # what the other examples predict for it. A skipped one gets all of it, and so teaches nothing.
-_UNSTATED_SHARE, _ROUNDS = 0.4, 4
-# Log odds are slope * (score - threshold); a concept's threshold is drawn towards the usual one.
-_SLOPE, _USUAL_THRESHOLD, _THRESHOLD_SPREAD = 10.0, 0.45, 0.08
+_UNSTATED_SHARE, _ROUNDS = 0.3, 3
 
 
 class Classifier:
@@ -52,15 +50,14 @@ class Classifier:
             weights = solver @ gaps
             held_out = prior + (features @ weights - leverage * gaps) / (1 - leverage)
         self._weights = basis @ weights
-        self._thresholds = _thresholds(held_out, positive, 1 - shares)
-        self.held_out_log_odds = _SLOPE * (held_out - self._thresholds)
+        self.held_out_scores = held_out
 
-    def log_odds(
+    def scores(
         self, vectors: np.ndarray, colours: np.ndarray, name_scores: np.ndarray
     ) -> np.ndarray:
-        """(pictures, concepts)."""
+        """(pictures, concepts): near 1 for what is like the positives."""
         learnt = in_blocks(lambda *block: self._kernel(*block) @ self._weights, vectors, colours)
-        return _SLOPE * (_NAME_WEIGHT * name_scores + learnt - self._thresholds)
+        return _NAME_WEIGHT * name_scores + learnt
 
     def _described(self, vectors: np.ndarray, colours: np.ndarray) -> np.ndarray:
         meaning, colour = unit(vectors) - self._centres[0], colours - self._centres[1]
@@ -77,18 +74,3 @@ def typical(examples: np.ndarray, library: np.ndarray) -> np.ndarray:
         np.vstack([side[spread_rows(len(side), _LANDMARKS)] for side in (examples, library)])
     )
     return rows.sum(axis=0) / (len(rows) + _FEW_EXAMPLES)
-
-
-def probability(log_odds: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-log_odds.clip(-80, 80)))
-
-
-def _thresholds(scores: np.ndarray, positive: np.ndarray, trust: np.ndarray) -> np.ndarray:
-    """Each concept's most probable threshold, by bisection of its gradient."""
-    low, high = np.zeros_like(scores[0]), np.ones_like(scores[0])
-    for _ in range(14):
-        middle = (low + high) / 2
-        surplus = (trust * (probability(_SLOPE * (scores - middle)) - positive)).sum(axis=0)
-        higher = _SLOPE * surplus > (middle - _USUAL_THRESHOLD) / _THRESHOLD_SPREAD**2
-        low, high = np.where(higher, middle, low), np.where(higher, high, middle)
-    return (low + high) / 2

@@ -9,9 +9,13 @@ import numpy as np
 
 from shotdex.features.encoder import Encoder
 from shotdex.inputs.names import Name, read_names
-from shotdex.inputs.ontology import concept_key
+from shotdex.inputs.ontology import Ontology, concept_key, read_ontology
 
-PROMPTS = ("this is a photo of {}.", "a photo with {} in it.", "a stock photo of {}.")
+PROMPTS = (
+    "a picture showing {} and other things",
+    "a stock photo of {}, outdoors",
+    "{} stock photo",
+)
 
 
 class ConceptVectors(NamedTuple):
@@ -25,6 +29,10 @@ class ConceptVectors(NamedTuple):
 def general_concepts() -> tuple[Name, ...]:
     """The list that we ship: the default concepts, and the yardstick for any other."""
     return tuple(read_names(Path(__file__).with_name("concepts.txt")))
+
+
+def general_relations() -> Ontology:
+    return read_ontology(Path(__file__).with_name("relations.txt"))
 
 
 def embed_concepts(encoder: Encoder, concepts: Sequence[Name]) -> ConceptVectors:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from shotdex.tags.by_name import NameScorer, in_order_of
-from shotdex.tags.classifier import Classifier, probability, typical
+from shotdex.tags.calibration import calibrated, probability
+from shotdex.tags.classifier import Classifier, typical
 from shotdex.tags.concepts import ConceptVectors
 from shotdex.tags.footage import Footage, middle_rows
 from shotdex.tags.labelling import NEGATIVE, POSITIVE, Labelled
@@ -20,7 +21,7 @@ class Switches(NamedTuple):
     all_keyframes: bool = True
     neighbours: bool = True
     motion: bool = True
-    text: bool = True
+    mentions: bool = True
     ontology: bool = True
 
 
@@ -89,8 +90,9 @@ def _learn(
     centres = typical(examples.vectors, footage.vectors), typical(examples.colours, footage.colours)
     named = scorer.ranking_scores(examples.vectors)
     classifier = Classifier(examples.vectors, examples.colours, named, examples.verdicts, centres)
-    learnt = footage.pooled(classifier.log_odds(footage.vectors, footage.colours, by_name))
+    scores = footage.pooled(classifier.scores(footage.vectors, footage.colours, by_name))
+    learnt, held_out = calibrated(scores, classifier.held_out_scores, examples.verdicts)
     # An example's own silence on a concept must not count against it.
     tagged = examples.items >= 0
-    learnt[examples.items[tagged]] = classifier.held_out_log_odds[tagged]
+    learnt[examples.items[tagged]] = held_out[tagged]
     return learnt

@@ -56,9 +56,8 @@ def labelled_concepts(labels: Iterable[Label]) -> list[Name]:
     return [names[key] for key in sorted(names)]
 
 
-def without_positives(concepts: Sequence[Name], verdicts: np.ndarray) -> str:
-    """A message that names the concepts with no positive example; empty if all have one."""
-    found = (verdicts == POSITIVE).any(axis=0)
+def without_positives(concepts: Sequence[Name], found: Iterable[bool]) -> str:
+    """A message that names the concepts for which no positive example was `found`, if any."""
     names = [concept.name for concept, has in zip(concepts, found, strict=False) if not has]
     more = f" and {len(names) - 20} more" if len(names) > 20 else ""
     return f"no positive label for {', '.join(names[:20])}{more}" if names else ""

@@ -21,10 +21,10 @@ from shotdex.library.shot_table import read_keyframes, read_shots
 from shotdex.library.stages import PASSAGES, SEARCH
 from shotdex.methods.part import Item
 from shotdex.search.index import SearchIndex
-from shotdex.tags.concepts import embed_concepts, general_concepts
+from shotdex.tags.concepts import embed_concepts, general_concepts, general_relations
 from shotdex.tags.footage import Footage
 from shotdex.tags.fusion import Examples, Switches, tag_probabilities
-from shotdex.tags.labelling import labelled_items, without_positives
+from shotdex.tags.labelling import POSITIVE, labelled_items, without_positives
 from shotdex.tags.motion import MOTION_VERSION, keyframe_motion
 from shotdex.tags.outside import ListedPart, describe_files, remembered
 from shotdex.tags.relations import NO_RELATIONS, consistent, with_related
@@ -64,15 +64,16 @@ class Tagger:
         concepts: Sequence[Name] | None = None,
         labels: Sequence[Label] = (),
         train: Path | None = None,
-        ontology: Ontology = NO_RELATIONS,
+        ontology: Ontology | None = None,
         switches: Switches = _EVERYTHING,
         progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> Tags:
-        """Score every shot, by default for the general concepts.
+        """Score every shot, by default for the general concepts and their relations.
 
         `labels` name the library's files or shots, or files in the folder `train`.
         """
         asked = list(concepts or general_concepts())
+        ontology = ontology or (NO_RELATIONS if concepts else general_relations())
         ontology = ontology if switches.ontology else NO_RELATIONS
         scored, index = with_related(asked, ontology), self._index
         no_colours = np.empty((len(index.shots), 0), np.float32)
@@ -86,12 +87,12 @@ class Tagger:
             if placed.outside:
                 others = self._outside(placed.outside, scored, ontology, progress)
                 examples = Examples(*map(np.concatenate, zip(examples, others, strict=True)))
-            if lacking := without_positives(asked, examples.verdicts):
+            if lacking := without_positives(asked, (examples.verdicts == POSITIVE).any(axis=0)):
                 notes.append(f"{lacking}: scored from the name alone")
 
         speeds = partial(self._of_keyframes, f"motion {MOTION_VERSION}", keyframe_motion)
         mentions = None
-        if switches.text and (passages := self.library.find(PASSAGES)):
+        if switches.mentions and (passages := self.library.find(PASSAGES)):
             from shotdex.tags.mentions import mention_log_odds
 
             mentions = mention_log_odds(self.shots, passages[1], scored)

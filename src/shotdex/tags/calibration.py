@@ -1,0 +1,43 @@
+"""Turn a classifier's scores into log odds, from as little as one positive example."""
+
+import numpy as np
+
+from shotdex.tags.labelling import NEGATIVE, POSITIVE
+
+# The gap is how far a concept's positives score above the library. With few, it is taken to be
+# nearer the usual one.
+_USUAL_GAP, _LEAST_GAP, _USUAL_COUNT = 0.45, 0.2, 2
+_EVEN_ODDS_SHARE, _LOG_ODDS_PER_GAP = 0.8, 7.0
+# A library may be full of a concept, so its median counts as background only up to this score.
+_HIGHEST_BACKGROUND = 0.25
+# How far, in log odds, labels of both kinds are expected to move the threshold.
+_SHIFT_DEVIATION = 1.0
+
+
+def calibrated(
+    scores: np.ndarray, held_out: np.ndarray, verdicts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Log odds for the library's `scores`, and for the examples' leave-one-out scores."""
+    positive, negative = verdicts == POSITIVE, verdicts == NEGATIVE
+    background = np.median(scores, axis=0).clip(max=_HIGHEST_BACKGROUND)
+    gaps = ((held_out - background) * positive).sum(axis=0) + _USUAL_COUNT * _USUAL_GAP
+    gap = (gaps / (positive.sum(axis=0) + _USUAL_COUNT)).clip(_LEAST_GAP).astype(np.float32)
+    library, examples = (
+        _LOG_ODDS_PER_GAP * ((side - background) / gap - _EVEN_ODDS_SHARE)
+        for side in (scores, held_out)
+    )
+    shift = _likeliest_shift(examples, positive, (positive | negative) & negative.any(axis=0))
+    return library + shift, examples + shift
+
+
+def probability(log_odds: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-log_odds.clip(-80, 80)))
+
+
+def _likeliest_shift(log_odds: np.ndarray, positive: np.ndarray, judged: np.ndarray) -> np.ndarray:
+    """For each concept, by bisection of the posterior's gradient."""
+    shift = np.zeros_like(log_odds[0])
+    for halvings in range(14):
+        surplus = ((probability(log_odds + shift) - positive) * judged).sum(axis=0)
+        shift -= np.sign(surplus + shift / _SHIFT_DEVIATION**2) * 4 / 2**halvings
+    return shift

@@ -1,0 +1,120 @@
+"""Method: tag items as `shotdex tags` does."""
+
+from typing import Any
+
+import numpy as np
+
+from shotdex.errors import UserError
+from shotdex.features.encoder import Encoder
+from shotdex.features.model_source import ModelSource
+from shotdex.inputs.names import Name
+from shotdex.inputs.ontology import Ontology
+from shotdex.library.artifacts import Artifact
+from shotdex.methods.histograms import hsv_of
+from shotdex.methods.part import Part
+from shotdex.methods.run import Run
+from shotdex.methods.steps import Input, StepJob, step
+from shotdex.tags.concepts import ConceptVectors, embed_concepts
+from shotdex.tags.footage import Footage
+from shotdex.tags.fusion import Examples, Switches, tag_probabilities
+from shotdex.tags.labelling import labelled_items
+from shotdex.tags.method import Rankings, TagRunSettings, load_concepts, load_labels, rankings
+from shotdex.tags.motion import MOTION_VERSION, keyframe_motion
+from shotdex.tags.relations import NO_RELATIONS, consistent, with_related
+from shotdex.text.for_methods import run_text
+
+TASK = "tags"
+
+
+class Parameters(TagRunSettings):
+    labels: bool = True
+    """Learn from the training part's labels, if there are any."""
+    all_keyframes: bool = True
+    """Pool a shot's keyframes; otherwise take the middle one."""
+    neighbours: bool = True
+    """Blend a picture's score with those of the pictures most like it."""
+    motion: bool = True
+    """Count motion for an action, and stillness against it."""
+    mentions: bool = True
+    """Count a concept's name in titles, descriptions, subtitles and speech."""
+    ontology: bool = True
+    """Apply the collection's ontology to labels and scores."""
+
+    @property
+    def switches(self) -> Switches:
+        return Switches(*(getattr(self, name) for name in Switches._fields))
+
+
+def plan(run: Run[Parameters]) -> Artifact:
+    switches = run.parameters.switches
+    relations = run.supplied.get("ontology") if switches.ontology else None
+    evidence = {}
+    if switches.labels and "labels" in run.supplied and "train" in run.members:
+        evidence = {"train": run.train, "labels": run.supplied["labels"], "colours": hsv_of(run)}
+    if switches.motion:
+        evidence["speeds"] = motion(decoded=run.decoded)
+    if switches.mentions:
+        evidence["passages"] = run_text(run).passages
+    return rank(
+        part=run.part,
+        pictures=run.pictures,
+        embedded=embed(concepts=run.queries, ontology=relations, model=run.model),
+        switches=switches._asdict(),
+        depth=run.parameters.depth,
+        **evidence,
+    )
+
+
+@step(".npy", scope="batch", version=MOTION_VERSION)
+def motion(job: StepJob, decoded: Input) -> np.ndarray:
+    return keyframe_motion(decoded.path)
+
+
+@step(".npz", version=2, threads=4, mem_mb=1500)
+def embed(job: StepJob, concepts: Input, ontology: Input | None, model: Input) -> dict[str, Any]:
+    encoder = Encoder(ModelSource.read(model.path), job.threads)
+    return embed_concepts(encoder, _scored(concepts, ontology)[0])._asdict()
+
+
+@step(mem_mb=3000)
+def rank(
+    job: StepJob,
+    part: Input,
+    pictures: Input,
+    embedded: Input,
+    switches: dict[str, bool],
+    depth: int,
+    train: Input | None = None,
+    labels: Input | None = None,
+    colours: Input | None = None,
+    speeds: Input | None = None,
+    passages: Input | None = None,
+) -> Rankings:
+    items, vectors = Part(part), ConceptVectors(**embedded.load())
+    asked, has_ontology = embedded.source("concepts"), "ontology" in embedded.artifact.inputs
+    scored, relations = _scored(asked, embedded.source("ontology") if has_ontology else None)
+    footage, examples, mentions = _footage(items, pictures, colours), None, None
+    if footage.vectors.size and footage.vectors.shape[1:] != vectors.asked.shape[1:]:
+        raise UserError("the pictures' features do not have the size of the model's text vectors")
+    if train and labels:
+        training = Part(train)
+        labelled = labelled_items(training, load_labels(labels), scored, relations)
+        examples = Examples.of(_footage(training, pictures, colours), labelled)
+    if passages:
+        from shotdex.tags.mentions import mention_log_odds
+
+        mentions = mention_log_odds(items, passages.path, scored)
+    measured = (lambda: items.features(speeds)) if speeds else None
+    scores = tag_probabilities(footage, vectors, Switches(**switches), examples, measured, mentions)
+    return rankings(items, load_concepts(asked), consistent(scores, scored, relations), depth)
+
+
+def _scored(concepts: Input, ontology: Input | None) -> tuple[list[Name], Ontology]:
+    relations = Ontology(*ontology.load()) if ontology else NO_RELATIONS
+    return with_related(load_concepts(concepts), relations), relations
+
+
+def _footage(part: Part, pictures: Input, colours: Input | None) -> Footage:
+    vectors = part.features(pictures)
+    histograms = part.features(colours) if colours else vectors[:, :0]
+    return Footage(len(part.items), part.item_of, vectors, histograms)
