@@ -2,7 +2,7 @@
 
 # Search
 default-search:
-  method: search.pictures
+  method: search.fused
 best-frame: # each shot by its best keyframe alone
   method: search.pictures
   context_seconds: 0

@@ -3,9 +3,12 @@
 import itertools
 import math
 from collections.abc import Sequence
+from typing import TypeVar
 
 from shotdex.library.catalogue import Piece
 from shotdex.media.info import MediaInfo
+
+T = TypeVar("T")
 
 MAX_PIECE_SECONDS = 240.0
 
@@ -34,12 +37,12 @@ def work(piece: Piece, info: MediaInfo) -> float:
     return _WORK_PER_FILE + piece.seconds * (1 + pixels_per_second / _PIXELS_PER_WORK)
 
 
-def group_into_batches(pieces: Sequence[Piece], works: Sequence[float]) -> list[list[Piece]]:
+def group_into_batches(pieces: Sequence[T], works: Sequence[float]) -> list[list[T]]:
     """Consecutive runs of about equal work."""
     total = sum(works)
     limit = min(max(total / _WANTED_BATCHES, _MIN_BATCH_WORK), _MAX_BATCH_WORK)
     share = total / max(1, math.ceil(total / limit))
-    batches: dict[int, list[Piece]] = {}
+    batches: dict[int, list[T]] = {}
     for piece, size, reached in zip(pieces, works, itertools.accumulate(works), strict=True):
         batches.setdefault(int((reached - size / 2) // share), []).append(piece)
     return list(batches.values())

@@ -7,8 +7,8 @@ import numpy as np
 from shotdex.search.scoring import standardised
 
 # In standard deviations of the query's scores, for each deviation of likeness.
-EXCLUSION_WEIGHT = 1.0
-WRONG_WEIGHT = 0.35
+EXCLUSION_WEIGHT = 0.6
+WRONG_WEIGHT = 0.25
 
 
 def exclusion_penalty(
@@ -21,7 +21,7 @@ def exclusion_penalty(
     if wanted is not None:
         excluded = excluded - np.outer(excluded @ wanted, wanted)
     shown = np.max([standardised(vectors @ direction) for direction in excluded], axis=0)
-    return EXCLUSION_WEIGHT * np.maximum(shown, 0)
+    return EXCLUSION_WEIGHT * shown
 
 
 def wrong_penalty(vectors: np.ndarray, wrong: Sequence[np.ndarray]) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Which files a search may return."""
+"""Which files and shots a search may return."""
 
 import os
 import unicodedata
@@ -39,4 +39,17 @@ def _folded(path: str) -> str:
 
 
 def shots_with_tags(library: Library, conditions: Conditions) -> np.ndarray:
-    raise UserError("filters by tag are not available")
+    """For each shot, whether `shotdex tags` assigns it all the tags and none of the excluded."""
+    from shotdex.inputs.names import Name
+    from shotdex.tags.tagger import Tagger
+
+    names = list(dict.fromkeys([*conditions.tags, *conditions.not_tags]))
+    if not all(name.strip() for name in names):
+        raise UserError("a tag needs a name")
+    tags = Tagger(library).tag([Name(name) for name in names])
+    wanted, unwanted = (
+        [tags.assigned_shots(name) for name in side]
+        for side in (conditions.tags, conditions.not_tags)
+    )
+    ids = {item.id for item in tags.shots.items}.intersection(*wanted).difference(*unwanted)
+    return np.array([item.id in ids for item in tags.shots.items], bool)

@@ -86,13 +86,16 @@ class Searcher:
         top: int = 10,
         variety: bool = True,
         conditions: Conditions = _NO_CONDITIONS,
+        among: set[str] | None = None,
     ) -> list[Hit]:
-        """The `top` hits for each topic, best first."""
+        """The `top` hits for each topic, best first. `among` limits them to some video ids."""
         marks = conditions.right or conditions.wrong
         if not self.pictures and (marks or any(topic.examples for topic in topics)):
             self.library.require(SEARCH, "pictures")
         files = files_in_folders(self.library, conditions)
         videos = None if files is None else set(files.values())
+        if among is not None:
+            videos = among if videos is None else videos & among
         tagged = self._tagged(conditions)
         hits = []
         for topic in topics:

@@ -2,7 +2,7 @@
 
 A query either describes what is shown or quotes what is said, so the two are rival explanations
 and a hit scores by the better one. On this scale an unrelated picture is about -1, the best of
-many unrelated ones 1 to 2, and a picture that clearly shows the query 3. One word found in a
+a few thousand unrelated ones 1, and above 2 most pictures show the query. One word found in a
 text counts 2, a sentence found word for word 6 or more, and a part of the query far less.
 """
 

@@ -15,6 +15,7 @@ from shotdex.text.shards import Shard, Unit, plan_shards
 from shotdex.text.sidecars import Beside, known_sidecars, scan_sidecars, sidecar_warnings
 
 _NOTHING_BESIDE = Beside([], [])
+_READING_COST = 0.05
 
 
 class TextPlan(NamedTuple):
@@ -99,12 +100,12 @@ def _index(passages: Artifact, shards: list[Shard], model: Artifact) -> Artifact
 
 def _written_units(library: Library, beside: Mapping[str, Beside]) -> Iterator[Unit]:
     infos = library.catalogue.infos()
-    for batch, videos in library.batches.items():
-        for video in sorted(videos):
-            files, rows = beside.get(video, _NOTHING_BESIDE)
-            if rows or infos[video].kind != "still":
-                contents = sorted((file.kind, file.track, file.content) for file in files)
-                yield Unit(digest(video, contents, rows), video, batch, [files, rows])
+    for video in sorted(set().union(*library.batches.values())):
+        files, rows = beside.get(video, _NOTHING_BESIDE)
+        if rows or infos[video].kind != "still":
+            contents = sorted((file.kind, file.track, file.content) for file in files)
+            cost = 1 + infos[video].duration * _READING_COST
+            yield Unit(digest(video, contents, rows), video, cost, [files, rows])
 
 
 def _speech_units(library: Library, beside: Mapping[str, Beside]) -> Iterator[Unit]:
@@ -116,4 +117,5 @@ def _speech_units(library: Library, beside: Mapping[str, Beside]) -> Iterator[Un
                 # An audio file is one piece, however long.
                 count = max(1, round(seconds / MAX_PIECE_SECONDS))
                 edges = [start + seconds * step / count for step in range(count + 1)]
-                yield from (Unit(digest(video, s), video, batch, list(s)) for s in pairwise(edges))
+                for span in map(list, pairwise(edges)):
+                    yield Unit(digest(video, span), video, 1 + seconds / count / 2, span)

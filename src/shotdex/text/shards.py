@@ -5,7 +5,6 @@ artifact that holds the results of some units. Shards that are built are kept fo
 are still wanted, and the other units form new shards, so a change redoes its own unit alone.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from shotdex.library.artifacts import Artifact
+from shotdex.library.batches import group_into_batches
 from shotdex.library.identity import unchanged_path
 from shotdex.library.job import Job
 from shotdex.library.library import Library
@@ -23,11 +23,11 @@ Result = tuple[list[Passage], str]
 
 
 class Unit(NamedTuple):
-    """Units of one `group` share a job. `work` is JSON for the job, and no part of `key`."""
+    """`cost` is counted as batches count it. `work` is JSON for the job, and no part of `key`."""
 
     key: str
     video: str
-    group: str
+    cost: float
     work: Any
 
 
@@ -49,12 +49,9 @@ def plan_shards(
             held = {key: wanted.pop(key).video for key in read_units(path) if key in wanted}
             shards += [Shard(built, held)] if held else []
 
-    groups = defaultdict(list)
     present = {record.video for record in library.catalogue.files() if record.state == "present"}
-    for unit in wanted.values():
-        if make_new and unit.video in present:
-            groups[unit.group].append(unit)
-    for members in groups.values():
+    new = [unit for unit in wanted.values() if make_new and unit.video in present]
+    for members in group_into_batches(new, [unit.cost for unit in new]):
         # One that is built, and yet lacks these units, could not reach their files.
         attempts = (_with_units(blank, members, attempt) for attempt in count())
         artifact = next(a for a in attempts if not library.path(a).exists())
