@@ -8,9 +8,11 @@ their moment.
 import csv
 import json
 import random
+import string
 import subprocess
 import sys
 import wave
+from collections import Counter
 from pathlib import Path
 
 from shotdex.inputs.topics import Topic
@@ -19,7 +21,7 @@ from shotdex.library.library import Library
 from shotdex.media.probe import probe
 from shotdex.search.searcher import Searcher
 
-TALKS, CUE_WORDS, CUE_SECONDS, QUERIES = 20, 8, 3.0, 150
+TALKS, CUE_WORDS, CUE_SECONDS, QUERIES = 20, 8, 3.0, 100
 
 
 def lay_out(data, folder):
@@ -75,7 +77,15 @@ def spoken_queries(spoken, seed):
         }
         for form, query in forms.items():
             sets.setdefault(form, []).append((" ".join(query), name, cues[n].end))
-    return sets
+    counts = Counter(word.lower().strip(string.punctuation)[:6] for word in everything)
+    once = [
+        (word, name, cue.start + 1)
+        for name, (_, cues) in sorted(spoken.items())
+        for cue in cues
+        for word in cue.text.split()
+        if word.isalpha() and len(word) > 5 and counts[word.lower()[:6]] == 1
+    ]
+    return sets | {"a word that is said once": chance.sample(once, QUERIES)}
 
 
 def share_first(searcher, queries):

@@ -141,9 +141,9 @@ def test_a_named_run_uses_given_transcripts_and_equals_pictures_without_text(wor
         shutil.copy(photo_path(name), tmp_path / "photos")
     (tmp_path / "topics.txt").write_text("1 a cat\n2 the treaty was signed in Lisbon\n")
     (tmp_path / "said.csv").write_text(
-        "file,text\ncoffee.png,Then the treaty was signed in Lisbon\n"
+        "file,text\nmoon.png,Then the treaty was signed in Lisbon\n"
     )
-    (tmp_path / "judged.csv").write_text("topic,file\n1,chelsea.png\n2,coffee.png\n")
+    (tmp_path / "judged.csv").write_text("topic,file\n1,chelsea.png\n2,moon.png\n")
     silent = {"videos": "photos", "topics": "topics.txt", "judgments": "judged.csv"}
     collections = {"silent": silent, "said": silent | {"transcripts": "said.csv"}}
     runs = {"default-search": {}, "pictures": {"method": "search.pictures"}}
@@ -155,7 +155,8 @@ def test_a_named_run_uses_given_transcripts_and_equals_pictures_without_text(wor
 
     assert ranking("silent", "default-search") == ranking("silent", "pictures")
     said = ranking("said", "default-search")
-    assert [said[0][2], said[3][2]] == ["chelsea", "coffee"] and float(said[3][4]) > 0.1
+    assert [said[0][2], said[3][2]] == ["chelsea", "moon"]
+    assert ranking("said", "pictures")[3][2] != "moon"
 
 
 def test_a_library_of_pictures_alone_loads_nothing_for_text(shotdex, tmp_path):

@@ -44,6 +44,19 @@ def test_rolling_captions_keep_each_word_once_also_as_srt(data, tmp_path):
     assert [cue.text for cue in read_subtitles(path)] == ["one", "one"]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "line"),
+    [
+        ("cp1251", "Что ты здесь делаешь?"),
+        ("gbk", "我不知道他在哪里。"),
+        ("cp1252", "Où est-il allé ?"),
+    ],
+)
+def test_a_films_subtitles_in_an_old_code_page(encoding, line, tmp_path):
+    (path := tmp_path / "a.srt").write_bytes((SRT.format(line) + "\n").encode(encoding) * 200)
+    assert read_subtitles(path)[0].text == line
+
+
 @pytest.mark.parametrize("kind", ["srt", "vtt"])
 def test_exports_read_back(kind, tmp_path):
     cues = [Cue("fish & chips, 1 < 2", 0.5, 2), Cue("日本語", 3661.001, 3662)]

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from shotdex.library.artifacts import Artifact
 from shotdex.library.job import PROGRESS_PREFIX
 from shotdex.library.library import Library
+from shotdex.library.stages import SPEECH
 from shotdex.workflow.launch import job_log
 
 _SECONDS_BETWEEN_LOGGED_LINES = 10
 # Rough costs, so that the estimate holds as one stage gives way to the next.
-_STAGE_WEIGHTS = {"pictures": 2.0}
+_STAGE_WEIGHTS = {"pictures": 2.0, "screen-text": 2.0}
+_SPEECH_WEIGHT = 3.0
 
 
 def length_in_words(seconds: float) -> str:
@@ -59,11 +61,18 @@ class IndexProgress:
             )
             for artifact, batch in todo
         }
+        heard = 0.0
+        for shard in stages.values():
+            if shard.stage == SPEECH and not library.path(shard).exists():
+                heard += (
+                    seconds := sum(end - start for *_, (start, end) in shard.settings["units"])
+                )
+                self._jobs[library.path(shard), job_log(library, shard)] = seconds * _SPEECH_WEIGHT
         for _, log in self._jobs:
             log.unlink(missing_ok=True)  # left by an interrupted run
         self._work, self._finished = sum(self._jobs.values()), 0.0
         self._seconds = sum(lengths.values())
-        self._new_seconds = sum(lengths[batch] for batch in {batch for _, batch in todo})
+        self._new_seconds = max(heard, sum(lengths[batch] for batch in {b for _, b in todo}))
         self._started = time.monotonic()
 
     def describe(self) -> str:

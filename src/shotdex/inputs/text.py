@@ -17,12 +17,13 @@ def read_text(path: Path) -> str:
     return decode(read_bytes(path), path)
 
 
-def decode(data: bytes, path: Path) -> str:
+def decode(data: bytes, path: Path, more_code_pages: tuple[str, ...] = ()) -> str:
     """The text of a UTF-8, UTF-16 or Windows-1252 file, with "\\n" ending its lines."""
     from charset_normalizer import from_bytes
 
     # Typed files are too short to tell more code pages apart, and are never too messy to read.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    code_pages = ["utf_8", "utf_16", "cp1252", *more_code_pages]
+    match = from_bytes(data, cp_isolation=code_pages, threshold=100).best()
     if match is None or "\0" in (text := str(match)):
         raise UserError(f"{path} is not a text file; save it as plain text in UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -10,11 +10,13 @@ from pathlib import Path
 
 from shotdex.errors import UserError
 from shotdex.inputs.tables import FILE, SPAN, Columns, parse_table
-from shotdex.inputs.text import files_under, read_text
+from shotdex.inputs.text import decode, files_under, read_bytes, read_text
 
 SUBTITLE_FORMATS = {".srt": "srt", ".vtt": "vtt", ".ass": "ass", ".ssa": "ssa"}
 
 _COLUMNS: Columns = {**FILE, **SPAN, "text": ("transcript", "words", "speech", "caption")}
+_OTHER_SCRIPTS = ("cp1251", "cp1253", "cp1256", "gb18030", "big5", "shift_jis", "euc_kr")
+_ENOUGH_TO_TELL = 4000
 _TIME = re.compile(r"(\d+(?::\d+){1,2})(?:[.,](\d{1,3})\d*)?")
 _LANGUAGE = re.compile(r"\.(?:[a-z]{2}(?:[-_][A-Za-z]{2,4})?|eng)$")
 
@@ -54,7 +56,8 @@ def read_subtitles(path: Path) -> list[Cue]:
     """The cues of an SRT, WebVTT or SubStation file, without markup."""
     import pysubs2
 
-    text, subtitle_format = read_text(path), SUBTITLE_FORMATS[path.suffix.lower()]
+    data, subtitle_format = read_bytes(path), SUBTITLE_FORMATS[path.suffix.lower()]
+    text = decode(data, path, _OTHER_SCRIPTS if len(data) > _ENOUGH_TO_TELL else ())
     source = _with_milliseconds(_only_cues(text) if subtitle_format == "vtt" else text)
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles, which are dropped anyway

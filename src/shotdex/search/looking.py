@@ -1,6 +1,6 @@
 """The picture side of a search: a score for every keyframe of the library."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -18,6 +18,8 @@ from shotdex.search.scoring import keyframe_scores
 from shotdex.search.strength import STANDARDISED, Scale
 from shotdex.search.syntax import Conditions
 
+Scored = tuple[np.ndarray, Scale]
+
 
 class PictureSearch:
     def __init__(self, artifact: Artifact, folder: Path, threads: int | None) -> None:
@@ -25,17 +27,24 @@ class PictureSearch:
         self.encoder = Encoder(self.index.source, threads)
         self._keyframe_settings = artifact.inputs["shots"].inputs["decoded"].settings
 
-    def scores(self, topic: Topic, conditions: Conditions) -> tuple[np.ndarray, Scale]:
-        """(keyframes,) scores, and the scale that they are on. Right hits count as examples."""
-        vectors, sentence = self.index.vectors, None
-        examples: list[np.ndarray] = []
-        if topic.text.strip() or topic.examples:
-            [(sentence, examples)] = embed_topics([topic], self.encoder, self._keyframe_settings)
-        examples += self._vectors_of(conditions.right)
+    def scores(self, topics: Sequence[Topic], conditions: Conditions) -> Iterator[Scored]:
+        """For each topic, (keyframes,) scores and their scale. Right hits count as examples."""
+        right = self._vectors_of(conditions.right)
+        if not right and conditions.right:
+            raise UserError("the shots marked right have no pictures")
+        asking = [topic for topic in topics if topic.text.strip() or topic.examples or not right]
+        embedded = embed_topics(asking, self.encoder, self._keyframe_settings)
+        for topic in topics:
+            bare = right and not (topic.text.strip() or topic.examples)
+            sentence, examples = (None, []) if bare else next(embedded)
+            yield self._scored(sentence, examples + right, conditions)
+
+    def _scored(
+        self, sentence: np.ndarray | None, examples: list[np.ndarray], conditions: Conditions
+    ) -> Scored:
+        vectors = self.index.vectors
         if not len(vectors):
             return np.empty(0), Scale()
-        if sentence is None and not examples:
-            raise UserError("the shots marked right have no pictures")
         scores = keyframe_scores(vectors, self.index.scorer, sentence, examples)
         spread = float(scores.std())
         if conditions.excluded:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from shotdex.errors import UserError
 from shotdex.inputs.topics import Topic
 from shotdex.library.database import reading
 from shotdex.library.library import Library
@@ -98,12 +97,9 @@ class Searcher:
             videos = among if videos is None else videos & among
         tagged = self._tagged(conditions)
         hits = []
-        for topic in topics:
-            if not (topic.text.strip() or topic.examples or conditions.right):
-                raise UserError(f"topic {topic.id} has neither words nor examples")
-            scores, scale = None, Scale()
-            if self.pictures:
-                scores, scale = self.pictures.scores(topic, conditions)
+        unseen = [(None, Scale())] * len(topics)
+        seen = self.pictures.scores(topics, conditions) if self.pictures else unseen
+        for topic, (scores, scale) in zip(topics, seen, strict=True):
             found = [] if conditions.phrases else self._shown(scores, videos, tagged, top)
             with reading(self._shot_table) as table:
                 for moment in self._moments(topic.text, conditions.phrases, videos, top):

@@ -3,7 +3,7 @@
 A query either describes what is shown or quotes what is said, so the two are rival explanations
 and a hit scores by the better one. On this scale an unrelated picture is about -1, the best of
 a few thousand unrelated ones 1, and above 2 most pictures show the query. One word found in a
-text counts 2, a sentence found word for word 6 or more, and a part of the query far less.
+text counts 2, a sentence found word for word 8 or more, and a part of the query far less.
 """
 
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from shotdex.search.scoring import APPEAL_WEIGHT
 _PICTURE_UNIT = 0.025
 _UNRELATED, _FITTING = -1.0, 1.5
 # How much a fitting picture adds to a match in the text, and how softly the rivals are joined.
-_PICTURE_SHARE, _SOFTNESS = 0.2, 0.3
+_PICTURE_SHARE, _SOFTNESS = 0.3, 0.3
 _TYPICAL_COSINE = 0.35
 _OF_SOURCE = {"description": -0.5, "screen-text": -0.3}
 
@@ -36,13 +36,13 @@ class Likeness(NamedTuple):
     cosine: float | None
 
     def by_words(self) -> float:
-        several = 0.5 * min(max(self.matched - 1, 0), 5) * self.coverage
-        in_order = 0.5 * min(max(self.run - 1, 0), 8) * self.run_share
-        fitting = 2 * ((_TYPICAL_COSINE if self.cosine is None else self.cosine) - _TYPICAL_COSINE)
-        return 7 * self.coverage - 5 + several + in_order + fitting
+        several = 0.7 * min(max(self.matched - 1, 0), 5) * self.coverage
+        in_order = min(max(self.run - 1, 0), 8) * self.run_share
+        fitting = 3 * max((self.cosine or 0) - _TYPICAL_COSINE, 0)
+        return 4 * self.coverage - 2 + several + in_order + fitting
 
     def by_meaning(self) -> float:
-        return -np.inf if self.cosine is None else 10 * (self.cosine - 0.45)
+        return -np.inf if self.cosine is None else 10 * (self.cosine - 0.52)
 
     def is_telling(self) -> bool:
         """Whether it is more than a chance word."""
@@ -65,7 +65,8 @@ class Scale(NamedTuple):
 
     def lead(self, picture: float, strength: float) -> float:
         """By how much the text explains a hit better than its picture, which may be -inf."""
-        return strength - (1 - _PICTURE_SHARE) * self._seen(picture)
+        seen = self._seen(picture)
+        return strength + _PICTURE_SHARE * max(seen, _UNRELATED) - seen
 
     def fused(self, picture: float, strength: float) -> float:
         """A picture score, raised by a match in the text."""
