@@ -12,6 +12,9 @@ collections:
     train: train
     topics: topics.xml
     judgments: judgments.tsv
+    concepts: concepts.txt
+    labels: labels.tsv
+    ontology: ontology.txt
     subjects: subjects.txt
     documents: documents.jsonl
     copies:

@@ -46,6 +46,23 @@ waseda-phrases: # a transitive verb chooses concepts together with its object
   base: waseda
   phrases: true
 
+# Tags
+default-tags:
+  method: tags.default
+tags-by-name: {base: default-tags, labels: false}
+tags-one-keyframe: {base: default-tags, all_keyframes: false}
+tags-no-motion: {base: default-tags, motion: false}
+tags-no-mentions: {base: default-tags, mentions: false}
+tags-no-ontology: {base: default-tags, ontology: false}
+
+# UQMSG at TRECVID 2011, and its baseline: see docs/ljgl.md
+ljgl-1: {method: tags.ljgl, neighbours: 50, sparsity: 0.02, gamma: 0.1}
+ljgl-2: {method: tags.ljgl, neighbours: 150, sparsity: 0.1, gamma: 0.1}
+ljgl-3: {method: tags.ljgl, neighbours: 50, sparsity: 0.02, gamma: 0}
+ljgl-4: {method: tags.ljgl, neighbours: 50, sparsity: 0.1, gamma: 2}
+ljgl-neural: {base: ljgl-1, features: neural, regions: 3}
+lbp-vote: {method: tags.vote, neighbours: 200, decay: 0.5}
+
 # Copies
 default-copies:
   method: copies.default

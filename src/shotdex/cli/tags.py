@@ -46,6 +46,8 @@ def run(args: argparse.Namespace) -> None:
         raise UserError("--train needs --labels, a table of its files and their concepts")
     labels = read_labels(args.labels) if args.labels else []
     concepts = _concepts(args) or labelled_concepts(labels)
+    if labels and not concepts:
+        raise UserError(f"{args.labels} has no positive label")
     tagger = Tagger(Library(args.library))
     if not tagger.is_current:
         note("The index lags behind the library: `shotdex index` brings it up to date.")

@@ -11,6 +11,8 @@ from shotdex.tags.footage import in_blocks, spread_rows, unit
 from shotdex.tags.labelling import POSITIVE, SKIPPED, UNSTATED
 
 _SHARPNESS, _RIDGE, _NAME_WEIGHT, _COLOUR_SHARE = 2.0, 0.4, 1.5, 0.27
+# A name whose positives score less than this for it, as a person's name would, counts for less.
+_FITTING_NAME = 0.07
 _LANDMARKS, _FEW_EXAMPLES = 2048, 5
 # An example that has other labels but not this one is only doubted: its target is this share of
 # what the other examples predict for it. A skipped one gets all of it, and so teaches nothing.
@@ -42,7 +44,10 @@ class Classifier:
         solver = inverse @ features.T
         leverage = np.einsum("ij,ji->i", features, solver)[:, None]
 
-        prior, positive = _NAME_WEIGHT * name_scores, verdicts == POSITIVE
+        positive = verdicts == POSITIVE
+        fit = ((name_scores * positive).sum(axis=0) + _FITTING_NAME) / (positive.sum(axis=0) + 1)
+        self._name_weights = _NAME_WEIGHT * (fit / _FITTING_NAME).clip(0, 1).astype(np.float32)
+        prior = self._name_weights * name_scores
         shares = np.select([verdicts == UNSTATED, verdicts == SKIPPED], [_UNSTATED_SHARE, 1.0])
         held_out = prior
         for _ in range(_ROUNDS):
@@ -57,7 +62,7 @@ class Classifier:
     ) -> np.ndarray:
         """(pictures, concepts): near 1 for what is like the positives."""
         learnt = in_blocks(lambda *block: self._kernel(*block) @ self._weights, vectors, colours)
-        return _NAME_WEIGHT * name_scores + learnt
+        return self._name_weights * name_scores + learnt
 
     def _described(self, vectors: np.ndarray, colours: np.ndarray) -> np.ndarray:
         meaning, colour = unit(vectors) - self._centres[0], colours - self._centres[1]

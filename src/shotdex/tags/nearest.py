@@ -1,7 +1,6 @@
 """Labelled frames and each test frame's nearest among them, for the vote and for LJGL."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -30,7 +29,7 @@ from shotdex.tags.labelling import (
 )
 from shotdex.tags.method import TagRunSettings, load_labels
 from shotdex.tags.outside import describe_files
-from shotdex.tags.training import require_shots
+from shotdex.tags.training import labelled_paths, require_shots
 
 # For `--method`: labels of the library, and labels of files outside it.
 QUERY_SUPPLIES = ("labels", "outside")
@@ -152,7 +151,6 @@ def _describe_outside(
 
     versions = [s.version for s in (region_features.regions, region_features.lbp, examples)]
     recipe = ("frames and regions", count, versions, encoder and encoder.folder.name)
-    paths = sorted({Path(str(label.file)) for label in labels})
-    files, arrays = describe_files(paths, keyframes, describe, recipe)
+    files, arrays = describe_files(labelled_paths(labels), keyframes, describe, recipe)
     require_shots(files, labels)
     return files, arrays

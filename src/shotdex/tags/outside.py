@@ -15,6 +15,8 @@ from shotdex.storage import atomic, digest
 
 # From a file's RGB keyframes to arrays with a row for each.
 Describe = Callable[[list[np.ndarray]], dict[str, np.ndarray]]
+# Told how many files of how many are done.
+Progress = Callable[[int, int], None]
 
 _FILES_AT_ONCE = 128
 
@@ -40,7 +42,7 @@ def describe_files(
     keyframes: Mapping[str, Any],
     describe: Describe,
     recipe: object,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress | None = None,
 ) -> tuple[ListedPart, dict[str, np.ndarray]]:
     """The files' shots, and `describe`'s arrays for all keyframes. `recipe` names `describe`."""
     videos = {path: content_id(path) for path in paths}
@@ -48,7 +50,8 @@ def describe_files(
     new = [path for path in paths if not _cached(keys[path]).exists()]
     for done, (path, arrays) in enumerate(_described(new, keyframes, describe), 1):
         remembered(keys[path], arrays.copy)
-        progress(done, len(new))
+        if progress:
+            progress(done, len(new))
 
     items: list[Item] = []
     files, blocks = {}, []

@@ -19,17 +19,17 @@ from shotdex.library.decoded import keyframe_jpegs
 from shotdex.library.library import Library
 from shotdex.library.shot_table import read_keyframes, read_shots
 from shotdex.library.stages import PASSAGES, SEARCH
-from shotdex.methods.part import Item
+from shotdex.methods.part import Item, Part
 from shotdex.search.index import SearchIndex
 from shotdex.tags.concepts import embed_concepts, general_concepts, general_relations
 from shotdex.tags.footage import Footage
 from shotdex.tags.fusion import Examples, Switches, tag_probabilities
 from shotdex.tags.labelling import POSITIVE, labelled_items, without_positives
 from shotdex.tags.motion import MOTION_VERSION, keyframe_motion
-from shotdex.tags.outside import ListedPart, describe_files, remembered
+from shotdex.tags.outside import ListedPart, Progress, describe_files, remembered
 from shotdex.tags.relations import NO_RELATIONS, consistent, with_related
 from shotdex.tags.results import Tags
-from shotdex.tags.training import place_labels, require_shots
+from shotdex.tags.training import labelled_paths, place_labels, require_shots
 
 _EVERYTHING = Switches()
 
@@ -66,7 +66,7 @@ class Tagger:
         train: Path | None = None,
         ontology: Ontology | None = None,
         switches: Switches = _EVERYTHING,
-        progress: Callable[[int, int], None] = lambda done, total: None,
+        progress: Progress | None = None,
     ) -> Tags:
         """Score every shot, by default for the general concepts and their relations.
 
@@ -85,7 +85,11 @@ class Tagger:
             inside = labelled_items(self.shots, placed.inside, scored, ontology)
             examples = Examples.of(footage, inside, is_tagged=True)
             if placed.outside:
-                others = self._outside(placed.outside, scored, ontology, progress)
+                part, training = self.read_files(labelled_paths(placed.outside), progress)
+                require_shots(part, placed.outside)
+                others = Examples.of(
+                    training, labelled_items(part, placed.outside, scored, ontology)
+                )
                 examples = Examples(*map(np.concatenate, zip(examples, others, strict=True)))
             if lacking := without_positives(asked, (examples.verdicts == POSITIVE).any(axis=0)):
                 notes.append(f"{lacking}: scored from the name alone")
@@ -100,24 +104,19 @@ class Tagger:
         scores = tag_probabilities(footage, vectors, switches, examples, speeds, mentions)
         return Tags(asked, self.shots, consistent(scores, scored, ontology)[:, : len(asked)], notes)
 
-    def _outside(
-        self,
-        labels: list[Label],
-        concepts: Sequence[Name],
-        ontology: Ontology,
-        progress: Callable[[int, int], None],
-    ) -> Examples:
+    def read_files(
+        self, paths: Sequence[Path], progress: Progress | None = None
+    ) -> tuple[Part, Footage]:
+        """The shots and features of files that are not in the library."""
+
         def describe(pictures: list[np.ndarray]) -> dict[str, np.ndarray]:
             vectors = self.encoder.pictures(pictures).astype(np.float16)
             return {"vectors": vectors, "colours": _colours(pictures)}
 
-        paths = sorted({Path(str(label.file)) for label in labels})
         recipe = ("vectors and colours 1", self.encoder.folder.name)
         part, arrays = describe_files(paths, self._decoded.settings, describe, recipe, progress)
-        require_shots(part, labels)
         vectors = arrays["vectors"].astype(np.float32)
-        footage = Footage(len(part.items), part.item_of, vectors, arrays["colours"])
-        return Examples.of(footage, labelled_items(part, labels, concepts, ontology))
+        return part, Footage(len(part.items), part.item_of, vectors, arrays["colours"])
 
     def _of_keyframes(self, name: str, measure: Callable[[Path], np.ndarray]) -> np.ndarray:
         """`measure` of each stored batch, taken the first time that it is needed."""

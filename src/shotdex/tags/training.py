@@ -48,6 +48,10 @@ def place_labels(labels: Iterable[Label], library: Part, folder: Path | None) ->
     return placed
 
 
+def labelled_paths(labels: Iterable[Label]) -> list[Path]:
+    return sorted({Path(str(label.file)) for label in labels})
+
+
 def require_shots(part: Part, labels: Iterable[Label]) -> None:
     for label in labels:
         if not items_named(part, label):

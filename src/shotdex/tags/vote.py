@@ -1,6 +1,7 @@
 """Method: a frame's nearest training frames vote on its concepts. The baseline for LJGL."""
 
 import numpy as np
+from pydantic import Field
 
 from shotdex.library.artifacts import Artifact
 from shotdex.methods.part import Part
@@ -15,7 +16,7 @@ QUERY_SUPPLIES = nearest.QUERY_SUPPLIES
 
 
 class Parameters(nearest.NearestSettings):
-    decay: float = 0.0
+    decay: float = Field(default=0.5, ge=0)
     """The vote of the n-th nearest frame weighs n to the power of minus this."""
 
 
