@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--all", action="store_true", help="also list what is not assigned")
     add("--top", type=positive_integer, metavar="N", help="the best N, assigned or not")
     add("--by", choices=("subject", "document"), default="subject", help="how rows are grouped")
-    add("--threshold", type=float, metavar="P", help="assign from this score (default: 0.3)")
+    add("--threshold", type=float, metavar="P", help="assign from this score (default: 0.25)")
     add("--limit", metavar="N", help="assign at most N; CUT runs also take none or auto")
     add("--per", choices=("subject", "document"), help="what --limit is for")
     add("--words-only", action="store_true", help="use no model: quick, but less accurate")

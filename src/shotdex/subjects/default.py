@@ -15,7 +15,7 @@ from shotdex.methods.run import NotApplicable, Run
 from shotdex.methods.steps import Input, StepJob, step
 from shotdex.subjects.corpus import Corpus
 from shotdex.subjects.cutoffs import Direction, cut_off
-from shotdex.subjects.learning import learnt_log_odds, self_taught
+from shotdex.subjects.learning import learnt_log_odds, self_taught, trusted
 from shotdex.subjects.matching import Matcher
 from shotdex.subjects.meanings import document_vectors, subject_vectors
 from shotdex.subjects.near_words import word_likeness
@@ -62,7 +62,7 @@ class Parameters(SubjectSettings):
     """Whether a subject without examples gets a classifier of its confident hits."""
     train: bool = False
     """Whether the collection's training part is learnt from."""
-    threshold: float = Field(default=0.3, gt=0, le=1)
+    threshold: float = Field(default=0.25, gt=0, le=1)
     """The score from which a subject is assigned."""
     limit: PositiveInt | None = None
     """At most this many are assigned for each `per`."""
@@ -165,7 +165,8 @@ def _with_other_documents(
         log_odds[:, columns] += _SELF_TAUGHT * self_taught(telling, vectors, confident[:, columns])
     if taught.any():
         rows = np.arange(len(own) - len(truth), len(own))
-        prior, known = log_odds[:, taught], truth[:, taught]
+        known = truth[:, taught]
+        prior = trusted(log_odds[:, taught], rows, known)
         log_odds[:, taught] = learnt_log_odds(matcher.features(), vectors, prior, rows, known)
     return log_odds
 

@@ -1,0 +1,75 @@
+"""Time and memory of `shotdex subjects` as the number of documents grows.
+
+    python benchmarks/subjects_speed.py DATA [--sizes N...] [--default]
+
+Each document is a talk's title and description with 1,500 characters of its transcript. The
+default method is timed only on request: it embeds every new document once, which takes minutes.
+"""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+CHARACTERS = 1500
+
+
+def write_documents(talks, count, path):
+    rng = random.Random(0)
+    with path.open("w") as file:
+        for number, talk in enumerate(rng.choices(talks, k=count)):
+            first = rng.randrange(max(1, len(talk["transcript"]) - CHARACTERS))
+            document = {
+                "id": number,
+                "title": f"{talk['title']}, part {number}",
+                "description": talk["description"],
+                "transcript": talk["transcript"][first : first + CHARACTERS],
+            }
+            print(json.dumps(document), file=file)
+
+
+def measure(words):
+    """Seconds on the clock and of processor time, and peak megabytes."""
+    started = time.perf_counter()
+    process = subprocess.Popen([sys.executable, "-m", "shotdex", *words], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit("shotdex failed")
+    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[5_000, 50_000])
+    parser.add_argument("--default", action="store_true")
+    args = parser.parse_args()
+    with (args.data / "talks" / "docs.jsonl").open(encoding="utf-8") as file:
+        talks = list(map(json.loads, file))
+    methods = {"CUT10": ["--method", "CUT10"], "words only": ["--words-only"]}
+    methods |= {"default": [], "default, again": []} if args.default else {}
+
+    print("method", "documents", "seconds", "CPU seconds", "MB", sep="\t")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "documents.jsonl"
+        command = [
+            "subjects",
+            "--subjects",
+            args.data / "talks" / "labels.tsv",
+            "--documents",
+            path,
+        ]
+        for count in args.sizes:
+            write_documents(talks, count, path)
+            for name, flags in methods.items():
+                figures = measure([*command, "--format", "json", *flags])
+                print(name, count, *(f"{value:.1f}" for value in figures), sep="\t", flush=True)
+
+
+if __name__ == "__main__":
+    main()
