@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 from media_makers import photo_path
 from numbered_footage import FILM, NTSC, at, tone, write_numbered
 
-from shotdex.export.clock import clock_at
+from shotdex.export.clock import clock_at, read_clock
+from shotdex.media.decode import frames as decoded
+from shotdex.media.probe import probe
 
 # Frames 10 to 45 of each file, worked out by the rules of SMPTE 12M. Drop-frame skips ;00 and ;01.
 CASES = {
@@ -129,3 +131,20 @@ def test_chapters_are_in_order_and_never_early(export, files):
         "CHAPTER02=00:00:01.043",
         "CHAPTER02NAME=Second",
     ]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "videos/skyline-v1.m4v",
+        "videos/carphone-pristine.mp4",
+        "videos/flower.webm",
+        "awkward/start-at-8-hours.ts",
+        "awkward/made-interlaced.mpg",
+        "awkward/delayed-start.mp4",
+    ],
+)
+def test_counts_are_the_frame_numbers_of_real_files(data, name):
+    clock = read_clock(path := data / name)
+    counts = [clock.count(frame.time) - clock.first for frame in decoded(path, probe(path))]
+    assert counts == list(range(len(counts))) and counts

@@ -61,8 +61,8 @@ def read_clock(path: Path, drop_frame: bool = False) -> Clock:
         clock = clock_at(stream.average_rate, stream.guessed_rate, drop_frame=drop_frame)
         start = stream.start_time
         delay = 0.0 if start is None else Timeline(container, stream).seconds(start)
-        holders = (container, *container.streams.data, stream)
-        tags = {key.lower(): value for h in holders for key, value in h.metadata.items()}
+        found = [container.metadata, *(s.metadata for s in (*container.streams.data, stream))]
+        tags = {key.lower(): value for each in found for key, value in each.items()}
     clock = replace(clock, delay=max(delay, 0.0), reel=tags.get("reel_name", "").strip())
     if not (code := _TIME_CODE.fullmatch(tags.get("timecode", "").strip())):
         return clock

@@ -10,7 +10,7 @@ import av
 import cv2
 import numpy as np
 from av.container import OutputContainer
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from shotdex.errors import MediaError
 from shotdex.media.audio import read_channels
@@ -87,7 +87,10 @@ def picture_packets(
         for number, rgb in enumerate(itertools.chain([first], shown)):
             frame = av.VideoFrame.from_ndarray(fitted(rgb, size), "rgb24")
             frame = scaler.reformat(
-                frame, format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG"
+                frame,
+                format="yuv420p",
+                dst_colorspace=Colorspace.ITU709,
+                dst_color_range=ColorRange.MPEG,
             )
             frame.pts, frame.time_base = number, 1 / rate
             yield from stream.encode(frame)

@@ -24,7 +24,10 @@ class Hit(NamedTuple):
 def parse_hits(text: str, path: Path) -> list[Hit]:
     if not text.lstrip().startswith("["):
         rows = parse_table(text, path, {**FILE, **SPAN, "label": _LABELS[1:]}, ["file"])
-        return [Hit(Path(r.text("file")), *r.span(), r.optional("label") or "") for r in rows]
+        return [
+            Hit._make([Path(row.text("file")), *row.span(), row.optional("label") or ""])
+            for row in rows
+        ]
     try:
         return [_hit(row, f"{path}, row {n}") for n, row in enumerate(json.loads(text), 1)]
     except json.JSONDecodeError as error:

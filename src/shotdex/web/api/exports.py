@@ -1,0 +1,72 @@
+"""Export a selection."""
+
+import json
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import FileResponse
+from pydantic import BaseModel, Field
+from starlette.background import BackgroundTask
+
+from shotdex.errors import UserError
+from shotdex.export.formats import FORMATS, export
+from shotdex.export.rows import Hit
+from shotdex.library.library import Library
+from shotdex.web.api.fields import Seconds, Span
+from shotdex.web.replies import NotFoundError
+from shotdex.web.services import Now, Server
+from shotdex.web.snapshot import Snapshot
+
+router = APIRouter()
+
+
+class Labelled(Span):
+    label: str = ""
+
+
+class Order(BaseModel):
+    format: str
+    hits: Annotated[list[Labelled], Field(max_length=5000)]
+    pad: Seconds = 0.0
+    drop_frame: bool = False
+
+
+@router.post("/export")
+async def export_hits(request: Request, now: Now, server: Server, order: Order) -> Response:
+    """The file that `shotdex export` would write; its notes are in the header Shotdex-Notes."""
+    if order.format not in FORMATS:
+        raise UserError(f"the format must be one of {', '.join(FORMATS)}")
+    paths = await run_in_threadpool(lambda: {hit.id: _path(now, hit.id) for hit in order.hits})
+    hits = [Hit(paths[hit.id], hit.start, hit.end, hit.label) for hit in order.hits]
+    with ExitStack() as cleanup:
+        folder = cleanup.enter_context(tempfile.TemporaryDirectory(dir=server.scratch))
+        output = Path(folder, f"shotdex{FORMATS[order.format].suffixes[0]}")
+        asked = (hits, order.format, output, now.library.folder, order.pad, order.drop_frame)
+        notes = await server.exporters.run(request, _export, *asked)
+        return FileResponse(
+            output,
+            headers={"Shotdex-Notes": json.dumps([note[:500] for note in notes])},
+            filename=output.name,
+            background=BackgroundTask(cleanup.pop_all().close),
+        )
+
+
+def _path(now: Snapshot, video: str) -> Path:
+    """A missing file can still go into a timeline; one with other content cannot."""
+    known = Path(now.describe(video)["video"])
+    try:
+        return now.file(video)
+    except NotFoundError:
+        if known.exists():
+            raise
+        return known
+
+
+def _export(
+    hits: list[Hit], name: str, output: Path, library: Path, pad: float, drop_frame: bool
+) -> list[str]:
+    return export(hits, name, output, Library(library), pad, drop_frame)

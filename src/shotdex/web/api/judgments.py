@@ -1,0 +1,45 @@
+"""Judge hits for a topic or a concept."""
+
+import io
+from typing import Annotated
+
+from fastapi import APIRouter, Response
+from pydantic import Field
+
+from shotdex.export.marks import MarksFile, write_marks
+from shotdex.library.library import Library
+from shotdex.library.marks import Marks, Verdict
+from shotdex.web.api.fields import Span
+from shotdex.web.replies import Json
+from shotdex.web.services import Now
+
+router = APIRouter()
+
+
+class Judgment(Span):
+    name: Annotated[str, Field(max_length=2000)]
+    verdict: Verdict | None
+
+
+@router.get("/judgments")
+def judgments(now: Now, name: str | None = None) -> Json:
+    """Every mark on a video that the library has, or those for one topic or concept."""
+    marks = [mark for mark in Marks(now.library).judgments(name) if mark.video in now.records]
+    return Json([mark._asdict() | now.describe(mark.video) for mark in marks])
+
+
+@router.put("/judgments")
+def judge(now: Now, mark: Judgment) -> Json:
+    """Set a verdict; null takes it back."""
+    now.info(mark.id)
+    Marks(now.library).judge(mark.name, mark.id, mark.start, mark.end, mark.verdict)
+    return Json(mark.model_dump())
+
+
+@router.get("/judgments/{kind}")
+def download(now: Now, kind: MarksFile, name: str | None = None) -> Response:
+    """The marks as a labels, judgments or topics file."""
+    write_marks(Library(now.library.folder), kind, text := io.StringIO(), name)
+    suffix, media_type = ("txt", "text/plain") if kind == "topics" else ("csv", "text/csv")
+    headers = {"Content-Disposition": f'attachment; filename="{kind}.{suffix}"'}
+    return Response(text.getvalue().encode(errors="replace"), 200, headers, media_type)

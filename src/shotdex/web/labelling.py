@@ -1,0 +1,84 @@
+"""Tags and subjects, found when first asked for, and kept until the index changes."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from starlette.requests import Request
+
+from shotdex.errors import UserError
+from shotdex.inputs.names import Name
+from shotdex.library.library import Library
+from shotdex.web.snapshot import Snapshot
+from shotdex.web.workers import Workers
+
+if TYPE_CHECKING:
+    from shotdex.subjects.labelling import SubjectLabels
+    from shotdex.tags.results import Tags
+
+Row = dict[str, Any]
+
+
+class Subjects(NamedTuple):
+    """`label` runs in another process, so it must be a module's own function."""
+
+    names: Sequence[Name]
+    label: Callable[[Library, Sequence[Name]], "SubjectLabels"]
+
+
+class Labelling:
+    def __init__(self, subjects: Subjects | None) -> None:
+        self._worker, self._subjects = Workers(1, niceness=10), subjects
+        self._assigned: tuple[str, dict[str, list[Row]]] = ("", {})
+        self.subject_names = [subject.name for subject in subjects.names] if subjects else []
+
+    async def tags(self, request: Request, now: Snapshot, video: str) -> list[Row]:
+        now.info(video)
+        now.part("pictures", "pictures")
+        shots = [shot.id for shot in now.shots(video)]
+        return await self._worker.run(request, _tag_rows, now.library.folder, now.built, shots)
+
+    async def subjects(self, request: Request, now: Snapshot) -> dict[str, list[Row]]:
+        """The assigned subjects of each video, by its id."""
+        if not self._subjects:
+            raise UserError("name your subjects with `shotdex serve --subjects FILE`")
+        if self._assigned[0] != now.version:
+            work = (_subject_rows, now.library.folder, self._subjects)
+            by_path = await self._worker.run(request, *work)
+            by_id = {now.ids[path]: rows for path, rows in by_path.items() if path in now.ids}
+            self._assigned = now.version, by_id
+        return self._assigned[1]
+
+    async def videos_about(
+        self, request: Request, now: Snapshot, subjects: list[str]
+    ) -> set[str] | None:
+        """The ids of the videos that have all these subjects; None if none is asked for."""
+        if not subjects:
+            return None
+        assigned, wanted = await self.subjects(request, now), set(map(str.casefold, subjects))
+        if unknown := wanted - set(map(str.casefold, self.subject_names)):
+            raise UserError(f"{min(unknown)!r} is not one of the subjects")
+        return {
+            video
+            for video, rows in assigned.items()
+            if wanted <= {row["subject"].casefold() for row in rows}
+        }
+
+
+@lru_cache(maxsize=1)
+def _tags(library: Path, built: str) -> "Tags":
+    from shotdex.tags.tagger import Tagger
+
+    return Tagger(Library(library)).tag()
+
+
+def _tag_rows(library: Path, built: str, shots: list[str]) -> list[Row]:
+    tags = _tags(library, built)
+    known = [shot for shot in shots if shot in tags.shots.numbers]
+    return [tag._asdict() for shot in known for tag in tags.top_concepts(shot)]
+
+
+def _subject_rows(library: Path, subjects: Subjects) -> dict[str, list[Row]]:
+    found = subjects.label(Library(library), subjects.names).by_video()
+    return {path: [row._asdict() for row in rows] for path, rows in found.items()}

@@ -1,0 +1,42 @@
+"""Tell whether a browser can play a file as it is."""
+
+from pathlib import Path
+
+from shotdex.media.container import open_container, picture_stream
+from shotdex.media.info import MediaInfo
+
+SEGMENT_SECONDS = 4
+PREVIEW_FRAMES = 8
+
+_TYPES = {
+    "mov": "video/mp4",
+    "matroska": "video/webm",
+    "mp3": "audio/mpeg",
+    "flac": "audio/flac",
+    "ogg": "audio/ogg",
+    "wav": "audio/wav",
+}
+_CODECS = {"h264", "vp8", "vp9", "av1", "aac", "mp3", "opus", "vorbis", "flac"}
+# A browser shows a late clock as it is stored, whereas the library counts from zero.
+_LATEST_START_MICROSECONDS = 50_000
+
+
+def direct_type(path: Path, info: MediaInfo) -> str | None:
+    """The file's media type, or None if it must be converted."""
+    with open_container(path) as container:
+        kind, video = container.format.name.partition(",")[0], picture_stream(container)
+        streams = [*filter(None, [video]), *container.streams.audio[:1]]
+        codecs = {s.codec_context and s.codec_context.codec.canonical_name for s in streams}
+        plays = (
+            (codecs <= _CODECS or (kind, codecs) == ("wav", {"pcm_s16le"}))
+            and (video is None or video.codec_context.pix_fmt in ("yuv420p", "yuvj420p"))
+            and (container.start_time or 0) < _LATEST_START_MICROSECONDS
+            # An edit list that drops or repeats frames, which browsers do not follow.
+            and not (kind == "mov" and video and video.frames not in (0, len(video.index_entries)))
+        )
+    return _TYPES.get(kind) if plays and info.seekable else None
+
+
+def segment_type(info: MediaInfo) -> str:
+    codecs = ["avc1.42c01f"] * (info.kind == "video") + ["mp4a.40.2"] * info.has_sound
+    return f'{info.kind}/mp4; codecs="{",".join(codecs)}"'

@@ -1,0 +1,46 @@
+"""What the server keeps between requests, and how a route asks for it."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from shotdex.machine import cache_folder, usable_cores
+from shotdex.web.comparisons import Comparisons
+from shotdex.web.labelling import Labelling, Subjects
+from shotdex.web.searchers import Searchers
+from shotdex.web.snapshot import LiveLibrary, Snapshot
+from shotdex.web.workers import Workers, stop_workers
+
+
+class Services:
+    """Playing, exporting and comparing each have their own workers, so none waits for another."""
+
+    def __init__(self, library: Path, subjects: Subjects | None) -> None:
+        self.library, self.searchers = LiveLibrary(library), Searchers()
+        self.players = Workers(min(max(2, usable_cores() // 2), 6), niceness=5)
+        self.exporters = Workers(2, niceness=10)
+        self.comparisons, self.labelling = Comparisons(), Labelling(subjects)
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        # Not the system's temporary folder, which is often in memory.
+        self._scratch = TemporaryDirectory(prefix="serve-", dir=cache_folder())
+        self.scratch = Path(self._scratch.name)
+
+    def close(self) -> None:
+        stop_workers()
+        self._scratch.cleanup()
+
+
+async def _services(request: Request) -> Services:
+    return request.app.state.services
+
+
+Server = Annotated[Services, Depends(_services)]
+
+
+def _snapshot(server: Server) -> Snapshot:
+    return server.library.now()
+
+
+Now = Annotated[Snapshot, Depends(_snapshot)]

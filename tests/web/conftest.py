@@ -1,0 +1,108 @@
+"""One small library and one real server on loopback, shared by all the tests here."""
+
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import httpx2
+import numpy as np
+import pytest
+from copy_footage import FPS, film
+from media_makers import photo_path, write_shots
+from numbered_footage import tone, write_numbered
+
+from shotdex.media.encode import write_video
+
+MARKUP = "<img src=x onerror=alert(1)>"
+SUBTITLES = """1
+00:00:00,200 --> 00:00:01,500
+Good morning &lt;script&gt;alert(1)&lt;/script&gt;
+
+2
+00:00:04,200 --> 00:00:05,500
+The harbour ferry leaves at dawn.
+"""
+
+
+@contextmanager
+def _serving(library, *flags, **environment):
+    command = [
+        sys.executable,
+        "-m",
+        "shotdex",
+        "serve",
+        "--port",
+        "0",
+        "--library",
+        library,
+        *flags,
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | environment) as server:
+        try:
+            address = server.stdout.readline().decode().strip().partition("?")[0]
+            assert address.startswith("http://127.0.0.1:")
+            with httpx2.Client(base_url=address, timeout=300, trust_env=False) as client:
+                client.process = server
+                yield client
+        finally:
+            server.terminate()
+
+
+@pytest.fixture(scope="session")
+def serving():
+    """`with serving(library) as client` runs `shotdex serve` for as long."""
+    return _serving
+
+
+@pytest.fixture(scope="session")
+def footage(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("web") / "drive"
+    write_shots(folder / "trips" / "mixed.mp4", "coffee", "rocket", "astronaut")
+    (folder / "trips" / "mixed.srt").write_text(SUBTITLES)
+    write_shots(folder / f"{MARKUP}.mp4", "chelsea")
+    write_numbered(folder / "numbers.ts", 250, 25, "mpeg2video", tone(10))
+    write_numbered(folder / "numbers.mov", 25, 25, "prores_ks", timecode="10:00:00:00")
+    write_numbered(folder / "numbers.avi", 30, 25, "mpeg4")
+    original = np.concatenate([film("china", 3, 1), film("motorcycle_left", 6, 2)])
+    write_video(folder / "original.mp4", original, FPS)
+    write_video(folder / "excerpt.mp4", original[3 * FPS :], FPS)
+    shutil.copy(photo_path("flower"), folder / os.fsdecode(b"flower \xff.jpg"))
+    (folder / "broken.mp4").write_bytes(b"not a video")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def library(footage, shotdex):
+    folder = footage.with_name("library")
+    shotdex("index", footage, "--library", folder, "--only", "pictures,fingerprints,subtitles")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def client(library):
+    (subjects := library.with_name("subjects.txt")).write_text("cats\nferries\nopera\n")
+    with _serving(library, "--subjects", subjects) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def ids(client):
+    """Each video's id, by its file's name."""
+    rows = client.get("/api/videos").json()["rows"]
+    return {row["video"].rpartition("/")[2]: row["id"] for row in rows}
+
+
+@pytest.fixture
+def unplugged(footage, ids):
+    away = footage.rename(footage.with_name("away"))
+    yield
+    away.rename(footage)
+
+
+@pytest.fixture(autouse=True)
+def _no_marks_left(request):
+    yield
+    if "client" in request.fixturenames:
+        (request.getfixturevalue("library") / "marks.sqlite").unlink(missing_ok=True)

@@ -1,0 +1,247 @@
+"""The real page in Chromium. Set SHOTDEX_SCREENSHOTS to a folder to keep each test's last view."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from media_makers import photo_path, write_shots
+from playwright.sync_api import expect, sync_playwright
+
+MARKUP = "<img src=x onerror=alert(1)>"
+ROCKET = "0:02\N{EN DASH}0:04"
+PATIENCE_MILLISECONDS = 120_000
+# The number that numbered_footage draws, read from a video element or a canvas.
+NUMBER_SHOWN = """source => {
+    const pen = new OffscreenCanvas(96, 1).getContext("2d");
+    pen.drawImage(source, 0, 0, 96, 1);
+    const bit = n => pen.getImageData(8 * n + 4, 0, 1, 1).data[1] > 128;
+    return Array.from({length: 12}, (_, n) => bit(n) << n).reduce((a, b) => a + b);
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    if program is None:
+        pytest.skip("no Chromium on the PATH")
+    expect.set_options(timeout=PATIENCE_MILLISECONDS)
+    flags = [
+        "--disable-background-networking",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=flags)
+
+
+@pytest.fixture
+def page(browser, client, request):
+    """Fails the test if the page throws, breaks its content policy, or asks another server."""
+    page, faults = browser.new_page(base_url=str(client.base_url)), []
+    page.set_default_timeout(PATIENCE_MILLISECONDS)
+    own = re.compile(r"(blob:)?http://127\.0\.0\.1:|data:")
+    page.on("pageerror", faults.append)
+    page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+    page.on("request", lambda asked: own.match(asked.url) or faults.append(asked.url))
+    yield page
+    if folder := os.environ.get("SHOTDEX_SCREENSHOTS"):
+        page.screenshot(path=Path(folder, f"{request.node.name}.png"))
+    page.context.close()
+    assert not faults
+
+
+def cards(page):
+    expect(page.locator("main:not([aria-busy]) .card").first).to_be_visible()
+    return page.locator(".card")
+
+
+def until(page, condition):
+    """`condition` is JavaScript about the page's video elements, `a` and `b`."""
+    page.wait_for_function(
+        f"() => {{ const [a, b] = document.querySelectorAll('video'); return a && {condition}; }}"
+    )
+
+
+def test_search_play_and_go_back_by_keyboard(page):
+    page.goto("/")
+    expect(cards(page)).to_have_count(8)
+    page.keyboard.press("/")
+    page.keyboard.type("a rocket lifting off\n")
+    expect(page).to_have_url(re.compile(r"/\?q=a\+rocket\+lifting\+off$"))
+    expect(cards(page).first).to_contain_text(ROCKET)
+    for key in ("ArrowDown", "ArrowRight", "ArrowLeft", "Enter"):
+        page.keyboard.press(key)
+    until(page, "a.played.length && a.played.start(0) >= 2 && a.played.start(0) < 2.1")
+    page.keyboard.press("Escape")
+    expect(page.locator("video")).to_have_count(0)
+    page.keyboard.press("n")
+    expect(page.get_by_text("Unlike 1 shot")).to_be_visible()
+    expect(page.get_by_label(f"mixed.mp4, {ROCKET}")).to_have_count(0)
+    page.go_back()
+    expect(page.get_by_label(f"mixed.mp4, {ROCKET}")).to_have_count(1)
+    expect(page.get_by_role("searchbox")).to_have_value("a rocket lifting off")
+
+
+def test_matching_words_are_marked_and_the_transcript_seeks(page):
+    page.goto("/?q=harbour ferry")
+    expect(cards(page).first.locator("mark")).to_have_text(["harbour", "ferry"])
+    cards(page).first.get_by_role("link", name="mixed.mp4").click()
+    expect(page.locator(".strip .card")).to_have_count(3)
+    page.get_by_role("button", name="Good morning").click()
+    until(page, "a.played.length && Math.abs(a.played.start(0) - 0.2) < 0.05")
+    page.get_by_role("link", name="rocket", exact=True).click()
+    expect(page.get_by_text("tag: rocket")).to_be_visible()
+    expect(cards(page).first).to_contain_text(ROCKET)
+
+
+@pytest.mark.parametrize("way", ["drop", "paste"])
+def test_a_picture_is_dropped_or_pasted(page, way):
+    page.goto("/")
+    cards(page)
+    page.evaluate(
+        """([way, bytes]) => {
+            const data = new DataTransfer();
+            data.items.add(new File([new Uint8Array(bytes)], "rocket.jpg"));
+            dispatchEvent(way === "drop" ? new DragEvent(way, {dataTransfer: data})
+                                         : new ClipboardEvent(way, {clipboardData: data}));
+        }""",
+        [way, list(photo_path("rocket").read_bytes())],
+    )
+    expect(page.get_by_text("Like rocket.jpg")).to_be_visible()
+    expect(cards(page).first).to_contain_text(ROCKET)
+
+
+def test_a_thumbnail_scrubs(page):
+    page.goto("/")
+    picture = page.get_by_label("numbers.ts, ")
+    picture.hover(position={"x": 5, "y": 80})
+    expect(canvas := picture.locator("canvas")).to_be_visible()
+    assert canvas.evaluate(NUMBER_SHOWN) == 15
+    picture.hover(position={"x": picture.bounding_box()["width"] - 5, "y": 80})
+    assert canvas.evaluate(NUMBER_SHOWN) == 234
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "frame"), [("ts", 6.02, 150), ("mov", 0.4, 10), ("avi", 0.8, 20)]
+)
+def test_formats_that_browsers_lack_play_from_the_moment(page, ids, name, start, frame):
+    page.goto(f"/video?id={ids[f'numbers.{name}']}&t={start}")
+    until(page, "a.readyState > 1 && !a.seeking")
+    assert page.locator("video").evaluate(NUMBER_SHOWN) == frame
+    page.locator("video").evaluate(
+        "a => { a.muted = true; a.playbackRate = 4; a.currentTime = 0.1; a.play(); }"
+    )
+    until(page, "a.ended && a.played.length === 1 && a.played.start(0) < 0.2")
+
+
+def test_without_the_drive_search_works_and_the_player_says_why_not(page, unplugged):
+    page.goto("/?q=an astronaut")
+    picture = cards(page).first.locator(".picture")
+    expect(picture.locator("img")).to_have_js_property("naturalWidth", 320)
+    picture.hover()
+    expect(picture.locator("canvas")).to_be_visible()
+    picture.click()
+    expect(page.get_by_role("alert")).to_contain_text(
+        "mixed.mp4 is not there. Is its drive plugged"
+    )
+
+
+def test_copies_play_in_step_and_can_be_dismissed(page):
+    page.goto("/copies")
+    page.get_by_role("button", name="Compare all videos").click()
+    (pair := page.locator(".pair", has_text="excerpt.mp4")).get_by_role("link").click()
+    expect(page.locator(".timeline button")).to_have_count(2)
+    page.locator(".timeline button").last.click()
+    in_step = "Math.abs(b.currentTime - a.currentTime - 3) < 0.2"
+    until(page, f"a.currentTime > 2.5 && {in_step}")
+    page.get_by_role("button", name="Play or pause both").click()
+    until(page, f"a.currentTime > 3.5 && b.played.length && {in_step}")
+    page.get_by_role("button", name="Not a copy").click()
+    expect(page.get_by_role("button", name="Not a copy", pressed=True)).to_be_visible()
+    page.goto("/copies")
+    expect(page.get_by_text("1 marked “not a copy”")).to_be_visible()
+    expect(pair).to_be_hidden()
+
+
+def test_judging_is_saved(page):
+    page.goto("/?q=coffee")
+    page.get_by_role("button", name="Judge").click()
+    expect(page.get_by_label("Judging for")).to_have_value("coffee")
+    cards(page).first.get_by_role("button", name="Right").click()
+    cards(page).nth(1).locator(".picture").press("n")
+    expect(page.locator(".actions [aria-pressed=true]")).to_have_text(["Right", "Wrong"])
+    page.get_by_role("link", name="Judged").click()
+    expect(page.get_by_text("1 right of 2")).to_be_visible()
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Save labels").click()
+    assert "mixed.mp4,0.0,2.0,,coffee,positive" in Path(saved.value.path()).read_text()
+
+
+def test_a_selection_lasts_across_pages_and_is_exported(page, ids):
+    page.goto(f"/video?id={ids['numbers.mov']}")
+    cards(page).first.get_by_label("Select").click()
+    page.goto("/?q=a rocket")
+    cards(page).first.locator(".picture").press("s")
+    page.get_by_role("button", name="Export selection").click()
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="EDL").click()
+    text = Path(saved.value.path()).read_text()
+    assert re.findall(r" C +(\S+) ", text) == ["10:00:00:00", "00:00:02:00"]
+
+
+def test_names_and_subtitles_stay_text(page, ids):
+    for address in ("/", "/status", f"/video?id={ids[f'{MARKUP}.mp4']}"):
+        page.goto(address)
+        expect(page.get_by_text(MARKUP).first).to_be_visible()
+        expect(page.locator("[onerror]")).to_have_count(0)
+    page.goto("/?q=good morning alert")
+    expect(cards(page).first.locator(".quote")).to_contain_text("alert(1)")
+    expect(page.locator("main script")).to_have_count(0)
+
+
+def test_every_view_fits_a_phone_in_the_dark(page, ids):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.emulate_media(color_scheme="dark")
+    compare = f"/compare?a={ids['excerpt.mp4']}&b={ids['original.mp4']}"
+    for address in (
+        "/status",
+        "/copies",
+        "/judged",
+        f"/video?id={ids['mixed.mp4']}",
+        compare,
+        "/?q=ferry",
+    ):
+        page.goto(address)
+        expect(page.locator("main :is(h1, h2)").first).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, address
+    expect(page.locator("body")).to_have_css("background-color", "rgb(17, 20, 22)")
+
+
+def test_loading_empty_and_error_states(page):
+    held = []
+    page.route("**/api/search?*", lambda route: held.append(route), times=1)
+    with page.expect_request("**/api/search?*"):
+        page.goto("/?q=slow")
+    expect(page.locator("main")).to_have_attribute("aria-busy", "true")
+    held[0].abort()
+    expect(page.get_by_role("alert")).to_contain_text("does not answer")
+    page.goto('/?q="never said at all"')
+    expect(page.get_by_text("Nothing found")).to_be_visible()
+    page.goto("/video?id=unknown")
+    expect(page.get_by_role("alert")).to_contain_text("no such video")
+
+
+def test_a_library_shows_up_as_it_is_built(page, serving, shotdex, tmp_path):
+    with serving(tmp_path / "library") as client:
+        page.goto(str(client.base_url))
+        expect(page.get_by_role("alert")).to_contain_text("shotdex index FOLDER")
+        file = write_shots(tmp_path / "new.mp4", "coffee", "rocket")
+        shotdex("index", file, "--library", tmp_path / "library", "--only", "shots")
+        page.get_by_role("link", name="new.mp4").click()
+        expect(page.locator(".strip .card")).to_have_count(2)
+        for command in ("--only subtitles", "--only pictures", "--only shots,fingerprints"):
+            expect(page.get_by_text(command).first).to_be_visible()
+        page.get_by_role("searchbox").fill("coffee")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("--only pictures")
