@@ -137,7 +137,7 @@ def classify(
     log_odds = _with_other_documents(
         log_odds, matcher, vectors, label_matrix(examples, subjects), settings
     )
-    scores = _probability(log_odds[: len(documents)])
+    scores = probability(log_odds[: len(documents)])
     if seen is not None:
         scores += (1 - scores) * seen
     passing = np.where(scores >= settings.threshold, scores, 0)
@@ -156,7 +156,7 @@ def _with_other_documents(
     own: np.ndarray, matcher: Matcher, vectors: np.ndarray, truth: np.ndarray, settings: Parameters
 ) -> np.ndarray:
     """`truth` labels the last rows."""
-    log_odds, alone, taught = own.copy(), _probability(own), truth.any(axis=0)
+    log_odds, alone, taught = own.copy(), probability(own), truth.any(axis=0)
     telling = matcher.features(max(_COMMON_COUNT, _COMMON_SHARE * len(own)))
     if settings.neighbours:
         log_odds += _NEIGHBOURS * neighbour_means(telling, vectors, alone)
@@ -169,9 +169,3 @@ def _with_other_documents(
         prior = trusted(log_odds[:, taught], rows, known)
         log_odds[:, taught] = learnt_log_odds(matcher.features(), vectors, prior, rows, known)
     return log_odds
-
-
-def _probability(log_odds: np.ndarray) -> np.ndarray:
-    from scipy.special import expit
-
-    return expit(log_odds)
