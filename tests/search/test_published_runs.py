@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from shotdex.cli.named_run import find_named_run
 from shotdex.errors import UserError
 from shotdex.search.combination import Parameters
 
@@ -54,6 +55,14 @@ def test_waseda_shows_its_concepts_and_takes_the_users(sample_run, shotdex, tmp_
     assert "coffee" in found.rows[0]["video"]
 
 
+def test_a_method_option_can_change_a_runs_parameters():
+    run = find_named_run("WASEDA@threshold=0.5,overrule.jump=ski, pole,phrases=true", "search", {})
+    assert (run.parameters.threshold, run.parameters.phrases) == (0.5, True)
+    assert run.parameters.overrule == {"jump": "ski, pole"}
+    with pytest.raises(UserError, match="KEY=VALUE"):
+        find_named_run("waseda@threshold", "search", {})
+
+
 def test_weights_are_learnt_from_the_training_part_alone(workflow, tmp_path):
     rng = np.random.default_rng(0)
     for folder, count in {"test": 4, "train": 6, "examples": 1}.items():
@@ -76,6 +85,6 @@ def test_weights_are_learnt_from_the_training_part_alone(workflow, tmp_path):
     for answer in ("blue", "red"):
         (tmp_path / "judged.csv").write_text(f"{judged}1,test/{answer}0.png\n")
         jobs = workflow(tmp_path, config).jobs
-        assert ranking(tmp_path / "results", "paint", "fixed", "1")[0].startswith("red")
-        assert ranking(tmp_path / "results", "paint", "learnt", "1")[0].startswith("blue")
+        assert ranking(tmp_path / "results", "paint", "fixed", "1")[0].startswith("test/red")
+        assert ranking(tmp_path / "results", "paint", "learnt", "1")[0].startswith("test/blue")
     assert jobs["rankings_score"] == 2 and not any(rule.startswith("search") for rule in jobs)

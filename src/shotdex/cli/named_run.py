@@ -1,6 +1,7 @@
 """A library's remembered settings, and the named run that `--method` picks."""
 
 import argparse
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +17,11 @@ SETTINGS_FILE = "settings.yaml"
 
 
 def add_method_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--method", metavar="NAME", help="a named run, such as a published method")
+    parser.add_argument(
+        "--method",
+        metavar="NAME",
+        help="a named run, such as a published method; NAME@KEY=VALUE,... changes its parameters",
+    )
 
 
 def read_settings(library: Library, path: Path | None = None) -> "LibrarySettings":
@@ -44,18 +49,23 @@ def named_run(
 
     shared = (settings or read_settings(library)).model_dump(exclude_unset=True)
     run = find_named_run(name, task, shared)
-    return DirectRun(library, run.name, run.method, run.parameters)
+    return DirectRun(library, name if "@" in name else run.name, run.method, run.parameters)
 
 
 def find_named_run(name: str, task: str | None, shared: dict[str, Any]) -> "ExpandedRun":
     """`shared` are the library settings that it starts from."""
+    from shotdex.experiments.settings import RunEntry
     from shotdex.experiments.sweeps import expand_runs, named_runs
 
+    name, _, written = name.partition("@")
+    changes = re.findall(r"([\w.-]+)=(.*?)(?:,(?=[\w.-]+=)|$)", written)
+    if ",".join(map("=".join, changes)) != written:
+        raise UserError(f"write the parameters after {name}@ as KEY=VALUE,KEY=VALUE")
     entries = {known.casefold(): known for known in named_runs()}
     if name.casefold() not in entries:
         raise UserError(f"there is no named run {name!r}; choose from {', '.join(named_runs())}")
     name = entries[name.casefold()]
-    [run] = expand_runs({name: named_runs()[name]}, shared)
+    [run] = expand_runs({name: RunEntry.check({"base": name, **dict(changes)})}, shared)
     if task and task != run.method.TASK:
         raise UserError(f"{name} is a method for {run.method.TASK}, not for {task}")
     return run
