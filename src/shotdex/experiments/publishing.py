@@ -84,7 +84,7 @@ def _section(collection: str, task_name: str, results: list[Result]) -> Section:
         for result in tested
     ]
     extras = [*(task.extras(tested) if hasattr(task, "extras") else ()), *_figures(tested)]
-    measures, smoke_test = list(tested[0].scores), tested[0].smoke_test
+    measures, smoke_test = list(tested[0].scores) or ["no scores"], tested[0].smoke_test
     return Section(
         collection, task_name, measures, runs, lower_is_better, topics, smoke_test, (), extras
     )
