@@ -1,6 +1,7 @@
 """Read relations between concepts: `Cat implies Animal`, `Night excludes Daytime`."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -25,7 +26,8 @@ class Ontology(NamedTuple):
 
 def concept_key(name: str) -> str:
     """NIST writes `Daytime_Outdoor` for what a person calls `daytime outdoor`."""
-    return " ".join(name.replace("_", " ").casefold().split())
+    folded = unicodedata.normalize("NFKC", name).replace("_", " ").casefold()
+    return " ".join(folded.rstrip(".").split())
 
 
 def read_ontology(path: Path) -> Ontology:

@@ -9,7 +9,7 @@ import numpy as np
 from shotdex.errors import UserError
 from shotdex.inputs.labels import Label
 from shotdex.inputs.names import Name
-from shotdex.inputs.ontology import Ontology, concept_key
+from shotdex.inputs.ontology import Ontology
 from shotdex.methods.direct import DirectRun
 from shotdex.methods.part import Part
 from shotdex.tags.labelling import labelled_concepts, without_positives
@@ -47,7 +47,6 @@ def tag_by_method(
             if shot in shots.numbers:
                 scores[shots.numbers[shot], column] = score
 
-    taught = {concept_key(concept.name) for concept in labelled_concepts(labels)}
-    lacking = without_positives(concepts, [concept_key(c.name) in taught for c in concepts])
+    lacking = without_positives(concepts, labelled_concepts(labels))
     notes = [f"{lacking}: {run.name} scores it zero everywhere"] if lacking else []
     return Tags(concepts, shots, consistent(scores, concepts, ontology or NO_RELATIONS), notes)

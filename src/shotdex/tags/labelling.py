@@ -56,8 +56,9 @@ def labelled_concepts(labels: Iterable[Label]) -> list[Name]:
     return [names[key] for key in sorted(names)]
 
 
-def without_positives(concepts: Sequence[Name], found: Iterable[bool]) -> str:
-    """A message that names the concepts for which no positive example was `found`, if any."""
-    names = [concept.name for concept, has in zip(concepts, found, strict=False) if not has]
+def without_positives(concepts: Sequence[Name], taught: Iterable[Name]) -> str:
+    """A message that names the concepts that are not among the `taught`, if any."""
+    known = {concept_key(concept.name) for concept in taught}
+    names = [concept.name for concept in concepts if concept_key(concept.name) not in known]
     more = f" and {len(names) - 20} more" if len(names) > 20 else ""
     return f"no positive label for {', '.join(names[:20])}{more}" if names else ""

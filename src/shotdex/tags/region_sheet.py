@@ -1,4 +1,4 @@
-"""Draw keyframes with each region tinted by its likeliest concept."""
+"""Draw keyframes with each region tinted by the concept that it speaks for most."""
 
 from collections.abc import Sequence
 
@@ -11,12 +11,12 @@ from shotdex.media.jpeg import to_jpeg
 from shotdex.tags.footage import spread_rows
 
 CAPTION = (
-    "Test keyframes at even steps, not chosen for their score. Each region is tinted by the "
-    "concept that scores highest in it; a region that drew no label is left as it is."
+    "Test keyframes at even steps, not chosen for their score. Of a frame's three best concepts, "
+    "each region is tinted by the one whose score there stands highest above its mean in the frame."
 )
 _COLUMNS, _ROWS, _TILE, _MARGIN = 4, 3, (288, 192), 6
-# Okabe and Ito's colours, which people with colour blindness can tell apart.
-_TINTS = np.frombuffer(bytes.fromhex("e69f0056b4e9009e73f0e4420072b2d55e00cc79a7ffffff"), "3u1")
+# Three of Okabe and Ito's colours, which people with colour blindness can tell apart.
+_TINTS = np.array([(230, 159, 0), (86, 180, 233), (204, 121, 167)])
 
 
 def shown_frames(scores: np.ndarray) -> np.ndarray:
@@ -43,11 +43,14 @@ def _tile(
 ) -> Image.Image:
     pixels = np.array(ImageOps.contain(Image.fromarray(rgb), _TILE))
     regions = stretched(np.asarray(numbers), pixels.shape)
-    concepts = np.where(scores.max(axis=1) > 0, scores.argmax(axis=1), -1)[regions]
+    best = np.argsort(-scores.max(axis=0), kind="stable")[: len(_TINTS)]
+    best, present = best[scores[:, best].any(axis=0)], scores[: numbers.max() + 1]
+    above = (present - present.mean(axis=0))[:, best]
     places = {}
-    for order, concept in enumerate(np.unique(concepts[concepts >= 0]).tolist()):
-        inside = concepts == concept
-        pixels[inside] = 0.55 * pixels[inside] + 0.45 * _TINTS[order % len(_TINTS)]
+    for order, (concept, tint) in enumerate(zip(best, _TINTS, strict=False)):
+        if not (inside := above.argmax(axis=1)[regions] == order).any():
+            continue
+        pixels[inside] = 0.55 * pixels[inside] + 0.45 * tint
         depth = cv2.distanceTransform(np.pad(inside, 1).astype(np.uint8), cv2.DIST_L2, 3)
         places[names[concept]] = cv2.minMaxLoc(depth)[3]
     pixels[:-1][regions[1:] != regions[:-1]] = pixels[:, :-1][regions[:, 1:] != regions[:, :-1]] = 0

@@ -7,6 +7,7 @@ tags.top_concepts(shot_id), tags.assigned_shots("dog")
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -91,7 +92,8 @@ class Tagger:
                     training, labelled_items(part, placed.outside, scored, ontology)
                 )
                 examples = Examples(*map(np.concatenate, zip(examples, others, strict=True)))
-            if lacking := without_positives(asked, (examples.verdicts == POSITIVE).any(axis=0)):
+            taught = compress(scored, (examples.verdicts == POSITIVE).any(axis=0))
+            if lacking := without_positives(asked, taught):
                 notes.append(f"{lacking}: scored from the name alone")
 
         speeds = partial(self._of_keyframes, f"motion {MOTION_VERSION}", keyframe_motion)

@@ -1,8 +1,10 @@
 """Semantic indexing: rank a part's items for each concept."""
 
+import sys
 from collections.abc import Iterator
 from itertools import permutations
 
+from shotdex.errors import UserError
 from shotdex.evaluation.report.content import Table
 from shotdex.experiments.collection import Collection
 from shotdex.experiments.rankings import evaluate_ranking, qrels_file, ranking_files, ranking_hits
@@ -13,7 +15,7 @@ from shotdex.inputs.ontology import concept_key
 from shotdex.library.artifacts import Artifact
 from shotdex.methods.members import members_of
 from shotdex.methods.run import Run
-from shotdex.tags.labelling import labelled_concepts
+from shotdex.tags.labelling import labelled_concepts, without_positives
 from shotdex.tags.method import concepts_as_json
 
 hits = ranking_hits
@@ -78,6 +80,14 @@ def _questions(collection: Collection) -> tuple[Artifact, Artifact]:
         concepts = labelled_concepts(labels)
         if settings.concepts:
             concepts = read_names(collection.path(settings.concepts))
+        if not concepts:
+            raise UserError(
+                f"collection {collection.name}: {settings.labels} has no positive label"
+            )
+        if labels and (lacking := without_positives(concepts, labelled_concepts(labels))):
+            print(
+                f"collection {collection.name}: {lacking}: ranked, but not scored", file=sys.stderr
+            )
         asked = concepts_as_json(concepts)
         ids = {concept_key(query["text"]): query["id"] for query in asked}
         judgments = [

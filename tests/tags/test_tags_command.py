@@ -1,0 +1,135 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from media_makers import photo, photo_path, write_shots
+from PIL import Image
+
+from shotdex.cli.main import main
+from shotdex.features.encoder import Encoder
+from shotdex.library.library import Library
+from shotdex.tags.tagger import Tagger
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory, shotdex):
+    """A library of a three-shot video and five photos, and crops of some of them to train on."""
+    folder = tmp_path_factory.mktemp("tags")
+    write_shots(folder / "footage" / "film.mp4", "chelsea", "rocket", "coffee")
+    (folder / "footage" / "film.srt").write_text("1\n00:00:00,100 --> 00:00:00,600\nTwo giraffes\n")
+    (folder / "train").mkdir()
+    for name in ("astronaut", "brick", "gravel", "flower", "motorcycle_left"):
+        shutil.copy(photo_path(name), folder / "footage")
+        for number in range(2):
+            crop = photo(name)[20 * number :, 30 * number : 280]
+            Image.fromarray(crop).save(folder / "train" / f"{name}{number}.jpg")
+    library = ["--library", folder / "library"]
+    shotdex(
+        "index", folder / "footage", "--only", "pictures,speech", "--method", "ljgl-1", *library
+    )
+    return folder
+
+
+@pytest.fixture
+def tags(folder, capsys, monkeypatch):
+    """tags(*words, flag=text of a file) gives the rows, or None on failure; and standard error."""
+    monkeypatch.chdir(folder)
+
+    def run(*words, **files):
+        for flag, text in files.items():
+            (folder / flag).write_text(text)
+            words += (f"--{flag}", flag)
+        code = main(["tags", *words, "--library", "library", "--format", "json"])
+        out, err = capsys.readouterr()
+        return None if code else json.loads(out), err
+
+    return run
+
+
+def places(rows):
+    return [(row["concept"], Path(row["video"]).stem, round(row["start"])) for row in rows]
+
+
+def test_names_alone_find_concepts_and_an_absent_one_is_assigned_nowhere(tags):
+    concepts = "cat\nX1: a cup of coffee\ntoaster\n"
+    assert places(tags(concepts=concepts)[0]) == [("cat", "film", 0), ("X1", "film", 4)]
+    rows, _ = tags("--top", "2", concepts=concepts)
+    assert [row["assigned"] for row in rows] == [True, False, True, False, False, False]
+    assert rows[0].keys() == {"concept", "video", "start", "end", "score", "assigned", "shot"}
+    assert len(tags("--all", concepts=concepts)[0]) == 3 * 8
+
+
+def test_without_concepts_it_says_what_is_in_each_shot(tags, folder):
+    rows, _ = tags("film.mp4")
+    assert {("cat", "film", 0), ("animal", "film", 0), ("rocket", "film", 2)} <= set(places(rows))
+    assert {Path(row["video"]).name for row in rows} == {"film.mp4"}
+
+    cat, found = rows[0]["shot"], Tagger(Library(folder / "library")).tag()
+    assert found.assigned_shots("Cat") == {cat}
+    best = [row["concept"] for row in tags(cat, "--per-shot", "3")[0]]
+    assert best == [tag.concept for tag in found.top_concepts(cat, 3)]
+
+
+def test_training_photos_teach_and_are_embedded_once(tags, monkeypatch):
+    labels = "file,concept\nbrick0.jpg,Q7\nbrick1.jpg,Q7\ngravel0.jpg,Q8\ngravel1.jpg,Q8\n"
+    rows, _ = tags("--train", "train", labels=labels)
+    assert places(rows) == [("Q7", "brick", 0), ("Q8", "gravel", 0)]
+
+    monkeypatch.delattr(Encoder, "pictures")
+    monkeypatch.delattr("shotdex.media.jpeg.from_jpeg")
+    rows, err = tags("--train", "train", labels=labels, concepts="Q7\ncat")
+    assert places(rows) == [("Q7", "brick", 0), ("cat", "film", 0)]
+    assert "no positive label for cat" in err
+
+
+def test_labels_may_name_the_librarys_shots(tags):
+    labels = "file,concept,start,end,judgment\nfilm.mp4,Q7,2,4,yes\nflower.jpg,Q7,,,no\n"
+    rows, _ = tags("--all", labels=labels)
+    assert (places(rows)[0], rows[0]["score"]) == (("Q7", "film", 2), 1)
+    assert (places(rows)[-1], rows[-1]["score"]) == (("Q7", "flower", 0), 0)
+    assert (
+        tags("--all", labels=f"shot,concept\n{rows[1]['shot']},Q7")[0][0]["shot"] == rows[1]["shot"]
+    )
+
+
+def test_an_ontology_raises_what_is_implied(tags):
+    assert tags(concepts="Q7")[0] == []
+    assert places(tags(concepts="Q7", ontology="Cat implies Q7")[0]) == [("Q7", "film", 0)]
+
+
+def test_a_mention_raises_only_the_shots_near_it(tags):
+    heard, unheard = (
+        {place: row["score"] for place, row in zip(places(rows), rows, strict=True)}
+        for flags in ([], ["--without", "mentions"])
+        for rows in [tags("--all", "--concept", "giraffe", *flags)[0]]
+    )
+    raised = {place[1:] for place in heard if heard[place] > unheard[place]}
+    assert raised == {("film", 0), ("film", 2)}
+    assert max(heard.values()) < 0.5
+
+
+def test_ljgl_takes_training_photos_and_labels_of_the_library(tags):
+    labels = "file,concept\nbrick0.jpg,wall\nflower0.jpg,petal\ngravel.png,stones\n"
+    rows, _ = tags("--method", "ljgl-1", "--train", "train", "--top", "1", labels=labels)
+    assert places(rows) == [("petal", "flower", 0), ("stones", "gravel", 0), ("wall", "brick", 0)]
+
+
+@pytest.mark.parametrize(
+    ("words", "files", "message"),
+    [
+        (["--train", "train"], {"labels": "file,concept\nx.jpg,cat"}, "line 2: there is no file"),
+        ([], {"labels": "file,concept\nbrick0.jpg,cat"}, "is --train missing?"),
+        ([], {"labels": "file,concept,shot\nfilm.mp4,cat,9"}, "has no shot '9'"),
+        ([], {"labels": "file,concept,judgment\nfilm.mp4,cat,no"}, "has no positive label"),
+        (["--train", "nowhere"], {"labels": "file,concept\nx.jpg,cat"}, "no such file or folder"),
+        (["--train", "train"], {}, "--train needs --labels"),
+        (["--method", "ljgl-1"], {"concepts": "cat"}, "needs --labels"),
+        (["other.mp4"], {}, "no file or shot 'other.mp4'"),
+    ],
+)
+def test_mistakes_get_one_line(tags, words, files, message):
+    rows, err = tags(*words, **files)
+    assert rows is None
+    assert message in err
+    assert err.count("\n") == 1
