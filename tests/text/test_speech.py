@@ -59,3 +59,15 @@ def test_a_cut_between_pieces_neither_splits_nor_repeats_a_sentence(sentence, wh
     spans = [(0, 10), (10, 20)]
     [cue] = [cue for span in spans for cue in transcribe(path, probe(path), *span, lambda: whisper)]
     assert "being comparatively modern" in cue.text.lower()
+
+
+def test_speech_is_searchable_until_subtitles_replace_it(sentence, shotdex, tmp_path):
+    path = write_tracks(tmp_path / "radio.mka", np.pad(sentence, 5 * RATE))
+    library = ["--library", tmp_path / "library", "--format", "json"]
+    shotdex("index", path, "--only", "speech", *library)
+    [hit] = shotdex("search", '"comparatively modern"', *library).rows
+    assert hit["evidence"] == "speech" and 4 < hit["start"] < hit["end"] < 8
+
+    path.with_suffix(".srt").write_text("00:00:05,000 --> 00:00:07,000\nCorrected.\n")
+    shotdex("index", "--only", "speech", *library)
+    assert [row["source"] for row in shotdex("transcript", *library).rows] == ["subtitles"]

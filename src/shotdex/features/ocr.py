@@ -1,10 +1,12 @@
 """Find and read lines of text in a picture, with the models in RapidOCR's wheel."""
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
 
 _MIN_CHARACTERS = 2
+_LOST_SPACE = re.compile(r"(?<=\d)(?=[A-Za-z]{4})")  # as in 4ENGINES
 
 
 class Line(NamedTuple):
@@ -34,7 +36,9 @@ class TextReader:
             result = self._reader(get_rotate_crop_image(bgr, boxes[number].astype(np.float32)))
             for text, confidence in zip(result.txts or (), result.scores or (), strict=False):
                 if sum(map(str.isalnum, text)) >= _MIN_CHARACTERS:
-                    lines.append(Line(" ".join(text.split()), float(confidence)))
+                    lines.append(
+                        Line(" ".join(_LOST_SPACE.sub(" ", text).split()), float(confidence))
+                    )
         return lines
 
 

@@ -2,13 +2,15 @@
 
 Whisper was trained on 30 seconds padded with silence, and its encoder's cost grows faster than
 that length. So a span gets only a few seconds of padding, and is heard again with all of it if
-the result is unsure or repeats itself.
+its language or the result is unsure, or the result repeats itself.
 """
 
+import re
 import zlib
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +31,17 @@ _SURE, _PLAUSIBLE = -0.7, -1.0
 _SURE_OF_LANGUAGE = 0.8
 # Speech does not compress as well as a loop does.
 _MAX_COMPRESSION = 2.2
+_STUTTER = re.compile(r"(\D{2,12}?)\1{6}")
+_HUM = re.compile(r"\W*[a-z]*([a-z])\1{3,}[a-z]*\W*", re.IGNORECASE)
+
+
+class _Heard(NamedTuple):
+    """`languages` are codes with their probabilities, the likeliest first."""
+
+    samples: np.ndarray
+    encoded: Any
+    fully_padded: bool
+    languages: list[tuple[str, float]]
 
 
 class _Reading(NamedTuple):
@@ -56,36 +69,29 @@ class Whisper:
     def transcribe(self, spans: Sequence[np.ndarray]) -> list[list[Cue]]:
         """For each span of one recording, at most 30 s of mono samples, cues timed from 0."""
         with ThreadPoolExecutor(self._threads) as pool:
-            heard = list(pool.map(self._encode, spans))
-            return list(pool.map(self._best_reading, spans, heard, self._languages(spans, heard)))
+            heard = list(pool.map(self._hear, spans))
+            return list(pool.map(self._best_reading, heard, _languages(heard)))
 
-    def _encode(self, samples: np.ndarray, padding: int = _PADDING_SECONDS) -> Any:
+    def _hear(self, samples: np.ndarray, padding: int = _PADDING_SECONDS) -> _Heard:
         seconds = min(max(len(samples) // RATE + 1 + padding, _SHORTEST_SECONDS), _FULL_SECONDS)
         padded = np.pad(at_full_level(samples), (0, seconds * RATE - len(samples)))
-        return self._whisper.encode(self._whisper.feature_extractor(padded, padding=0))
+        encoded = self._whisper.encode(self._whisper.feature_extractor(padded, padding=0))
+        languages = [(self._language or "", 1.0)]
+        if not self._language:
+            [guesses] = self._whisper.model.detect_language(encoded)
+            languages = [(token.strip("<|>"), probability) for token, probability in guesses]
+        if languages[0][1] < _SURE_OF_LANGUAGE and seconds < _FULL_SECONDS:
+            return self._hear(samples, _FULL_SECONDS)
+        return _Heard(samples, encoded, seconds == _FULL_SECONDS, languages)
 
-    def _languages(self, spans: Sequence[np.ndarray], heard: Sequence[Any]) -> list[str]:
-        """A short or unclear span is taken to be in the language of the rest."""
-        if self._language:
-            return [self._language] * len(spans)
-        guesses = [self._whisper.model.detect_language(encoded)[0] for encoded in heard]
-        votes: dict[str, float] = Counter()  # type: ignore[assignment]
-        for span, guess in zip(spans, guesses, strict=True):
-            for token, probability in guess:
-                votes[token] += probability * len(span)
-        return [
-            (token if probability >= _SURE_OF_LANGUAGE else max(votes, key=votes.__getitem__))[2:-2]
-            for (token, probability), *_ in guesses
-        ]
-
-    def _best_reading(self, samples: np.ndarray, encoded: Any, language: str) -> list[Cue]:
-        seconds = len(samples) / RATE
-        readings = [self._decode(encoded, language, seconds)]
-        if readings[0].loops or readings[0].log_probability < _SURE:
-            encoded = self._encode(samples, _FULL_SECONDS)
-            readings.append(self._decode(encoded, language, seconds))
-            if readings[-1].loops:
-                readings.append(self._decode(encoded, language, seconds, no_repeat_ngram_size=4))
+    def _best_reading(self, heard: _Heard, language: str) -> list[Cue]:
+        seconds = len(heard.samples) / RATE
+        readings = [self._decode(heard.encoded, language, seconds)]
+        if (readings[0].loops or readings[0].log_probability < _SURE) and not heard.fully_padded:
+            heard = self._hear(heard.samples, _FULL_SECONDS)
+            readings.append(self._decode(heard.encoded, language, seconds))
+        if readings[-1].loops:
+            readings.append(self._decode(heard.encoded, language, seconds, no_repeat_ngram_size=4))
         usable = [r for r in readings if not r.loops and r.log_probability >= _PLAUSIBLE]
         return max(usable, key=lambda reading: reading.log_probability).cues if usable else []
 
@@ -106,10 +112,25 @@ class Whisper:
             **options,
         )
         cues = _cues(result.sequences_ids[0], tokenizer, seconds)
-        text = " ".join(cue.text for cue in cues).encode()
-        loops = len(text) > _MAX_COMPRESSION * len(zlib.compress(text))
-        loops |= len(cues) > 1 and len({cue.text for cue in cues}) < len(cues)
-        return _Reading(cues, result.scores[0], loops and not (options and len(text) < 80))
+        text = " ".join(cue.text for cue in cues)
+        # Counted in characters: a script of three bytes each compresses well by itself.
+        loops = len(text) > _MAX_COMPRESSION * len(zlib.compress(text.encode()))
+        loops |= bool(_STUTTER.search(text)) or any(
+            a.text == b.text and len(a.text) > 20 for a, b in pairwise(cues)
+        )
+        return _Reading(cues, result.scores[0], loops)
+
+
+def _languages(heard: Sequence[_Heard]) -> list[str]:
+    """A short or unclear span is taken to be in the language of the rest."""
+    votes: dict[str, float] = defaultdict(float)
+    for span in heard:
+        for language, probability in span.languages:
+            votes[language] += probability * len(span.samples)
+    return [
+        language if probability >= _SURE_OF_LANGUAGE else max(votes, key=votes.__getitem__)
+        for language, probability in (span.languages[0] for span in heard)
+    ]
 
 
 def _cues(tokens: Sequence[int], tokenizer: Any, seconds: float) -> list[Cue]:
@@ -123,7 +144,7 @@ def _cues(tokens: Sequence[int], tokenizer: Any, seconds: float) -> list[Cue]:
         if token is not None:
             time = min((token - tokenizer.timestamp_begin) * _SECONDS_PER_TIME_TOKEN, seconds)
         text = " ".join(tokenizer.decode(words).split())
-        if start < seconds and any(map(str.isalnum, text)):
+        if start < seconds and any(map(str.isalnum, text)) and not _HUM.fullmatch(text):
             cues.append(Cue(text, start, max(time, start)))
         start, words = time, []
     return cues

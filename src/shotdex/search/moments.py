@@ -12,7 +12,7 @@ from shotdex.search.strength import Likeness
 from shotdex.text.analysis import Word, is_unspaced
 from shotdex.text.index import TextIndex
 from shotdex.text.terms import idf
-from shotdex.text.windows import Stretch, windows
+from shotdex.text.windows import Stretch
 
 # Windows are short and of one size, so holding a word matters more than how often.
 _K1, _B = 0.4, 0.3
@@ -20,6 +20,7 @@ _K1, _B = 0.4, 0.3
 _PRIOR_WINDOWS = 200
 # This many words of a phrase always share a window.
 _LEADING_WORDS = 4
+_CONTEXT = 60
 
 
 class Moment(NamedTuple):
@@ -69,11 +70,12 @@ class TextQuery:
         sought = list(self._analyser.words(phrase))
         numbers = _holding(self._index, sought, self._allowed)
         numbers = numbers[np.argsort(-self._bm25()[numbers], kind="stable")]
-        for stretch, first, begins, ends in _occurrences(self._index, sought, numbers, "folded"):
-            last = next((b for a, b in windows(stretch.text) if a >= first and b >= ends), ends)
-            start, end = stretch.times(begins, ends)
-            found = self._moment(stretch, first, last, np.nan)
-            yield found._replace(start=start, end=end, words=stretch.text[begins:ends])
+        for stretch, begins, ends in _occurrences(self._index, sought, numbers, "folded"):
+            first, last = _around(stretch.text, begins, ends)
+            (start, end), text = stretch.times(begins, ends), stretch.text
+            likeness = self._moment(stretch, first, last, np.nan).likeness
+            quoted = text[begins:ends], text[first:last].strip()
+            yield Moment(stretch.video, stretch.source, start, end, likeness, *quoted)
 
     def _bm25(self) -> np.ndarray:
         return self._index.field.bm25(dict.fromkeys(self._weights, 1.0), _K1, _B)
@@ -105,6 +107,7 @@ class TextQuery:
         span = (first, last)
         if matched and likeness.by_words() >= likeness.by_meaning() - 1:
             span = (matched[0].start, matched[-1].end)
+            first, last = _around(stretch.text, *span)
         shown, text = _joined(stretch.text, matched), stretch.text[first:last].strip()
         return Moment(stretch.video, stretch.source, *stretch.times(*span), likeness, shown, text)
 
@@ -115,7 +118,7 @@ def places_of(
     """When these videos say the phrase, in any form of its words."""
     sought, places = list(index.field.index.analyser.words(phrase)), defaultdict(list)
     numbers = _holding(index, sought, index.windows_of(videos))
-    for stretch, _, begins, ends in _occurrences(index, sought, numbers, "term"):
+    for stretch, begins, ends in _occurrences(index, sought, numbers, "term"):
         places[stretch.video].append(stretch.times(begins, ends))
     return places
 
@@ -128,8 +131,8 @@ def _holding(index: TextIndex, sought: list[Word], allowed: np.ndarray) -> np.nd
 
 def _occurrences(
     index: TextIndex, sought: list[Word], numbers: Iterable[int], form: str
-) -> Iterator[tuple[Stretch, int, int, int]]:
-    """Each one's stretch, where its window begins, and its span. `form` is a field of `Word`."""
+) -> Iterator[tuple[Stretch, int, int]]:
+    """Each one's stretch and span. `form` is a field of `Word`."""
     wanted, seen = [getattr(word, form) for word in sought], set()
     for stretch, first, last in index.read(numbers):
         words = list(
@@ -140,7 +143,7 @@ def _occurrences(
             place = (id(stretch), words[n].start)
             if forms[n : n + len(wanted)] == wanted and place not in seen:
                 seen.add(place)
-                yield stretch, first, words[n].start, words[n + len(wanted) - 1].end
+                yield stretch, words[n].start, words[n + len(wanted) - 1].end
 
 
 def _highest(scores: np.ndarray, count: int) -> list[int]:
@@ -180,6 +183,16 @@ def _longest_run(sequence: Sequence[str], words: list[Word]) -> list[Word]:
 def _in_words(terms: Iterable[str]) -> float:
     """A word of two Chinese characters gives about four terms."""
     return sum(0.3 if is_unspaced(term) else 1.0 for term in terms)
+
+
+def _around(text: str, first: int, last: int) -> tuple[int, int]:
+    """A span with some words on either side."""
+    before, after = max(first - _CONTEXT, 0), last + _CONTEXT
+    if before:
+        before = max(text.find(" ", before, first), before)
+    if after < len(text) and (space := text.rfind(" ", last, after)) >= 0:
+        after = space
+    return before, after
 
 
 def _joined(text: str, words: list[Word]) -> str:

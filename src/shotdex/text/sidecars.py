@@ -85,7 +85,11 @@ def scan_sidecars(library: Library, catalogue: str | None = None) -> None:
 
     away = {record.video for record in records} - set(present.values())
     kept = {video: beside for video, beside in stored["videos"].items() if video in away}
-    scanned = json.loads(json.dumps({"files": seen, "videos": kept | videos, "warnings": warnings}))
+    scanned = json.loads(
+        json.dumps(
+            {"files": seen, "videos": kept | videos, "warnings": warnings, "catalogue": catalogue}
+        )
+    )
     if scanned != stored:
         write_json(library.folder / _FILE, scanned, compact=True)
 
@@ -154,7 +158,8 @@ def _catalogue_rows(
         try:
             entries, names = read_archive_catalogue(catalogue), FileNames(map(str, paths))
         except UserError as error:
-            if str(catalogue) == given:
+            # One that has served before may be on an unplugged drive.
+            if str(catalogue) == given and given != _stored(library).get("catalogue"):
                 raise
             warnings.append(str(error))
             continue
