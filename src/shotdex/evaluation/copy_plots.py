@@ -70,15 +70,16 @@ def det_curves(runs: Sequence[ScoredRun]) -> Picture:
         for index, (run, outcome) in enumerate(zip(runs, outcomes, strict=True)):
             _, missed, rates = zip(*outcome.curve(), strict=True)
             style: dict[str, Any] = {"color": f"C{index}", "clip_on": False}
-            # Runs that differ only in their threshold share a curve, so dashes let both show.
-            dashes = "--" if index % 2 else "-"
-            axes.plot(rates, missed, dashes, drawstyle="steps-post", label=run.name, **style)
+            # Runs that differ only in their threshold share a curve, so later lines are thinner.
+            width = 3.5 - 2.5 * index / max(len(runs) - 1, 1)
+            axes.plot(rates, missed, lw=width, drawstyle="steps-post", label=run.name, **style)
             actual = outcome.at(run.threshold)
-            axes.plot(actual.false_alarm_rate, actual.missed, "o", **style)
+            axes.plot(actual.false_alarm_rate, actual.missed, "o", ms=4 + 2 * width, **style)
             top = max(top, rates[-1])
         unit = 10.0 ** math.floor(-math.log10(outcomes[0].exposure))  # one false alarm, roughly
         _linear_then_logarithmic(axes, unit, max(top, 10 * unit))
-        axes.set_ylim(0, 1)
+        axes.set_ylim(0, 1.04)
+        axes.set_xlim(left=-0.3 * unit)  # a good run's curve lies along zero
         axes.set_title(title, fontsize="medium", parse_math=False)
     figure.supxlabel("false alarms for each reference hour and query hour", fontsize="medium")
     figure.supylabel("share of copies missed", fontsize="medium")
