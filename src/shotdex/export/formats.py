@@ -82,9 +82,7 @@ def _notes(cuts: "Sequence[Cut]", name: str) -> list[str]:
             raise UserError(f"cannot cut {gone}: not there; is the drive plugged in?")
         notes.append(f"Missing: {gone}. Time codes count from zero, not from any embedded one.")
     if name == "edl" and not is_uniform(cuts):
-        notes.append(
-            "An EDL has one frame rate, so some cuts are rounded. OTIO and FCPXML are not."
-        )
+        notes.append("An EDL has one frame rate, so some cuts are rounded; OTIO keeps them all.")
     if name in ("chapters", "ffmetadata") and len(paths) > 1:
         notes.append("The hits are from several videos, so the chapters are those of their reel.")
     return notes
