@@ -18,6 +18,7 @@ import numpy as np
 from shotdex.evaluation.copy_queries.plan import PICTURE_TRANSFORMATIONS, plan_queries
 from shotdex.evaluation.copy_queries.render import write_query
 
+BASES = 45
 SOURCES = {
     "tuning": """bbb-full-184p.ts bikes.mp4 bottles.mp4 chair-orig-22-sd-bar.mp4 city-night.mpg
         cockatoo.mp4 nasa-rocket.mkv psd-testvideo.mp4""",
@@ -81,9 +82,10 @@ def score(matches, queries, threshold=None):
         else:
             alarms.append(value)
     if threshold is None:
-        threshold = np.nextafter(max(alarms, default=-np.inf), np.inf)
+        threshold = np.nextafter(max(alarms, default=0.0), np.inf)
     f1 = {query: f1 for query, (value, f1) in hits.items() if value >= threshold}
     row = missed(queries, f1)
+    row["found"] = f"{len(f1)} of {sum(bool(plan.truth) for plan in queries.values())}"
     row["false alarms"] = sum(value >= threshold for value in alarms)
     return row | {"F1": f"{np.mean(list(f1.values()) or [0]):.2f}", "threshold": f"{threshold:.2f}"}
 
@@ -117,16 +119,21 @@ def main():
     parser.add_argument("data", type=lambda text: Path(text).absolute())
     parser.add_argument("work", type=lambda text: Path(text).absolute())
     parser.add_argument("--split", choices=SOURCES, default="test")
-    parser.add_argument("--bases", type=int, default=60, help="each gives nine queries")
+    parser.add_argument("--bases", type=int, default=BASES, help="each gives nine queries")
     parser.add_argument("--peers", metavar="PYTHON")
+    parser.add_argument("--reuse", action="store_true", help="score our last matches again")
     parser.add_argument("--signature", action="store_true")
+    parser.add_argument("--cores", default=1)
     args = parser.parse_args()
 
     references, queries = prepare(args.data, args.work, args.split, args.bases)
     library = args.work / f"{args.split}-library"
-    print(shotdex("index", *references, "--only", "shots,fingerprints", "--library", library))
-    matches = ours(library, queries, "--all")
-    (args.work / f"{args.split}-matches.json").write_text(json.dumps(matches))
+    cores = ("--cores", args.cores)
+    print(shotdex("index", *references, "--only", "fingerprints", "--library", library, *cores))
+    saved = args.work / f"{args.split}-matches.json"
+    if not (args.reuse and saved.exists()):
+        saved.write_text(json.dumps(ours(library, queries, "--all", *cores)))
+    matches = json.loads(saved.read_text())
     table = {
         "shotdex": score(matches, queries, 0.5),
         "shotdex, no false alarm": score(matches, queries),

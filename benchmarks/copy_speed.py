@@ -2,12 +2,15 @@
 
     python benchmarks/copy_speed.py index DATA WORK --peers PYTHON
     python benchmarks/copy_speed.py growth DATA WORK
+    python benchmarks/copy_speed.py within DATA WORK
 
+`within` times the search of the video folder against itself, and checks it against copies.tsv.
 The library grows by one video of over three hours: pans across the Corel photos, with a real clip
 hidden in it. The video is kept in WORK, as are the queries of copy_accuracy.py.
 """
 
 import argparse
+import csv
 import os
 import shutil
 import time
@@ -16,7 +19,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from copy_accuracy import ours, peer, prepare, score, shotdex
+from copy_accuracy import BASES, ours, peer, prepare, score, shotdex
 
 from shotdex.media.decode import frames
 from shotdex.media.encode import write_video
@@ -54,6 +57,20 @@ def beside_peers(data, work, python):
             peer(python, "index", videos)
 
 
+def within(data, work):
+    def table(name):
+        with (data / "videos" / name).open() as file:
+            return list(csv.DictReader(file, delimiter="\t"))
+
+    index([data / "videos"], library := work / "speed-library")
+    with timed("Within the library"):
+        found = {frozenset(Path(path).name for path in match[:2]) for match in ours(library, [])}
+    family = {row["file"]: row["family"] for row in table("manifest.tsv")}
+    known = {frozenset((row["a"], row["b"])) for row in table("copies.tsv")}
+    across = sum(len({family[name] for name in pair}) > 1 for pair in found)
+    print(f"{len(known & found)} of {len(known)} known pairs found; {across} across families")
+
+
 def pans(photos, seconds):
     rng = np.random.default_rng(0)
     for path in photos:
@@ -76,7 +93,7 @@ def haystack(data, needle, seconds):
 
 
 def growth(data, work):
-    references, queries = prepare(data, work, "test", 60)
+    references, queries = prepare(data, work, "test", BASES)
     copied = {plan.truth.video for plan in queries.values() if plan.truth}
     few, seconds = [], 0.0
     for path in sorted(copied & set(references), key=lambda path: probe(path).duration):
@@ -93,7 +110,7 @@ def growth(data, work):
         with timed(f"{len(asked)} queries in the {name} library"):
             matches = ours(library, asked, "--cores", "1")
         result = score(matches, asked, 0.5)
-        print(f"  missed {result['mean missed']}, {result['false alarms']} false alarms")
+        print(f"  {result['found']} copies found, {result['false alarms']} false alarms")
 
     excerpt = [frame.rgb(480) for frame in frames(needle, probe(needle), 5, 8)]
     write_video(work / "needle.mp4", excerpt, round(len(excerpt) / 3))
@@ -103,7 +120,7 @@ def growth(data, work):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=("index", "growth"))
+    parser.add_argument("what", choices=("index", "growth", "within"))
     parser.add_argument("data", type=lambda text: Path(text).absolute())
     parser.add_argument("work", type=lambda text: Path(text).absolute())
     parser.add_argument("--peers", metavar="PYTHON")
@@ -111,7 +128,7 @@ def main():
     if args.what == "index":
         beside_peers(args.data, args.work, args.peers)
     else:
-        growth(args.data, args.work)
+        {"growth": growth, "within": within}[args.what](args.data, args.work)
 
 
 if __name__ == "__main__":
