@@ -87,9 +87,8 @@ class NameScorer:
 
 def in_order_of(ranking: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Deal out each column of `values` again, the highest to the row that ranks highest."""
-    dealt = np.empty_like(values)
-    for column in range(values.shape[1]):
-        ordered = np.sort(ranking[:, column])
-        places = ordered.searchsorted(ranking[:, column], "right") - 1  # equals stay equal
-        dealt[:, column] = np.sort(values[:, column])[places]
-    return dealt
+    dealt = np.empty(values.shape[::-1], values.dtype)
+    for column, scores, result in zip(values.T, ranking.T, dealt, strict=True):
+        ordered = scores[order := np.argsort(scores)]
+        result[order] = np.sort(column)[ordered.searchsorted(ordered, "right") - 1]  # keeps ties
+    return dealt.T

@@ -14,8 +14,9 @@ _LIVELY = (
     *("walking", "running", "dancing", "swimming", "cycling", "climbing", "jumping"),
     *("fighting", "surfing", "skiing", "skateboarding", "horse riding"),
 )
-# A concept becomes an action between these cosines with the nearest lively one.
-_SOMEWHAT, _WHOLLY = 0.3, 0.6
+# A concept is wholly an action when its cosine with a lively one beats any other by this much.
+# Being near is not enough: a bicycle is near cycling, and may well be parked.
+_MARGIN = 0.1
 # In picture widths a second: what does not move still measures the first; the second is neutral.
 _STILL, _USUAL = 0.01, 0.08
 _LOG_ODDS_PER_DOUBLING = 0.4
@@ -59,8 +60,8 @@ def speed(samples: list[tuple[float, bytes]]) -> float:
 
 def liveliness(asked: np.ndarray, general: np.ndarray) -> np.ndarray:
     """From 0 to 1, how far each concept is an action; from unit vectors of both lists."""
-    lively = general[[concept.name in _LIVELY for concept in general_concepts()]]
-    return (((asked @ lively.T).max(axis=1) - _SOMEWHAT) / (_WHOLLY - _SOMEWHAT)).clip(0, 1)
+    cosines, lively = asked @ general.T, np.array([c.name in _LIVELY for c in general_concepts()])
+    return ((cosines[:, lively].max(axis=1) - cosines[:, ~lively].max(axis=1)) / _MARGIN).clip(0, 1)
 
 
 def motion_log_odds(speeds: np.ndarray) -> np.ndarray:
