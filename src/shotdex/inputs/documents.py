@@ -65,7 +65,7 @@ def _objects(text: str, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         line, start = line + text.count("\n", start, gap.end()), gap.end()
         if text[start] != "{":
             end = text.find("\n", start) % (len(text) + 1)
-            if is_filler(text[start:end]):
+            if is_filler(text[start:end]) or text.startswith("//", start):
                 continue
             raise mistake(path, line, 'expected a JSON object, such as {"id": "a", "title": "b"}')
         try:

@@ -4,13 +4,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from shotdex.tags.footage import spread_rows
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 # Prior variances of the weights.
 _TERM_VARIANCE, _MEANING_VARIANCE, _BIAS_VARIANCE = 20.0, 3.0, 4.0
 _SUBJECTS_AT_ONCE, _MOST_STEPS = 16, 60
-_FOLDS = 3
+_FOLDS, _MOST_SELF_TAUGHT = 3, 2000
 # A name is trusted in full if it scores its examples this many deviations above the mean.
 _TELLING = 0.7
 
@@ -48,6 +50,7 @@ def self_taught(terms: "csr_array", vectors: np.ndarray, confident: np.ndarray) 
     added, folds = np.zeros_like(prior), np.arange(len(prior)) % _FOLDS
     for fold in range(_FOLDS):
         others = np.flatnonzero(folds != fold)
+        others = others[spread_rows(len(others), _MOST_SELF_TAUGHT)]
         learnt = learnt_log_odds(terms, vectors, prior, others, confident[others])
         added[folds == fold] = (learnt - prior)[folds == fold]
     return added
