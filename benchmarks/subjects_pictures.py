@@ -1,6 +1,6 @@
-"""Subjects of silent videos without titles, from their pictures alone.
+"""Subjects of silent videos without titles, from their pictures and text on screen.
 
-    shotdex index DATA/msrvtt --only pictures --library LIBRARY
+    shotdex index DATA/msrvtt --only pictures[,screen-text] --library LIBRARY
     python benchmarks/subjects_pictures.py DATA LIBRARY
 
 A clip has a subject if a quarter of its human captions use one of the subject's words, which are
@@ -49,15 +49,15 @@ def main():
         ]
         for subject, words in WORDS.items()
     }
-    labels = label_library(Library(args.library), [Name(subject) for subject in WORDS])
-    answer = {
-        subject: [(Path(row.id).name, row.score, row.assigned) for row in labels.ranking(subject)]
-        for subject in WORDS
-    }
-    measures, _ = subject_scores(answer, truth)
-    measures["chance AP"] = sum(map(len, truth.values())) / len(truth) / len(captions)
-    for name, value in measures.items():
-        print(name, round(value, 3), sep="\t")
+    print("chance AP", round(sum(map(len, truth.values())) / len(truth) / len(captions), 3))
+    for evidence, pictures in (("all that is indexed", True), ("text alone", False)):
+        labels = label_library(Library(args.library), list(map(Name, WORDS)), pictures=pictures)
+        answer = {
+            name: [(Path(row.id).name, row.score, row.assigned) for row in labels.ranking(name)]
+            for name in WORDS
+        }
+        measures, _ = subject_scores(answer, truth)
+        print(evidence, *(f"{name} {value:.3g}" for name, value in measures.items()), sep="\t")
 
 
 if __name__ == "__main__":
