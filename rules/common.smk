@@ -3,7 +3,7 @@ import sys
 from shotdex.errors import UserError
 from shotdex.workflow import jobs
 from shotdex.workflow.config import Config
-from shotdex.workflow.location import workflow_folder
+from shotdex.location import workflow_folder
 from shotdex.workflow.plan import PLAN_FILE, Plan, method_steps, paths, plan_workflow
 from shotdex.workflow.targets import download_models
 

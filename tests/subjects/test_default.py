@@ -8,12 +8,12 @@ from shotdex.errors import UserError
 from shotdex.evaluation.subject_scores import subject_scores
 from shotdex.inputs.documents import Document, read_documents
 from shotdex.inputs.names import Name, read_names
+from shotdex.location import workflow_folder
 from shotdex.subjects import learning
 from shotdex.subjects.default import Parameters
 from shotdex.subjects.labelling import label_documents
 from shotdex.subjects.neighbours import neighbour_means
 from shotdex.subjects.verdicts import Verdicts
-from shotdex.workflow.location import workflow_folder
 
 SAMPLE = workflow_folder() / "config" / "sample"
 SUBJECTS = read_names(SAMPLE / "subjects.txt")

@@ -5,7 +5,7 @@ import pytest
 from media_makers import write_shots
 
 from shotdex.cli.main import main
-from shotdex.workflow.location import workflow_folder
+from shotdex.location import workflow_folder
 
 SAMPLE = workflow_folder() / "config" / "sample"
 ON_SAMPLE = ("--subjects", SAMPLE / "subjects.txt", "--documents", SAMPLE / "documents.jsonl")

@@ -4,9 +4,9 @@ import argparse
 import os
 from pathlib import Path
 
+from shotdex.location import workflow_folder
 from shotdex.machine import usable_cores
 from shotdex.workflow.launch import snakemake_command
-from shotdex.workflow.location import workflow_folder
 
 PASSES_ON_UNKNOWN_ARGUMENTS = True
 

@@ -21,12 +21,12 @@ from shotdex.library.library import Library
 from shotdex.library.scan import scan
 from shotdex.library.update import lock, to_retry
 from shotdex.library.walk import walk
+from shotdex.location import workflow_folder
 from shotdex.media.formats import has_media_name
 from shotdex.methods.given import file_reference, given
 from shotdex.methods.members import members_of
 from shotdex.methods.names import FileNames
 from shotdex.storage import digest
-from shotdex.workflow.location import workflow_folder
 
 T = TypeVar("T")
 

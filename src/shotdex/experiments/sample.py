@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from shotdex.location import workflow_folder
 from shotdex.media.packaged import packaged_clips, packaged_photos
 from shotdex.storage import atomic
-from shotdex.workflow.location import workflow_folder
 
 if TYPE_CHECKING:
     import numpy as np

@@ -13,9 +13,9 @@ import yaml
 
 from shotdex.errors import UserError
 from shotdex.experiments.settings import RunEntry
+from shotdex.location import workflow_folder
 from shotdex.methods.loading import load_module
 from shotdex.methods.run import RunSettings
-from shotdex.workflow.location import workflow_folder
 
 MAX_RUNS = 10_000
 

@@ -9,8 +9,8 @@ import psutil
 
 from shotdex.library.artifacts import Artifact
 from shotdex.library.library import Library
+from shotdex.location import workflow_folder
 from shotdex.machine import usable_cores
-from shotdex.workflow.location import workflow_folder
 
 
 def input_files(store: str, folder: str, batch: str = "") -> list[str]:

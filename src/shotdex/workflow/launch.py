@@ -9,8 +9,8 @@ from shotdex.errors import UserError
 from shotdex.library.artifacts import Artifact
 from shotdex.library.job import PROGRESS_PREFIX
 from shotdex.library.library import Library
+from shotdex.location import workflow_folder
 from shotdex.storage import write_json
-from shotdex.workflow.location import workflow_folder
 from shotdex.workflow.targets import files_of
 
 _POLL_SECONDS = 0.25
