@@ -10,7 +10,6 @@ import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,13 +24,14 @@ EXPORT_VERSION = "whisper 1"
 
 _PADDING_SECONDS, _SHORTEST_SECONDS, _FULL_SECONDS = 4, 10, 30
 _TOKENS_PER_SECOND = 14
-_SECONDS_PER_TIME_TOKEN = 0.02
+_FRAMES_PER_SECOND = 100
+_SKIPPED_SECONDS = 3.5
 # Mean log probabilities of a token.
 _SURE, _PLAUSIBLE = -0.7, -1.0
 _SURE_OF_LANGUAGE = 0.8
 # Speech does not compress as well as a loop does.
 _MAX_COMPRESSION = 2.2
-_STUTTER = re.compile(r"(\D{2,12}?)\1{6}")
+_LOOP = re.compile(r"(\D{2,12}?)\1{6}|(.{20,}?)\2")
 _HUM = re.compile(r"\W*[a-z]*([a-z])\1{3,}[a-z]*\W*", re.IGNORECASE)
 
 
@@ -44,10 +44,28 @@ class _Heard(NamedTuple):
     languages: list[tuple[str, float]]
 
 
+class _Word(NamedTuple):
+    """`text` begins with its space, if it has one."""
+
+    text: str
+    start: float
+    end: float
+
+
 class _Reading(NamedTuple):
-    cues: list[Cue]
+    heard: _Heard
+    tokens: list[int]
     log_probability: float
     loops: bool
+
+    @property
+    def is_sparse(self) -> bool:
+        """Under a token a second: most of what was said is missing."""
+        return len(self.tokens) < len(self.heard.samples) / RATE
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.loops or self.is_sparse or self.log_probability < _SURE
 
 
 class Whisper:
@@ -70,7 +88,7 @@ class Whisper:
         """For each span of one recording, at most 30 s of mono samples, cues timed from 0."""
         with ThreadPoolExecutor(self._threads) as pool:
             heard = list(pool.map(self._hear, spans))
-            return list(pool.map(self._best_reading, heard, _languages(heard)))
+            return list(pool.map(self._whole_reading, heard, _languages(heard)))
 
     def _hear(self, samples: np.ndarray, padding: int = _PADDING_SECONDS) -> _Heard:
         seconds = min(max(len(samples) // RATE + 1 + padding, _SHORTEST_SECONDS), _FULL_SECONDS)
@@ -84,41 +102,61 @@ class Whisper:
             return self._hear(samples, _FULL_SECONDS)
         return _Heard(samples, encoded, seconds == _FULL_SECONDS, languages)
 
-    def _best_reading(self, heard: _Heard, language: str) -> list[Cue]:
-        seconds = len(heard.samples) / RATE
-        readings = [self._decode(heard.encoded, language, seconds)]
-        if (readings[0].loops or readings[0].log_probability < _SURE) and not heard.fully_padded:
-            heard = self._hear(heard.samples, _FULL_SECONDS)
-            readings.append(self._decode(heard.encoded, language, seconds))
-        if readings[-1].loops:
-            readings.append(self._decode(heard.encoded, language, seconds, no_repeat_ngram_size=4))
-        usable = [r for r in readings if not r.loops and r.log_probability >= _PLAUSIBLE]
-        return max(usable, key=lambda reading: reading.log_probability).cues if usable else []
+    def _whole_reading(self, heard: _Heard, language: str) -> list[Cue]:
+        """A span has no long pause, so a word that lasts for seconds hides skipped speech."""
+        found, seconds = self._best_reading(heard, language), len(heard.samples) / RATE
+        if not found:
+            return []
+        words: list[_Word] = []
+        for word in [_Word("", 0.0, found[0].start), *found, _Word("", found[-1].end, seconds)]:
+            again: list[_Word] = []
+            if word.end - word.start > _SKIPPED_SECONDS:
+                part = self._hear(heard.samples[round(word.start * RATE) : round(word.end * RATE)])
+                again = self._best_reading(part, language)
+            if len(again) > 2:
+                words += [_Word(w.text, word.start + w.start, word.start + w.end) for w in again]
+            elif word.text:
+                words.append(word)
+        return _cues(words)
 
-    def _decode(self, encoded: Any, language: str, seconds: float, **options: int) -> _Reading:
+    def _best_reading(self, heard: _Heard, language: str) -> list[_Word]:
         from faster_whisper.tokenizer import Tokenizer
 
-        model = self._whisper.model
-        tokenizer = Tokenizer(
-            self._whisper.hf_tokenizer, model.is_multilingual, "transcribe", language
-        )
-        most = min(int(seconds * _TOKENS_PER_SECOND) + 12, 220)
-        [result] = model.generate(
-            encoded,
-            [tokenizer.sot_sequence],
+        multilingual = self._whisper.model.is_multilingual
+        tokenizer = Tokenizer(self._whisper.hf_tokenizer, multilingual, "transcribe", language)
+        readings = [self._decode(heard, tokenizer)]
+        if readings[0].is_doubtful:
+            heard = heard if heard.fully_padded else self._hear(heard.samples, _FULL_SECONDS)
+            readings.append(self._decode(heard, tokenizer, timed=True))
+        if readings[-1].loops:
+            readings.append(self._decode(heard, tokenizer, no_repeat_ngram_size=4))
+        usable = [r for r in readings if not r.loops and r.log_probability >= _PLAUSIBLE]
+        best = max(usable, key=lambda r: (not r.is_sparse, r.log_probability), default=None)
+        if best is None or not best.tokens:
+            return []
+        # Words are timed by the model's attention.
+        frames = len(heard.samples) * _FRAMES_PER_SECOND // RATE
+        [words] = self._whisper.find_alignment(tokenizer, [best.tokens], best.heard.encoded, frames)
+        return [_Word(word["word"], float(word["start"]), float(word["end"])) for word in words]
+
+    def _decode(
+        self, heard: _Heard, tokenizer: Any, timed: bool = False, **options: int
+    ) -> _Reading:
+        """Asked for times, Whisper gets more words wrong, but skips fewer sentences."""
+        most = min(len(heard.samples) * _TOKENS_PER_SECOND // RATE + 12, 220)
+        [result] = self._whisper.model.generate(
+            heard.encoded,
+            [tokenizer.sot_sequence + ([] if timed else [tokenizer.no_timestamps])],
             beam_size=1,
             max_length=2 * most,  # half of it is kept for a prompt
             return_scores=True,
             **options,
         )
-        cues = _cues(result.sequences_ids[0], tokenizer, seconds)
-        text = " ".join(cue.text for cue in cues)
+        tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
+        text = tokenizer.decode(tokens)
         # Counted in characters: a script of three bytes each compresses well by itself.
-        loops = len(text) > _MAX_COMPRESSION * len(zlib.compress(text.encode()))
-        loops |= bool(_STUTTER.search(text)) or any(
-            a.text == b.text and len(a.text) > 20 for a, b in pairwise(cues)
-        )
-        return _Reading(cues, result.scores[0], loops)
+        compresses = len(text) > _MAX_COMPRESSION * len(zlib.compress(text.encode()))
+        return _Reading(heard, tokens, result.scores[0], compresses or bool(_LOOP.search(text)))
 
 
 def _languages(heard: Sequence[_Heard]) -> list[str]:
@@ -133,18 +171,19 @@ def _languages(heard: Sequence[_Heard]) -> list[str]:
     ]
 
 
-def _cues(tokens: Sequence[int], tokenizer: Any, seconds: float) -> list[Cue]:
-    """Text stands between two time tokens; the last may be missing."""
-    cues, start, words = [], 0.0, []
-    for token in [*tokens, None]:
-        if token is not None and token < tokenizer.timestamp_begin:
-            words.append(token)
-            continue
-        time = seconds
-        if token is not None:
-            time = min((token - tokenizer.timestamp_begin) * _SECONDS_PER_TIME_TOKEN, seconds)
-        text = " ".join(tokenizer.decode(words).split())
-        if start < seconds and any(map(str.isalnum, text)) and not _HUM.fullmatch(text):
-            cues.append(Cue(text, start, max(time, start)))
-        start, words = time, []
+def _cues(words: Sequence[_Word]) -> list[Cue]:
+    """Timed words as cues, which end with a sentence, at a pause, or when they are long."""
+    cues, first = [], 0
+    for last, word in enumerate(words):
+        text = " ".join("".join(w.text for w in words[first : last + 1]).split())
+        following = words[last + 1] if last + 1 < len(words) else None
+        ending = text[-1:]
+        enough = 12 if ending in ".?!。" else 45 if ending in ",;:、\uff0c" else 84
+        if following is None or (
+            any(map(str.isalnum, following.text))
+            and (len(text.encode()) >= enough or following.start - word.end > 1)
+        ):
+            if any(map(str.isalnum, text)) and not _HUM.fullmatch(text):
+                cues.append(Cue(text, words[first].start, word.end))
+            first = last + 1
     return cues
