@@ -1,19 +1,14 @@
 """Method: rank items by what they show, say and have written on them, as `shotdex search` does."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from pydantic import Field
 
-from shotdex.errors import UserError
-from shotdex.inputs.topics import Topic
 from shotdex.library.artifacts import Artifact
 from shotdex.methods.part import Part
 from shotdex.methods.run import Run
 from shotdex.methods.steps import Input, StepJob, step
 from shotdex.search import pictures
 from shotdex.search.queries import load_topics
-from shotdex.search.scoring import Scorer, fit_scorer, keyframe_scores
 from shotdex.search.strength import STANDARDISED, Scale
 from shotdex.text.for_methods import ItemsInTime, run_text
 
@@ -60,7 +55,9 @@ def rank(
     items, asked, index = Part(part), load_topics(topics), TextIndex(text.path, job.threads)
     in_time, videos = ItemsInTime(items), {item.video for item in items.items}
     allowed = index.windows_of(videos)
-    scorer, seen = _picture_scores(items, asked, vectors, embedded, context_seconds, appeal_weight)
+    scorer, seen = pictures.item_scores(
+        items, asked, vectors, embedded, context_seconds, appeal_weight
+    )
     rankings = {}
     for topic, shown in zip(asked, seen, strict=True):
         scale = STANDARDISED if topic.examples else Scale.of(scorer.appeal, appeal_weight)
@@ -73,28 +70,3 @@ def rank(
                 scores[n] = max(scores[n], scale.fused(shown[n], moment.likeness.strength()))
         rankings[topic.id] = items.ranking(scores, depth)
     return rankings
-
-
-def _picture_scores(
-    items: Part,
-    topics: list[Topic],
-    features: Input,
-    embedded: Input,
-    context: float,
-    appeal: float,
-) -> tuple[Scorer, Iterator[np.ndarray]]:
-    """For each topic, the scores by which search.pictures ranks."""
-    asked = dict(embedded.load())
-    width = asked["generic"].shape[1]
-    vectors = items.features(features) if items.keyframes else np.empty((0, width), np.float32)
-    if vectors.shape[1:] != (width,):
-        raise UserError(f"the pictures' features have {vectors.shape[-1]} dimensions, not {width}")
-    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    scorer = fit_scorer(vectors, items.video_numbers, items.times, asked["generic"], context)
-
-    def scores(n: int, topic: Topic) -> np.ndarray:
-        words = asked["sentences"][n] if topic.text.strip() else None
-        examples = [asked[f"{n}.{k}"] for k in range(len(topic.examples))]
-        return items.best_per_item(keyframe_scores(vectors, scorer, words, examples, appeal))
-
-    return scorer, (scores(n, topic) for n, topic in enumerate(topics))

@@ -1,5 +1,6 @@
-"""Method: rank items by their keyframes' likeness to a topic, as `shotdex search` does."""
+"""Method: rank items by their keyframes' likeness to a topic."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,20 @@ from pydantic import Field
 from shotdex.errors import UserError
 from shotdex.features.encoder import Encoder
 from shotdex.features.model_source import ModelSource
+from shotdex.inputs.topics import Topic
 from shotdex.library.artifacts import Artifact
 from shotdex.methods.part import Part
 from shotdex.methods.run import Run, RunSettings
 from shotdex.methods.steps import Input, StepJob, step
 from shotdex.search.embedding import generic_queries
 from shotdex.search.queries import embed_topics, load_topics
-from shotdex.search.scoring import APPEAL_WEIGHT, CONTEXT_SECONDS, fit_scorer, keyframe_scores
+from shotdex.search.scoring import (
+    APPEAL_WEIGHT,
+    CONTEXT_SECONDS,
+    Scorer,
+    fit_scorer,
+    keyframe_scores,
+)
 
 TASK = "search"
 
@@ -64,17 +72,31 @@ def rank(
     appeal_weight: float,
     depth: int,
 ) -> dict[str, list[tuple[str, float]]]:
-    items, arrays = Part(part), dict(embedded.load())
-    vectors, generic = items.features(pictures), arrays["generic"]
-    if vectors.shape[1:] != generic.shape[1:]:
-        sizes = f"{vectors.shape[-1]} dimensions and the model's text {generic.shape[1]}"
-        raise UserError(f"the pictures' features have {sizes}")
+    items, asked = Part(part), load_topics(topics)
+    _, scores = item_scores(items, asked, pictures, embedded, context_seconds, appeal_weight)
+    return {topic.id: items.ranking(row, depth) for topic, row in zip(asked, scores, strict=True)}
+
+
+def item_scores(
+    items: Part,
+    topics: list[Topic],
+    features: Input,
+    embedded: Input,
+    context: float,
+    appeal: float,
+) -> tuple[Scorer, Iterator[np.ndarray]]:
+    """For each topic, the score of each item's best keyframe; and the scorer behind them."""
+    asked = dict(embedded.load())
+    width = asked["generic"].shape[1]
+    vectors = items.features(features) if items.keyframes else np.empty((0, width), np.float32)
+    if vectors.shape[1:] != (width,):
+        raise UserError(f"the pictures' features have {vectors.shape[-1]} dimensions, not {width}")
     vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    scorer = fit_scorer(vectors, items.video_numbers, items.times, generic, context_seconds)
-    rankings = {}
-    for n, topic in enumerate(load_topics(topics)):
-        sentence = arrays["sentences"][n] if topic.text.strip() else None
-        examples = [arrays[f"{n}.{k}"] for k in range(len(topic.examples))]
-        scores = keyframe_scores(vectors, scorer, sentence, examples, appeal_weight)
-        rankings[topic.id] = items.ranking(items.best_per_item(scores), depth)
-    return rankings
+    scorer = fit_scorer(vectors, items.video_numbers, items.times, asked["generic"], context)
+
+    def scores(n: int, topic: Topic) -> np.ndarray:
+        words = asked["sentences"][n] if topic.text.strip() else None
+        examples = [asked[f"{n}.{k}"] for k in range(len(topic.examples))]
+        return items.best_per_item(keyframe_scores(vectors, scorer, words, examples, appeal))
+
+    return scorer, (scores(n, topic) for n, topic in enumerate(topics))
