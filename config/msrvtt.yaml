@@ -15,6 +15,17 @@ collections:
 runs:
   default-search: {}
   best-frame: {}
+  # The clips are silent and the topics have no examples, which leaves CMU little but screen text.
+  CMUBase: {}
+  CMU-400: {}
+  CMU-CoRet: {}
+  waseda: {}
+  waseda-phrases: {}
+  waseda-cnn: {base: waseda, bank: cnn}
+  waseda-threshold:
+    base: waseda
+    threshold: [0.7, 0.75, 0.8]
+    phrases: [false, true]
   scoring:
     base: default-search
     context_seconds: [0, 15]

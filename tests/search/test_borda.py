@@ -34,6 +34,10 @@ def test_a_shot_missing_from_a_list_scores_zero_there_and_one_in_no_list_is_left
     assert fuse(scores, np.array([1, 1, 0]), "borda").tolist() == [0.75, 0.625, 1.125, MISSING]
 
 
+def test_shots_missing_from_a_list_of_negative_weight_come_first():
+    assert fuse(np.array([[1, MISSING]]), np.array([-1]), "borda").tolist() == [-0.5, 0]
+
+
 @pytest.mark.parametrize(
     ("rule", "expected"),
     [

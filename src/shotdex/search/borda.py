@@ -52,8 +52,11 @@ def scaled(scores: np.ndarray, rule: Rule) -> np.ndarray:
 
 
 def fuse(scores: np.ndarray, weights: np.ndarray, rule: Rule) -> np.ndarray:
-    """(items,) from (experts, items). An item stays missing if no weighted expert lists it."""
-    listed = np.isfinite(scores[weights != 0]).any(axis=0)
+    """(items,) from (experts, items). An item stays missing if no weighted expert lists it.
+
+    But to be missing from a list of negative weight speaks for an item.
+    """
+    listed = np.isfinite(scores[weights != 0]).any(axis=0) | np.isfinite(scores[weights < 0]).any()
     return np.where(listed, (weights[:, None] * scaled(scores, rule)).sum(axis=0), -np.inf)
 
 

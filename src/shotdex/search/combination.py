@@ -106,7 +106,7 @@ def _plan_weights(run: Run[Parameters], experts: dict[str, Artifact]) -> Artifac
     return typed
 
 
-@step(mem_mb=2000)
+@step(version=2, mem_mb=2000)
 def fuse(
     job: StepJob,
     part: Input,

@@ -9,13 +9,15 @@ from shotdex.library.artifacts import Artifact
 from shotdex.methods.part import Part
 from shotdex.methods.run import Run, RunSettings
 from shotdex.methods.steps import Input
-from shotdex.search import pictures, waseda
+from shotdex.search import pictures
 from shotdex.search.experts.commercials import plan_commercials
 from shotdex.search.experts.face_matching import plan_face_matching
 from shotdex.search.experts.keyframes import COLUMNS
 from shotdex.search.experts.likeness import plan_likeness
 from shotdex.search.experts.people import plan_people
 from shotdex.search.experts.text import SOURCES, plan_text_experts
+from shotdex.search.waseda import Parameters as WasedaParameters
+from shotdex.search.waseda import plan as plan_waseda
 
 
 def _plan_pictures(run: Run) -> Artifact:
@@ -23,8 +25,8 @@ def _plan_pictures(run: Run) -> Artifact:
 
 
 def _plan_concepts(run: Run) -> Artifact:
-    settings = waseda.Parameters(**_shared(run), **dict(run.parameters.concepts))
-    return waseda.plan(replace(run, parameters=settings))
+    settings = WasedaParameters(**_shared(run), **dict(run.parameters.concepts))
+    return plan_waseda(replace(run, parameters=settings))
 
 
 def _shared(run: Run) -> dict:
