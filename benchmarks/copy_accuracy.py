@@ -8,7 +8,6 @@ Queries and the library are kept in WORK. The two splits take their copies from 
 
 import argparse
 import json
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -110,8 +109,10 @@ def signature_finds(query, truth, work):
         )
     graph = "[0:v][1:v]signature=nb_inputs=2:detectmode=full"
     command = [*quiet, "-i", query, "-i", source, "-filter_complex", graph, "-f", "null", "-"]
-    log = subprocess.run(command, check=True, capture_output=True, text=True).stderr
-    return bool(re.search(r"matching of video 0 at", log))
+    result = subprocess.run(command, capture_output=True, text=True)
+    if result.returncode:  # it can crash on a very small picture
+        print(f"ffmpeg failed on {query.name}, which counts as a miss")
+    return "matching of video 0 at" in result.stderr
 
 
 def main():

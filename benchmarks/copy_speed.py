@@ -5,7 +5,7 @@
     python benchmarks/copy_speed.py within DATA WORK
 
 `within` times the search of the video folder against itself, and checks it against copies.tsv.
-The library grows by one video of over three hours: pans across the Corel photos, with a real clip
+The library grows by one video of three hours: pans across the Corel photos, with a real clip
 hidden in it. The video is kept in WORK, as are the queries of copy_accuracy.py.
 """
 
