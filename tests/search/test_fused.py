@@ -140,9 +140,7 @@ def test_a_named_run_uses_given_transcripts_and_equals_pictures_without_text(wor
     for name in ("coffee", "moon", "chelsea"):
         shutil.copy(photo_path(name), tmp_path / "photos")
     (tmp_path / "topics.txt").write_text("1 a cat\n2 the treaty was signed in Lisbon\n")
-    (tmp_path / "said.csv").write_text(
-        "file,text\nmoon.png,Then the treaty was signed in Lisbon\n"
-    )
+    (tmp_path / "said.csv").write_text("file,text\nmoon.png,Then the treaty was signed in Lisbon\n")
     (tmp_path / "judged.csv").write_text("topic,file\n1,chelsea.png\n2,moon.png\n")
     silent = {"videos": "photos", "topics": "topics.txt", "judgments": "judged.csv"}
     collections = {"silent": silent, "said": silent | {"transcripts": "said.csv"}}
