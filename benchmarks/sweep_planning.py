@@ -12,7 +12,8 @@ import yaml
 COLLECTION = {
     "sample": True,
     "videos": "test",
-    "topics": "topics.txt",
+    "train": "train",
+    "topics": "topics.xml",
     "judgments": "judgments.tsv",
 }
 GRID = {"appeal_weight": [n / 20 for n in range(20)], "context_seconds": list(range(10))}

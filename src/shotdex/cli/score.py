@@ -49,6 +49,7 @@ def run(args: argparse.Namespace) -> None:
         except ValueError:
             rows = _rows(runs, parse_qrels(data, args.qrels), args)
     finally:
+        gc.freeze()  # or the first collection would walk all that was read
         gc.enable()
     print_rows([dict(zip(_COLUMNS, row, strict=True)) for row in rows], _COLUMNS, args.format)
 
