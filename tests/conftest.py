@@ -1,15 +1,41 @@
+"""Shared fixtures. `./run tests` has two workers, and each fixture is built in only one of them."""
+
+import io
 import json
 import os
 import re
 import subprocess
 import sys
 from collections import Counter
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 import yaml
 
+from shotdex.cli.main import main
+
 ROOT = Path(__file__).parents[1]
+
+# The tests' matrices are small, so BLAS threads would only spin on the other worker's core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_modifyitems(items):
+    """Keep tests that share a fixture in one worker, and begin with the slowest."""
+
+    def group(item):
+        if "sample_run" in item.fixturenames:
+            return "sample"
+        folder = item.path.parent
+        shares = folder != ROOT / "tests" and (folder / "conftest.py").exists()
+        return (folder if shares else item.path).relative_to(ROOT).as_posix()
+
+    slow = {group(item) for item in items if {"shotdex", "workflow"} & set(item.fixturenames)}
+    items.sort(key=lambda item: (group(item) != "sample", group(item) not in slow))
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group(item)))
 
 
 @pytest.fixture(scope="session")
@@ -24,8 +50,9 @@ def data():
 class Finished:
     """A command that has ended."""
 
-    def __init__(self, done):
-        self.code, self.out, self.err = done.returncode, done.stdout, done.stderr
+    def __init__(self, code, out, err, check):
+        self.code, self.out, self.err = code, out, err
+        assert not (check and code), out[-2000:] + err[-6000:]
 
     @property
     def rows(self):
@@ -51,15 +78,30 @@ def _run(words, cwd=None, check=True, env=None):
         errors="surrogateescape",
         timeout=1800,
     )
-    if check:
-        assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-6000:]
-    return Finished(done)
+    return Finished(done.returncode, done.stdout, done.stderr, check)
+
+
+def run_shotdex(*words, cwd=None, check=True, env=None, piped=""):
+    """In this process, which saves importing everything again. Given `env`, in one of its own."""
+    if env is not None or words[:1] == ("run",):  # `run` becomes Snakemake
+        return _run(["-m", "shotdex", *words], cwd, check, env)
+    streams = [io.BytesIO(data) for data in (os.fsencode(piped), b"", b"")]
+    given, out, err = (
+        io.TextIOWrapper(stream, "utf-8", errors, write_through=True)
+        for stream, errors in zip(streams, ("strict", "strict", "backslashreplace"), strict=True)
+    )
+    with chdir(cwd or "."), patch("sys.stdin", given), redirect_stdout(out), redirect_stderr(err):
+        try:
+            code = main(list(map(str, words)))
+        except SystemExit as stop:
+            code = stop.code
+    return Finished(code, *(os.fsdecode(stream.getvalue()) for stream in streams[1:]), check)
 
 
 @pytest.fixture(scope="session")
 def shotdex():
     """shotdex("search", "a cat", "--format", "json").rows; pass check=False to expect failure."""
-    return lambda *words, **options: _run(["-m", "shotdex", *words], **options)
+    return run_shotdex
 
 
 @pytest.fixture(scope="session")
