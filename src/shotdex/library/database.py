@@ -18,7 +18,17 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
 @contextmanager
 def creating(path: Path, schema: str) -> Iterator[sqlite3.Connection]:
     """Write an artifact, which appears only once it is complete."""
-    with atomic(path) as scratch, closing(sqlite3.connect(scratch)) as database:
+    with atomic(path) as scratch, closing(sqlite3.connect(scratch, uri=True)) as database:
         database.executescript(f"PRAGMA journal_mode = OFF; {schema}")
         yield database
         database.commit()
+
+
+@contextmanager
+def attached(database: sqlite3.Connection, path: Path) -> Iterator[None]:
+    """Let an artifact that is being created read the tables of another, as `other.<table>`."""
+    database.commit()
+    database.execute("ATTACH ? AS other", [f"{path.absolute().as_uri()}?immutable=1"])
+    yield
+    database.commit()
+    database.execute("DETACH other")

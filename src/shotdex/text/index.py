@@ -1,6 +1,5 @@
 """The text index: windows of every passage, with their terms and sentence vectors."""
 
-import hashlib
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
@@ -9,12 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from shotdex.features.model_source import ModelSource, resolve_model
+from shotdex.features.model_source import ModelSource
 from shotdex.features.sentences import SentenceEncoder
 from shotdex.library.database import creating, reading
 from shotdex.library.job import Job
 from shotdex.storage import atomic
 from shotdex.text.analysis import Analyser, main_language
+from shotdex.text.meanings import embed as _embed
+from shotdex.text.meanings import text_key as _key
 from shotdex.text.passages import SCREEN_TEXT, read_passages
 from shotdex.text.terms import Field, TermIndex
 from shotdex.text.windows import Stretch, stretches, windows
@@ -67,19 +68,6 @@ class TextIndex:
                     video, source, text, cues = database.execute(query, [number]).fetchone()
                     known[number] = Stretch(video, source, text, json.loads(cues))
                 yield known[number], first, last
-
-
-def fix_model(job: Job) -> None:
-    """It is exported only when first needed, which footage without text never asks for."""
-    resolve_model(**job.settings).write(job.output)
-
-
-def embed_shard(job: Job) -> None:
-    found = stretches(read_passages(job.input("shard")))
-    texts = {_key(text): text for stretch in found for text in _window_texts(stretch)}
-    vectors = _embed(job, list(texts.values()))
-    with atomic(job.output) as scratch:
-        np.savez(scratch, keys=np.array(list(texts), np.int64), vectors=vectors)
 
 
 def build_text_index(job: Job) -> None:
@@ -139,17 +127,5 @@ def _gather_vectors(job: Job, texts: Callable[[], Iterable[str]], path: Path) ->
         vectors.flush()
 
 
-def _embed(job: Job, texts: list[str]) -> np.ndarray:
-    """Rounded as shards store them, so that a vector is the same wherever it was made."""
-    if not texts:
-        return np.empty((0, 0), np.float16)
-    encoder = SentenceEncoder(ModelSource.read(job.input("model")), job.threads)
-    return encoder.texts(texts).astype(np.float16)
-
-
 def _window_texts(stretch: Stretch) -> list[str]:
     return [stretch.text[first:last] for first, last in windows(stretch.text)]
-
-
-def _key(text: str) -> int:
-    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)

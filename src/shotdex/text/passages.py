@@ -1,12 +1,13 @@
 """Timed text with its source, and the SQLite file that every text stage stores it in."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
-from shotdex.library.database import creating, reading
+from shotdex.library.database import attached, creating, reading
 
 SUBTITLES, SPEECH, SCREEN_TEXT = "subtitles", "speech", "screen-text"
 TITLE, DESCRIPTION, CHAPTER = "title", "description", "chapter"
@@ -60,10 +61,15 @@ def read_passages(path: Path, video: str | None = None) -> Iterator[Passage]:
         yield from map(Passage._make, database.execute(f"{query} ORDER BY rowid", {"video": video}))
 
 
-def read_unit(database: sqlite3.Connection, video: str, key: str) -> list[Passage]:
-    query = """SELECT video, source, track, start, end, text FROM passages
-               WHERE video = ? AND unit = ? ORDER BY rowid"""
-    return list(map(Passage._make, database.execute(query, (video, key))))
+def copy_units(database: sqlite3.Connection, source: Path, keys: Iterable[str]) -> None:
+    """Append those of the units that another such file has, with their passages in order."""
+    chosen, listed = "IN (SELECT value FROM json_each(?))", [json.dumps(list(keys))]
+    with attached(database, source):
+        database.execute(f"INSERT INTO units SELECT * FROM other.units WHERE key {chosen}", listed)
+        database.execute(
+            f"INSERT INTO passages SELECT * FROM other.passages WHERE unit {chosen} ORDER BY rowid",
+            listed,
+        )
 
 
 def read_units(path: Path) -> dict[str, str]:

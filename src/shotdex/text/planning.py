@@ -1,18 +1,27 @@
 """Which text artifacts a library needs, given its settings, its sidecars and what is built."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from shotdex.library import recipes, stages
-from shotdex.library.artifacts import Artifact
+from shotdex.library.artifacts import RECIPE, Artifact
 from shotdex.library.batches import MAX_PIECE_SECONDS
 from shotdex.library.library import Library
 from shotdex.library.settings import LibrarySettings
+from shotdex.library.store import discard_artifact, stored_artifacts
+from shotdex.machine import cache_folder
 from shotdex.storage import digest, remove
+from shotdex.text.merging import drop_merged_recipes, erase_from_shards, merge_small_shards
 from shotdex.text.passages import read_units
 from shotdex.text.shards import Shard, Unit, plan_shards
-from shotdex.text.sidecars import Beside, known_sidecars, scan_sidecars, sidecar_warnings
+from shotdex.text.sidecars import (
+    Beside,
+    forget_sidecars,
+    known_sidecars,
+    scan_sidecars,
+    sidecar_warnings,
+)
 
 _NOTHING_BESIDE = Beside([], [])
 _READING_COST = 0.05
@@ -71,9 +80,33 @@ def use_text(
         return []
     scan_sidecars(library, settings.text.catalogue)
     artifacts = list(plan_text(library, settings, wanted))
+    # Merging names a new table and index, so it waits until those have to be made anyway.
+    if not library.path(artifacts[0]).exists() and merge_small_shards(library):
+        artifacts = list(plan_text(library, settings, wanted))
     for artifact in artifacts:
         library.use(artifact)
     return artifacts
+
+
+def erase_dead_text(library: Library) -> None:
+    """Leave no text or sentence vector of a video that is not live. The caller holds the lock.
+
+    What was made from such text goes too, so `use_text` and a build must follow.
+    """
+    live = {record.video for record in library.catalogue.files() if record.video}
+    forget_sidecars(library, live)
+    stale, state = erase_from_shards(library, live), library.catalogue.state()
+    for stage in (stages.PASSAGES, stages.TEXT):
+        for path in (library.store / stage.name).glob("*/*"):
+            if path.name != RECIPE and not path.name.lstrip(".").startswith(state):
+                stale.add(f"{stage.name}/{path.parent.name}")
+    # It does not say whose sentences it holds.
+    for remembered in (cache_folder() / "models").glob("*/remembered.sqlite*") if stale else ():
+        remove(remembered)
+    made = [a for a in stored_artifacts(library.store) if not stale.isdisjoint(a.upstream())]
+    # Inputs last: without them, what an interruption leaves could not be traced.
+    for artifact in sorted(made, key=lambda artifact: -len(artifact.upstream())):
+        discard_artifact(library.store, artifact.folder)
 
 
 def text_problems(library: Library) -> list[str]:
@@ -83,11 +116,13 @@ def text_problems(library: Library) -> list[str]:
     return [*sidecar_warnings(library), *dict.fromkeys(of_units)]
 
 
-def drop_replaced(library: Library, artifacts: Iterable[Artifact]) -> None:
+def drop_replaced(library: Library, artifacts: Sequence[Artifact]) -> None:
     """Each change to a sidecar names a new table and index; free the space of the old ones."""
-    for artifact in artifacts:
-        for folder in library.replaced_by(artifact):
-            remove(library.store / folder)
+    replaced = [folder for artifact in artifacts for folder in library.replaced_by(artifact)]
+    for folder in replaced:
+        discard_artifact(library.store, folder)
+    if replaced:
+        drop_merged_recipes(library, {f for artifact in artifacts for f in artifact.upstream()})
 
 
 def _index(passages: Artifact, shards: list[Shard], model: Artifact) -> Artifact:

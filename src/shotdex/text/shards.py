@@ -45,23 +45,33 @@ def plan_shards(
     wanted, shards = {unit.key: unit for unit in units}, []
     for path in sorted((library.store / blank.stage.name).glob(f"*/output{blank.stage.suffix}")):
         built = Artifact.load(library.store, f"{blank.stage.name}/{path.parent.name}")
-        if _with_units(built, [], 0).folder == _with_units(blank, [], 0).folder:
+        if without_units(built).folder == without_units(blank).folder:
             held = {key: wanted.pop(key).video for key in read_units(path) if key in wanted}
             shards += [Shard(built, held)] if held else []
 
-    present = {record.video for record in library.catalogue.files() if record.state == "present"}
-    new = [unit for unit in wanted.values() if make_new and unit.video in present]
+    records = library.catalogue.files() if wanted and make_new else []
+    present = {record.video for record in records if record.state == "present"}
+    new = [unit for unit in wanted.values() if unit.video in present]
     for members in group_into_batches(new, [unit.cost for unit in new]):
-        # One that is built, and yet lacks these units, could not reach their files.
-        attempts = (_with_units(blank, members, attempt) for attempt in count())
-        artifact = next(a for a in attempts if not library.path(a).exists())
+        artifact = unused_shard(library, blank, [[u.key, u.video, u.work] for u in members])
         shards.append(Shard(artifact, {unit.key: unit.video for unit in members}))
     return sorted(shards, key=lambda shard: shard.artifact.folder)
 
 
-def _with_units(artifact: Artifact, units: list[Unit], attempt: int) -> Artifact:
-    listed = [[unit.key, unit.video, unit.work] for unit in units]
-    settings = {**artifact.settings, "units": listed, "attempt": attempt}
+def unused_shard(library: Library, like: Artifact, units: list[list]) -> Artifact:
+    """A shard for [key, video, work] lists that is not built yet."""
+    # One that is built, and yet lacks these units, could not reach their files.
+    attempts = (_with_units(like, units, attempt) for attempt in count())
+    return next(artifact for artifact in attempts if not library.path(artifact).exists())
+
+
+def without_units(shard: Artifact) -> Artifact:
+    """The same for all shards that do the same work."""
+    return _with_units(shard, [], 0)
+
+
+def _with_units(artifact: Artifact, units: list[list], attempt: int) -> Artifact:
+    settings = {**artifact.settings, "units": units, "attempt": attempt}
     return Artifact(artifact.stage, settings, artifact.inputs)
 
 

@@ -4,7 +4,7 @@ import json
 import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -92,6 +92,16 @@ def scan_sidecars(library: Library, catalogue: str | None = None) -> None:
     )
     if scanned != stored:
         write_json(library.folder / _FILE, scanned, compact=True)
+
+
+def forget_sidecars(library: Library, live: Collection[str]) -> None:
+    """Drop what is recorded of other videos. Warnings may name them; the next scan renews those."""
+    stored = _stored(library)
+    videos = {video: beside for video, beside in stored["videos"].items() if video in live}
+    paths = {file[0] for files, _ in videos.values() for file in files}
+    files = {path: known for path, known in stored["files"].items() if path in paths}
+    kept = stored | {"files": files, "videos": videos, "warnings": []}
+    write_json(library.folder / _FILE, kept, compact=True)
 
 
 def sidecar_warnings(library: Library) -> list[str]:

@@ -4,48 +4,43 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 
-from shotdex.library.database import reading
 from shotdex.library.job import Job
 from shotdex.text.passages import (
     SPEECH,
     Passage,
+    copy_units,
     creating_passages,
     read_passages,
-    read_unit,
-    read_units,
     store_unit,
 )
+
+# While it exists, the temporary table takes the rows that are meant for `passages`.
+_GATHER = "CREATE TEMP TABLE passages AS SELECT * FROM main.passages"
+_SORT = """INSERT INTO main.passages SELECT * FROM temp.passages
+           ORDER BY video, source, track, start, rowid"""
 
 
 def build_passage_table(job: Job) -> None:
     """The order of rows depends on the videos alone, not on how their work was shared out."""
     with creating_passages(job.output) as table:
-        for key, passages, problem in _units(job):
-            store_unit(table, key, passages, problem)
-        table.executescript(
-            """CREATE TEMP TABLE gathered AS SELECT * FROM passages;
-            DELETE FROM passages;
-            INSERT INTO passages SELECT * FROM gathered
-                ORDER BY video, source, track, start, rowid;"""
-        )
+        table.execute(_GATHER)
+        for name, units in job.settings["units"].items():
+            copy_units(table, job.input(name), units)
+        for key, passages in _other_units(job):
+            store_unit(table, key, passages)
+        table.execute(_SORT)
 
 
-def _units(job: Job) -> Iterator[tuple[str, list[Passage], str]]:
-    for name, units in job.settings["units"].items():
-        problems = read_units(job.input(name))
-        with reading(job.input(name)) as shard:
-            for key in sorted(units.keys() & problems.keys()):
-                yield key, read_unit(shard, units[key], key), problems[key]
-
+def _other_units(job: Job) -> Iterator[tuple[str, list[Passage]]]:
     screened = [job.library.store / file for file in job.settings["screened"]]
     if "screen" in job.artifact.inputs:
         screened = [path for path, _ in job.batch_inputs("screen")]
     for path in screened:
         live = job.library.batches[path.stem]
-        yield path.stem, [p for p in read_passages(path) if p.video in live], ""
+        yield path.stem, [p for p in read_passages(path) if p.video in live]
 
     if "transcripts" in job.artifact.inputs:
-        yield from ((f"given {video}", cues, "") for video, cues in _given(job).items())
+        yield from ((f"given {video}", cues) for video, cues in _given(job).items())
 
 
 def _given(job: Job) -> dict[str, list[Passage]]:

@@ -1,0 +1,87 @@
+"""Shards are filled here without reading any media; their vectors are their keys."""
+
+import numpy as np
+import pytest
+
+from shotdex.library import stages
+from shotdex.library.catalogue import FileRecord, Piece
+from shotdex.library.job import Job
+from shotdex.library.library import Library
+from shotdex.library.settings import LibrarySettings
+from shotdex.media.info import MediaInfo
+from shotdex.text.meanings import save_meanings, text_key, window_keys
+from shotdex.text.passages import SPEECH, Passage, creating_passages, read_passages, store_unit
+from shotdex.text.planning import drop_replaced, erase_dead_text, use_text
+from shotdex.text.table import build_passage_table
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("SHOTDEX_CACHE", str(tmp_path / "cache"))
+    Library(tmp_path / "library", create=True)
+    return tmp_path / "library"
+
+
+def add(folder, *videos):
+    catalogue = Library(folder).catalogue
+    with catalogue.database:
+        for video in videos:
+            catalogue.put_files(
+                [FileRecord(folder.parent / f"{video}.mp4", "present", video=video)]
+            )
+            catalogue.put_video(video, MediaInfo("video", 5, has_sound=True), None)
+        catalogue.add_batch([Piece(video, seconds=5) for video in videos])
+
+
+def build(folder):
+    """The videos that had to be transcribed, and the text of the library."""
+    library, heard = Library(folder), []
+    table, index = use_text(library, LibrarySettings(), ["speech"])
+    for meanings in (a for a in index.upstream().values() if a.stage == stages.MEANINGS):
+        if not library.path(shard := meanings.inputs["shard"]).exists():
+            with creating_passages(library.path(shard)) as database:
+                for key, video, _ in shard.settings["units"]:
+                    said = [Passage(video, SPEECH, "", 0, 1, f"secret of {video}")]
+                    store_unit(database, key, said if shard.stage == stages.SPEECH else [])
+                    heard += [video] if shard.stage == stages.SPEECH else []
+            keys = list(window_keys(library.path(shard)))
+            save_meanings(library.path(meanings), keys, np.array(keys)[:, None])
+        with np.load(library.path(meanings)) as stored:
+            assert sorted(stored["vectors"].ravel()) == sorted(window_keys(library.path(shard)))
+    build_passage_table(Job(library.path(table), 1))
+    drop_replaced(library, [table, index])
+    return heard, [passage.text for passage in read_passages(library.path(table))]
+
+
+def test_many_additions_leave_few_shards_and_redo_nothing(folder):
+    for number in range(20):
+        add(folder, f"v{number:02}")
+        heard, texts = build(folder)
+        assert heard == [f"v{number:02}"]
+    assert texts == [f"secret of v{number:02}" for number in range(20)]
+    assert len(list(folder.glob("artifacts/speech/*"))) <= 9
+    assert len(list(folder.glob("artifacts/meanings/*"))) <= 18
+
+
+def test_erasing_leaves_nothing_of_a_video_and_all_of_one_that_is_away(folder):
+    def traces(video):
+        text = f"secret of {video}"
+        sought = text.encode(), np.int64(text_key(text)).tobytes(), f"title of {video}".encode()
+        files = [path for path in folder.parent.rglob("*") if path.is_file()]
+        return {path.name for path in files if any(s in path.read_bytes() for s in sought)}
+
+    add(folder, "gone", "away")
+    (table := folder.parent / "catalogue.csv").write_text("file,title\ngone.mp4,title of gone\n")
+    build(folder)
+    table.unlink()
+    (cached := folder.parent / "cache/models/m/remembered.sqlite").parent.mkdir(parents=True)
+    cached.write_text("secret of gone")
+    assert {"sidecars.json", "recipe.json", "output.sqlite", "output.npz"} <= traces("gone")
+
+    catalogue = Library(folder).catalogue
+    with catalogue.database:
+        catalogue.drop_files(catalogue.paths("gone"))
+        catalogue.put_files(r._replace(state="missing") for r in catalogue.files_of("away"))
+    erase_dead_text(Library(folder))
+    assert traces("gone") == set()
+    assert build(folder) == ([], ["secret of away"])
