@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import NO_REPORT
 from copy_footage import FPS, film, photo, tune
 from PIL import Image
 
@@ -139,7 +140,7 @@ def test_given_queries_are_scored_against_the_test_part_alone(footage, workflow,
     posed = {"videos": ["videos/cat.mp4", "videos/china.mp4", "videos/twin.mp4"], "train": "train"}
     posed["copies"] = GIVEN | {"costs": {"miss": 1}}
     config = {"data": str(footage), "collections": {"c": posed}, "runs": {"default-copies": {}}}
-    workflow(tmp_path, config)
+    workflow(tmp_path, config, *NO_REPORT)
     scores = scores_in(tmp_path / "results")
     # Query 2 is of a training video: finding that would be a false alarm.
     assert scores["default-copies", "NDCR-nofa"] == 0
@@ -153,9 +154,8 @@ def test_queries_with_sound_are_generated_where_the_truth_says(footage, workflow
     copies = {"count": 2, "pictures": "gamma", "sounds": "mp3", "lengths": [3, 3]}
     copies |= {"duplicates": "pairs.csv", "unrelated": "coffee"}
     collections = {"c": {"videos": "videos", "copies": copies}}
-    workflow(
-        tmp_path, {"data": str(footage), "collections": collections, "runs": {"default-copies": {}}}
-    )
+    config = {"data": str(footage), "collections": collections, "runs": {"default-copies": {}}}
+    workflow(tmp_path, config, *NO_REPORT)
     [result] = read_results(tmp_path / "results/plan.json")
     assert result.summary["topic_scores"] == {"gamma+mp3": 0}
     assert result.summary["outcomes"]["gamma+mp3"]["copies"] == 2

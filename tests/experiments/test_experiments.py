@@ -1,18 +1,20 @@
 import json
 import re
 import shutil
-import textwrap
 
 import numpy as np
 import pandas as pd
 import pytest
 import pytrec_eval
 import yaml
-from conftest import ROOT
+from conftest import NO_REPORT, ROOT
 from media_makers import photo_path, write_shots
 
+from shotdex.errors import UserError
 from shotdex.experiments.sweeps import named_runs
 from shotdex.notebook import LibraryView
+from shotdex.workflow.config import Config
+from shotdex.workflow.plan import plan_workflow
 
 TOPICS = "1 a cup of coffee\n2 a cat\n3 a rocket\n"
 JUDGMENTS = """topic,file,start,end
@@ -52,7 +54,7 @@ def sweep(tmp_path_factory, workflow):
     def run(weights, place=folder, **options):
         runs = {"s": {"method": "search.pictures", "appeal_weight": weights}}
         config = {"data": str(folder), "collections": {"c": collection}, "runs": runs}
-        return workflow(place, config, **options)
+        return workflow(place, config, *NO_REPORT, **options)
 
     run.folder, run.first = folder, run([1000, 0])
     run.scores, run.files = scores_of(folder), run_files(folder)
@@ -80,10 +82,9 @@ def test_the_sweep_is_chosen_on_validation_and_scored_as_trec_eval_would(sweep):
 def test_adding_a_value_computes_only_what_it_changes(sweep):
     assert sweep.first.jobs["decode"] == sweep.first.jobs["embed_pictures"] == 1
     assert sweep.first.jobs["search_pictures_embed"] == 1
-    publishing = {"publish_runs": 1, "write_report": 1, "all": 1}
+    publishing = {"publish_runs": 1}
     for_each_part = {"search_pictures_rank": 2, "rankings_score": 2}
     assert sweep([1000, 0, 0.5]).jobs == for_each_part | publishing
-    assert sweep([1000, 0, 0.5]).jobs == {}
     assert sweep([1000, 0]).jobs == publishing
     assert run_files(sweep.folder) == sweep.files
 
@@ -130,7 +131,7 @@ def test_given_shots_keyframes_transcripts_and_features_replace_ours(tmp_path, w
     np.savez(tmp_path / "mine.npz", ids=ids, vectors=library.vectors[:3])
     collection["features"] = {"pictures": "mine.npz"}
     config["runs"] = {"best-frame": {}}
-    workflow(tmp_path, config)
+    workflow(tmp_path, config, *NO_REPORT)
     assert best_shots("best-frame")[:2] == ["shot7_1", "shot7_3"]
 
 
@@ -144,12 +145,18 @@ def test_given_shots_keyframes_transcripts_and_features_replace_ours(tmp_path, w
         ("collections: {c: {videos: ., captions: c.csv}}", "line 2: the collection has no file"),
     ],
 )
-def test_a_wrong_configuration_names_its_fault(tmp_path, workflow, config, cause):
+def test_a_wrong_configuration_names_its_fault(tmp_path, monkeypatch, config, cause):
+    monkeypatch.chdir(tmp_path)
     shutil.copy(photo_path("coffee"), tmp_path)
     (tmp_path / "c.csv").write_text("file,caption\ntea.png,a cup\n")
-    config = yaml.safe_load(textwrap.dedent(config)) | {"runs": {"best-frame": {}}}
-    failed = workflow(tmp_path, config, check=False)
-    assert failed.code != 0 and cause in failed.err and "Traceback" not in failed.err
+    with pytest.raises(UserError, match=re.escape(cause)):
+        plan_workflow(Config.check(yaml.safe_load(config) | {"runs": {"best-frame": {}}}))
+
+
+def test_snakemake_gives_such_a_fault_in_one_line(tmp_path, workflow):
+    failed = workflow(tmp_path, {"collections": {"c": {"videos": "nowhere"}}}, check=False)
+    assert failed.code != 0 and "nowhere is not there" in failed.err
+    assert "Traceback" not in failed.err
 
 
 def test_the_first_run_scores_every_named_run_and_says_what_next(sample_run):

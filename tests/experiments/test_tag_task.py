@@ -1,6 +1,7 @@
 import csv
 from xml.etree import ElementTree
 
+from conftest import NO_REPORT
 from media_makers import photo
 from PIL import Image
 
@@ -42,7 +43,7 @@ def test_a_sweep_solves_again_and_no_more_and_test_labels_teach_nothing(workflow
     def run(gammas):
         runs = {"sweep": {"method": "tags.ljgl", "gamma": gammas}}
         config = {"data": str(tmp_path), "collections": {"photos": collection}, "runs": runs}
-        return workflow(tmp_path, config, "--until", "publish_runs").jobs
+        return workflow(tmp_path, config, *NO_REPORT).jobs
 
     assert run([0.1])["tags_region_features_regions"] == 1
     again = {rule: count for rule, count in run([0.1, 1]).items() if rule.startswith("tags_")}

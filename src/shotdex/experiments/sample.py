@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import numpy as np
 
 # Left, top, right and bottom of the training crops, as shares of a photo.
-_CROPS = ((0, 0, 0.75, 0.75), (0.25, 0, 1, 0.75), (0, 0.25, 0.75, 1), (0.25, 0.25, 1, 1))
+_CROPS = ((0, 0, 0.75, 0.75), (0.25, 0.25, 1, 1))
 # Topics' examples are the mirrored middle of a photo, or of some seconds of a clip.
 _MIDDLE = (0.1, 0.05, 0.9, 0.85)
 _EXAMPLE_PHOTOS = (
