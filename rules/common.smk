@@ -1,10 +1,15 @@
+import shlex
 import sys
 
 from shotdex.errors import UserError
-from shotdex.workflow import jobs
-from shotdex.workflow.config import Config
+from shotdex.inputs.settings_file import read_settings_file
+from shotdex.library import stages
 from shotdex.location import workflow_folder
+from shotdex.workflow.config import Config
+from shotdex.workflow.control import Control
+from shotdex.workflow.jobs import JobName, input_files
 from shotdex.workflow.plan import PLAN_FILE, Plan, method_steps, paths, plan_workflow
+from shotdex.workflow.resources import Resources as JobResources
 from shotdex.workflow.targets import download_models
 
 if not workflow.overwrite_configfiles:
@@ -15,65 +20,60 @@ if not workflow.overwrite_configfiles:
 wildcard_constraints:
     store=r"(results/.+/)?artifacts",
     digest="[0-9a-f]{16}",
-    state="[0-9a-f]{16}",
-    batch=r"\d+-[0-9a-f]+",
+    key="[0-9a-z-]+",
 
 
 def explained(function, *arguments):
     """A user's mistake ends the run with one line, not a traceback."""
     try:
         return function(*arguments)
-    except UserError as error:
+    except (UserError, OSError) as error:
         sys.exit(f"shotdex: {error}")
 
 
-def recipe_inputs(stage):
-    """A path names its content, so a file that exists is right whatever its age."""
-
-    def files(wildcards):
-        folder = f"{stage}/{wildcards.digest}"
-        found = jobs.input_files(wildcards.store, folder, wildcards.get("batch", ""))
-        return ancient(found)
-
-    return files
-
-
-def script(name):
-    return lambda wildcards: jobs.script_command(name)
-
-
-def up_to(threads):
-    return min(threads, CORES)
-
-
-def step_output(stage):
-    key = "{batch}" if stage.scope == "batch" else "output"
-    path = f"{{store}}/{stage.name}/{{digest}}/{key}{stage.suffix}"
+def output_of(stage):
+    path = f"{{store}}/{{stage,{stage.name}}}/{{digest}}/{{key}}{stage.suffix}"
     return path if stage.suffix else directory(path)
 
 
-def step_log(stage):
-    key = "{batch}" if stage.scope == "batch" else "output"
-    return f"{{store}}/logs/{stage.name}/{{digest}}/{key}.log"
+def recipe_inputs(wildcards):
+    """A path names its content, so a file that exists is right whatever its age."""
+    control.enter(wildcards.store)
+    return ancient(input_files(JobName.of(wildcards)))
+
+
+def script(name):
+    path = shlex.quote(str(workflow_folder() / "scripts" / f"{name}.py"))
+    return lambda wildcards: f"{PYTHON} {path}"
+
+
+def export_on_cluster(wildcards):
+    """Or hundreds of jobs would wait for the first that needs the model to export it."""
+    return "export" if control.on_cluster else ""
 
 
 def finished_runs(wildcards):
     return paths(plan.runs)
 
 
-def decode_threads(wildcards):
-    return jobs.decode_threads(wildcards.store, f"decoded/{wildcards.digest}", CORES)
-
-
-def decode_memory(wildcards, threads):
-    return 400 + 200 * threads
-
-
 RESULTS = ["results/scores.tsv", "results/runs", "results/report.html"]
-CORES = jobs.local_cores(workflow.resource_settings.cores or 1)
-if workflow.local_exec and "mem_mb" not in workflow.resource_settings.resources:
-    workflow.register_resource("mem_mb", jobs.local_memory_mb())
+LOG = "{store}/logs/{stage}/{digest}/{key}.log"
+COMMAND = "{params.script} {output:q} {threads} {params.more} >{log:q} 2>&1"
 
+ENVIRONMENT = workflow_folder() / "envs" / "shotdex.yaml"
+PYTHON = shlex.quote(sys.executable)
+if "conda" in map(str, workflow.deployment_settings.deployment_method):
+    from shotdex.workflow.environment import completed_environment
+
+    ENVIRONMENT = completed_environment(ENVIRONMENT, Path(".snakemake", "shotdex"))
+    PYTHON = '"$CONDA_PREFIX/bin/python"'
+
+control = Control(workflow)
+shell.prefix("{control.shell_prefix}")
+
+for file in workflow.configfiles:  # Snakemake lets a repeated key pass
+    explained(read_settings_file, file)
 settings = explained(Config.check, config)
+asks = JobResources(control, settings.pictures.device)
 # Jobs on a cluster parse this file again; only the main process scans.
-plan = explained(plan_workflow, settings) if workflow.is_main_process else Plan()
+plan = Plan() if control.on_node else explained(plan_workflow, settings)

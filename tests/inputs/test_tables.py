@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shotdex.errors import UserError
+from shotdex.export.spreadsheet import write_csv
 from shotdex.inputs.tables import FILE, SPAN, parse_table
 
 CELLS = st.text('ab é,;"', min_size=1).map(lambda text: f"x{text}x")
@@ -26,6 +27,24 @@ def test_reads_what_the_csv_module_writes(cells, separator, quote_all):
     assert [(row.cells["text"], row.cells["file"]) for row in rows(text.getvalue())] == cells
 
 
+@pytest.mark.parametrize("times", ["0,5;1,003", "0.5;1.003", "0.500;1.003"])
+def test_a_semicolon_table_shows_its_decimal_mark(times):
+    assert rows(f"file;start;end\na;{times}")[0].span() == (0.5, 1.003)
+
+
+def test_a_quoted_cell_may_hold_a_whole_transcript():
+    text = "one, two\n" * 20_000 + "three"
+    assert [row.cells["text"] for row in rows(f'text,file\n"{text}",a')] == [text]
+
+
+def test_what_we_guard_from_spreadsheets_reads_back():
+    write_csv(text := io.StringIO(), ["file", "text"], [["-a.mp4", "=1+1"], ["'b.mp4", "@c"]])
+    assert [[*row.cells.values()] for row in rows(text.getvalue())] == [
+        ["-a.mp4", "=1+1"],
+        ["'b.mp4", "@c"],
+    ]
+
+
 def test_stray_quotes_in_a_tab_separated_file_are_text():
     found = rows('file\ttext\na\t"one\nb\ttwo"\n')
     assert [(row.line, row.cells["text"]) for row in found] == [(2, '"one'), (3, 'two"')]
@@ -42,6 +61,8 @@ def test_times(time):
     ("text", "message"),
     [
         ("file\tstart\tend\n\na\t1\t1,234", "line 3: end '1,234' is ambiguous"),
+        ("file;start;end\na;2,5;1.003", "line 2: end '1.003' is ambiguous; write 1,003 or 1003"),
+        ("file;start;end\na;0.5;1,003", "line 2: end '1,003' is ambiguous; write 1.003 or 1003"),
         ("file,start,end\na,2,1", "line 2: the end"),
         ("file,start,end\na,2,", "line 2: the end column is empty"),
         ("file,start,end\na,1,5,2,5", "line 2: 5 cells under 3 headings"),

@@ -19,6 +19,11 @@ and welcome
 """
 
 
+def test_brackets_that_are_no_markup_stay(saved):
+    text = "1\n00:00:01,000 --> 00:00:02,000\na <b\n\n2\n00:00:03,000 --> 00:00:04,000\n{ c\n"
+    assert read_subtitles(saved(text, "a.srt")) == [Cue("a <b", 1, 2), Cue("{ c", 3, 4)]
+
+
 def test_a_table(saved):
     path = saved("file,start,end,text\na,3,4,later\na,1,2,first, this\nb,,,all of it\n")
     assert read_transcripts(path) == {

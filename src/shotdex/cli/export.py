@@ -12,7 +12,7 @@ from shotdex.errors import UserError
 from shotdex.export.formats import FORMATS, export, format_for
 from shotdex.export.marks import MarksFile, write_marks
 from shotdex.export.rows import Hit, parse_hits
-from shotdex.inputs.text import decode, read_text
+from shotdex.inputs.text import decode, read_stream, read_text
 from shotdex.inputs.times import parse_seconds
 from shotdex.library.library import Library
 from shotdex.storage import atomic
@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
 def _hits(name: str | None) -> list[Hit]:
     if name not in (None, "-"):
         return parse_hits(read_text(Path(name)), Path(name))
-    if sys.stdin.isatty() or not (data := sys.stdin.buffer.read()).strip():
-        raise UserError("no rows: pipe them in, as in `shotdex search a dog --format json | ...`")
     piped = Path("the input (give the query --format json)")
+    if sys.stdin.isatty() or not (data := read_stream(sys.stdin.buffer, piped)).strip():
+        raise UserError("no rows: pipe them in, as in `shotdex search a dog --format json | ...`")
     return parse_hits(decode(data, piped), piped)

@@ -26,19 +26,11 @@ def add_method_option(parser: argparse.ArgumentParser) -> None:
 
 def read_settings(library: Library, path: Path | None = None) -> "LibrarySettings":
     """From `path`, or else those that the library remembers."""
-    import yaml
-
-    from shotdex.inputs.text import read_text
+    from shotdex.inputs.settings_file import read_settings_file
     from shotdex.library.settings import LibrarySettings
 
-    values: Any = None
     remembered = library.folder / SETTINGS_FILE
-    try:
-        if path or remembered.exists():
-            values = yaml.safe_load(read_text(path or remembered))
-    except yaml.YAMLError as error:
-        problem = " ".join(str(error).split())
-        raise UserError(f"{path or remembered} is not valid YAML: {problem}") from error
+    values = read_settings_file(path or remembered) if path or remembered.exists() else None
     return LibrarySettings.check(values)
 
 

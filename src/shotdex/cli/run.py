@@ -2,11 +2,12 @@
 
 import argparse
 import os
-from pathlib import Path
+import sys
 
-from shotdex.location import workflow_folder
-from shotdex.machine import usable_cores
-from shotdex.workflow.launch import snakemake_command
+from shotdex.cli.options import add_profile_option
+from shotdex.inputs.settings_file import read_settings_file
+from shotdex.location import ready_configuration
+from shotdex.workflow.launch import find_profile, snakemake_arguments
 
 PASSES_ON_UNKNOWN_ARGUMENTS = True
 
@@ -15,14 +16,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.allow_abbrev = False
     parser.epilog = "Every other argument goes to Snakemake."
     parser.add_argument("--configfile", metavar="FILE", help="a file, or a ready experiment's name")
-    parser.add_argument("-c", "--cores", default=str(usable_cores()), metavar="N")
+    parser.add_argument("-c", "--cores", metavar="N")
+    add_profile_option(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    arguments = [*args.unknown, "--cores", args.cores]
+    profile = args.profile and find_profile(args.profile)
+    arguments = [*args.unknown, *snakemake_arguments(args.cores, profile)]
     if args.configfile:
-        ready = workflow_folder() / "config" / f"{Path(args.configfile).stem}.yaml"
-        use_ready = not Path(args.configfile).is_file() and ready.is_file()
-        arguments += ["--configfile", str(ready) if use_ready else args.configfile]
-    command = snakemake_command(arguments)
-    os.execv(command[0], command)
+        file = ready_configuration(args.configfile)
+        read_settings_file(file)  # Snakemake would not say where a mistake is
+        arguments += ["--configfile", str(file)]
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *arguments])

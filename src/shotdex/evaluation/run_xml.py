@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from shotdex.errors import UserError
 from shotdex.evaluation.runs import Run, ranked_shots
-from shotdex.inputs.text import mistake
+from shotdex.inputs.text import is_whole, mistake
 from shotdex.inputs.xml import attribute, line_of, parse_xml
 
 Kind = Literal["adhoc", "manual", "indexing"]
@@ -106,7 +106,7 @@ def xml_scores(text: str, path: Path) -> dict[str, dict[str, float]]:
         shots: dict[int, str] = {}
         for item in element.iter("item"):
             rank = attribute(item, "seqNum", path)
-            if not rank.isdecimal() or int(rank) in shots:
+            if not is_whole(rank) or int(rank) in shots:
                 raise mistake(path, line_of(item), f"seqNum {rank} is not a new whole number")
             shots[int(rank)] = attribute(item, "shotId", path)
         scores[topic] = {shot: float(len(shots) + 1 - rank) for rank, shot in shots.items()}

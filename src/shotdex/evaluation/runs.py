@@ -9,7 +9,7 @@ from pathlib import Path
 
 from shotdex.errors import UserError
 from shotdex.inputs.qrels import Qrels
-from shotdex.inputs.text import decode, read_bytes
+from shotdex.inputs.text import decode, is_whole, read_bytes
 from shotdex.inputs.trec import RegularFile, field, field_lines, last_field
 
 Ranking = Sequence[tuple[str, float]]  # shot id and score, best first
@@ -74,7 +74,7 @@ def ranked_shots(run: Run) -> Iterator[tuple[str, list[str]]]:
 
 def in_order(topics: Collection[str]) -> list[str]:
     """Numbers by value, then names by alphabet."""
-    return sorted(topics, key=lambda t: (0, int(t), t) if t.isdecimal() else (1, 0, t))
+    return sorted(topics, key=lambda t: (0, int(t), t) if is_whole(t) else (1, 0, t))
 
 
 def match_topics(topics: Collection[str], judged: Collection[str]) -> dict[str, str]:
@@ -103,11 +103,11 @@ def with_judged_ids(run: Run, judged: Collection[str]) -> dict[str, Ranking]:
 
 
 def _plain(topic: str) -> str:
-    return str(int(topic)) if topic.isdecimal() else field(topic)
+    return str(int(topic)) if is_whole(topic) else field(topic)
 
 
 def _with_leading_one(topic: str) -> str:
-    return f"1{int(topic):03}" if topic.isdecimal() else topic
+    return f"1{int(topic):03}" if is_whole(topic) else topic
 
 
 def _regular_ranking(file: RegularFile, topic: str) -> Ranking:
@@ -135,5 +135,5 @@ def _scores(text: str, path: Path) -> dict[str, dict[str, float]]:
 
 
 def _is_hit(fields: list[str]) -> bool:
-    number = r"(?i)[-+]?(?:(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?|inf)"
+    number = r"(?i)[-+]?(?:(?:\d+(?:[.,]\d*)?|\.\d+)(?:e[-+]?\d+)?|inf)"
     return len(fields) == 6 and all(fields) and re.fullmatch(number, fields[4]) is not None

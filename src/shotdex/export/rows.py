@@ -1,15 +1,16 @@
 """Read the rows that a query printed, as JSON or as a table."""
 
-import json
-import math
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from shotdex.errors import UserError
+from shotdex.inputs.limits import LATEST_SECONDS
 from shotdex.inputs.tables import FILE, SPAN, parse_table
-from shotdex.inputs.text import mistake
+from shotdex.inputs.text import parse_json
 
 _LABELS = ("label", "text", "concept")
+_NO_FILE_NAME = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
 
 
 class Hit(NamedTuple):
@@ -28,18 +29,17 @@ def parse_hits(text: str, path: Path) -> list[Hit]:
             Hit._make([Path(row.text("file")), *row.span(), row.optional("label") or ""])
             for row in rows
         ]
-    try:
-        return [_hit(row, f"{path}, row {n}") for n, row in enumerate(json.loads(text), 1)]
-    except json.JSONDecodeError as error:
-        raise mistake(path, error.lineno, f"broken JSON: {error.msg}") from None
+    return [_hit(row, f"{path}, row {n}") for n, row in enumerate(parse_json(text, path), 1)]
 
 
 def _hit(row: Any, where: str) -> Hit:
     if not isinstance(row, dict) or not isinstance(row.get("video"), str):
         raise UserError(f"{where} names no `video`")
+    if _NO_FILE_NAME.search(row["video"]):
+        raise UserError(f"{where}: {row['video']!r} cannot be a file's name")
     start, end = row.get("start"), row.get("end")
     numbers = isinstance(start, int | float) and isinstance(end, int | float)
-    if (start, end) != (None, None) and not (numbers and 0 <= start <= end < math.inf):  # type: ignore[operator]
+    if (start, end) != (None, None) and not (numbers and 0 <= start <= end < LATEST_SECONDS):  # type: ignore[operator]
         raise UserError(f"{where}: `start` and `end` must be seconds, the earlier first")
     label = next((str(row[key]) for key in _LABELS if row.get(key)), "")
-    return Hit(Path(row["video"]), start, end, label)
+    return Hit(Path(row["video"]), start, end, label.encode(errors="replace").decode())

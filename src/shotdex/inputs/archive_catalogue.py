@@ -2,10 +2,13 @@
 
 import csv
 import io
+import warnings
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from shotdex.errors import UserError
+from shotdex.inputs.limits import TABLE
 from shotdex.inputs.tables import FILE, Columns, parse_table
 from shotdex.inputs.text import read_bytes, read_text
 
@@ -16,6 +19,7 @@ _COLUMNS: Columns = {
     "keywords": ("tags", "subjects", "subject"),
     "notes": ("note", "comments", "comment"),
 }
+_MOST_ROWS, _MOST_COLUMNS = 1 << 20, 256
 
 
 class Entry(NamedTuple):
@@ -39,17 +43,23 @@ def read_archive_catalogue(path: Path) -> list[Entry]:
 
 
 def _first_sheet(path: Path) -> str:
-    from zipfile import BadZipFile
+    from zipfile import ZipFile
 
     from openpyxl import load_workbook
 
+    packed, text = io.BytesIO(read_bytes(path)), io.StringIO()
+    writer, unpacked = csv.writer(text, delimiter="\t", lineterminator="\n"), f"{path}, unpacked,"
     try:
-        book = load_workbook(io.BytesIO(read_bytes(path)), read_only=True, data_only=True)
-    except (BadZipFile, KeyError):
+        TABLE.check(sum(member.file_size for member in ZipFile(packed).infolist()), unpacked)
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions
+            sheet = load_workbook(packed, read_only=True, data_only=True).worksheets[0]
+            sheet.reset_dimensions()  # a sheet may claim all of Excel's grid, or only one cell
+            for row in islice(sheet.iter_rows(values_only=True), _MOST_ROWS):
+                cells = row[:_MOST_COLUMNS]
+                writer.writerow("" if c is None else " ".join(str(c).split()) for c in cells)
+                TABLE.check(text.tell(), unpacked)  # one stored text can fill many cells
+    except UserError:
+        raise
+    except Exception:  # a damaged workbook raises whatever its zip and XML readers do
         raise UserError(f"{path} is not an Excel workbook; save it as .xlsx or CSV") from None
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-        ["" if cell is None else " ".join(str(cell).split()) for cell in row]
-        for row in book.worksheets[0].iter_rows(values_only=True)
-    )
     return text.getvalue()

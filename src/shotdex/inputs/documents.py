@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from shotdex.errors import UserError
+from shotdex.inputs.limits import CORPUS
 from shotdex.inputs.text import is_filler, mistake, read_text
 
 TEXT_FIELDS = ("title", "description", "transcript")
@@ -37,7 +38,7 @@ def read_documents(path: Path, labelled: bool = False) -> list[Document]:
     lines: dict[str, int] = {}
     first_with: dict[str, int] = {}
     first_without: dict[str, int] = {}
-    for line, written in _objects(read_text(path), path):
+    for line, written in _objects(read_text(path, CORPUS), path):
         fields = {key.strip().casefold(): value for key, value in written.items()}
         try:
             document = _document(fields, labelled)

@@ -16,7 +16,7 @@ from shotdex.inputs.tables import (
     find_table,
     parse_table,
 )
-from shotdex.inputs.text import place, read_text
+from shotdex.inputs.text import is_whole, place, read_text
 from shotdex.inputs.topics import Topic
 from shotdex.inputs.trec import field_lines
 
@@ -101,7 +101,7 @@ def _qrels_judgments(text: str, path: Path) -> Iterator[Judgment]:
 
 
 def _is_judgment(fields: list[str]) -> bool:
-    return len(fields) in (4, 5) and all(fields) and fields[-1].removeprefix("-").isdecimal()
+    return len(fields) in (4, 5) and all(fields) and is_whole(fields[-1].removeprefix("-"))
 
 
 def _judgment(row: Row) -> Judgment:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from shotdex.inputs.text import mistake
+from shotdex.inputs.text import is_whole, mistake
 from shotdex.inputs.xml import attribute, line_of, parse_xml
 
 _POINT = re.compile(r"[-\d]*T(\d+):(\d+):(\d+)(?::(\d+)F([1-9]\d*))?")
@@ -30,7 +30,7 @@ def mpeg7_shots(text: str, path: Path) -> Iterator[tuple[int, str | None, str, f
 def _seconds(segment: Element, tag: str, pattern: re.Pattern[str], path: Path) -> float:
     text = segment.findtext(f"MediaTime/{tag}", "").strip()
     match = pattern.fullmatch(text)
-    if match is None:
+    if match is None or not all(map(is_whole, match.groups("0"))):
         raise mistake(path, line_of(segment), f"the shot's {tag} {text!r} is not an MPEG-7 time")
     hours, minutes, seconds, fractions, per_second = map(int, match.groups("0"))
     return hours * 3600 + minutes * 60 + seconds + fractions / (per_second or 1)

@@ -10,11 +10,9 @@ from typing import NamedTuple
 from shotdex.errors import UserError
 from shotdex.inputs.text import content_lines, mistake, read_text
 
-_GAP = r"""[\s,;|"']"""
-_RELATION = re.compile(
-    rf"(?:[-*•] )?{_GAP}*(.+?){_GAP}+(implies|excludes){_GAP}+(.+?)\.?{_GAP}*", re.IGNORECASE
-)
-_HEADER = re.compile(r"[\t,;|]\W*(relation|relationship|rule|type)\b", re.IGNORECASE)
+_GAPS = " \t\xa0,;|\"'"
+_VERB = re.compile(rf"[{_GAPS}](implies|excludes)[{_GAPS}]", re.IGNORECASE | re.ASCII)
+_HEADER = re.compile(r"[\t,;|][^\w\t,;|]*(relation|relationship|rule|type)\b", re.IGNORECASE)
 
 
 class Ontology(NamedTuple):
@@ -33,8 +31,10 @@ def concept_key(name: str) -> str:
 def read_ontology(path: Path) -> Ontology:
     relations: list[tuple[str, str, str]] = []
     for line, text in content_lines(read_text(path)):
-        if match := _RELATION.fullmatch(text):
-            relations.append((concept_key(match[1]), match[2].lower(), concept_key(match[3])))
+        pieces = _VERB.split(re.sub(r"^[-*•] ", "", text), maxsplit=1)
+        names = [concept_key(piece.strip(_GAPS)) for piece in pieces[::2]]
+        if len(names) == 2 and all(names):
+            relations.append((names[0], pieces[1].lower(), names[1]))
         elif (relations and not _HEADER.search(text)) or re.search(r"(?i)\b(impl|exclu)", text):
             raise mistake(path, line, f"write 'A implies B' or 'A excludes B', not {text!r}")
     if not relations:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from shotdex.errors import UserError
 from shotdex.inputs.mpeg7 import mpeg7_shots
 from shotdex.inputs.tables import FILE, SHOT, SPAN, Columns, Row, find_table
-from shotdex.inputs.text import content_lines, files_under, mistake, read_text
+from shotdex.inputs.text import content_lines, files_under, is_whole, mistake, read_text
 from shotdex.inputs.trec import field
 from shotdex.inputs.xml import is_xml
 
@@ -125,9 +125,9 @@ def _headerless_entries(text: str, path: Path) -> Iterator[_Entry]:
     for number, line in content_lines(text):
         separator = next((mark for mark in "\t;," if mark in line), None)
         fields = [cell.strip(' "') for cell in line.strip(separator).split(separator)]
-        if len(fields) == 2 and all(map(str.isdecimal, fields)):
+        if len(fields) == 2 and all(map(is_whole, fields)):
             yield _Entry(number, None, None, int(fields[0]), int(fields[1]), "frames")
-        elif len(fields) == _IACC_FIELDS and all(map(str.isdecimal, fields[3:7])):
+        elif len(fields) == _IACC_FIELDS and all(map(is_whole, fields[3:7])):
             yield _Entry(number, fields[3], fields[4], int(fields[5]), int(fields[6]), "frames")
         elif (
             started

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shotdex.errors import UserError
+from shotdex.inputs.limits import CORPUS
 from shotdex.inputs.text import content_lines, is_filler, mistake, place
 from shotdex.inputs.times import parse_seconds
 
@@ -43,6 +44,11 @@ YES_OR_NO = {
 _SEPARATORS = "\t;,| "
 _TITLE_LINES = 30
 _NOTHING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n"}
+_MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+# What keeps a spreadsheet from running a cell as a formula; our own tables have it too.
+_TEXT_MARK = re.compile(r"'[=+@-]")
+
+csv.field_size_limit(CORPUS.megabytes * 10**6)  # a cell may hold a whole transcript
 
 
 class Row(NamedTuple):
@@ -50,6 +56,7 @@ class Row(NamedTuple):
     line: int
     cells: dict[str, str]  # only the columns that the header has
     separator: str
+    decimal_mark: str = "."
 
     @property
     def where(self) -> str:
@@ -81,15 +88,14 @@ class Row(NamedTuple):
 
     def whole_number(self, column: str) -> int:
         value = self.text(column)
-        if match := re.fullmatch(r"([-+]?\d+)(?:[.,]00?)?", value):
+        if match := re.fullmatch(r"([-+]?\d{1,18})(?:[.,]00?)?", value):
             return int(match[1])
         raise self.mistake(f"{column} is {value!r}; write a whole number, in digits only")
 
     def seconds(self, column: str) -> float:
         value = self.text(column)
-        # Spreadsheets separate with semicolons exactly where the comma is the decimal mark.
-        if self.separator != ";" and re.fullmatch(r"[1-9]\d{0,2},\d{3}", value):
-            readings = f"{value.replace(',', '.')} or {value.replace(',', '')}"
+        if (doubtful := _MAYBE_THOUSANDS.fullmatch(value)) and doubtful[1] != self.decimal_mark:
+            readings = " or ".join(value.replace(doubtful[1], m) for m in (self.decimal_mark, ""))
             raise self.mistake(f"{column} {value!r} is ambiguous; write {readings}")
         try:
             return parse_seconds(value)
@@ -143,13 +149,21 @@ def find_table(
                 rows = list(_rows(body, path, number, separator, headings, indices))
                 if not rows:
                     raise UserError(f"{path} has a header but no rows")
-                return rows
+                return _with_decimal_mark(rows) if separator == ";" else rows
     return None
 
 
 def split_line(line: str, separator: str) -> list[str]:
     """The cells of one line, without quotes and padding."""
     return [cell.strip() for _, cells in _records(line, separator) for cell in cells]
+
+
+def _with_decimal_mark(rows: list[Row]) -> list[Row]:
+    """Spreadsheets separate with semicolons where the comma is the mark, but programs may not."""
+    times = (row.cells.get(column, "") for row in rows for column in SPAN)
+    if any(re.fullmatch(r"\d+\.\d+", t) and not _MAYBE_THOUSANDS.fullmatch(t) for t in times):
+        return rows
+    return [row._replace(decimal_mark=",") for row in rows]
 
 
 def _key(heading: str) -> str:
@@ -208,7 +222,7 @@ def _rows(
     indices: Mapping[str, int],
 ) -> Iterator[Row]:
     width = max(index for index, heading in enumerate(headings) if heading) + 1
-    ends_in_prose = indices.get("text") == width - 1
+    header, ends_in_prose = headings[:width], indices.get("text") == width - 1
     for offset, record in _records(body, separator):
         while record and not record[-1].strip():
             record.pop()
@@ -220,7 +234,7 @@ def _rows(
                 raise mistake(path, header_line + offset, f"{message} {separator!r}")
             record[width - 1 :] = [separator.join(record[width - 1 :])]
         cells = [cell.replace("\xa0", " ").strip() for cell in record]
-        cells += [""] * (width - len(record))
-        if cells != headings[:width]:  # joined files repeat their header
-            named = {name: cells[index] for name, index in indices.items()}
+        if cells != header:  # joined files repeat it
+            cells = [cell[1:] if _TEXT_MARK.match(cell) else cell for cell in cells]
+            named = {name: cells[n] if n < len(cells) else "" for name, n in indices.items()}
             yield Row(path, header_line + offset, named, separator)

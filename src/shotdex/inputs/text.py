@@ -1,20 +1,40 @@
 """Turn a user's file into text, and say where in it a mistake lies."""
 
+import html
+import json
+import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, BinaryIO
 
 from shotdex.errors import UserError
+from shotdex.inputs.limits import TABLE, Limit
+
+_BLOCK_BYTES = 1 << 24
+_MOST_DIGITS = 18
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, limit: Limit = TABLE) -> bytes:
     try:
-        return Path(path).read_bytes()
+        with Path(path).open("rb") as file:
+            limit.check(os.fstat(file.fileno()).st_size, path)
+            return read_stream(file, path, limit)
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
 
 
-def read_text(path: Path) -> str:
-    return decode(read_bytes(path), path)
+def read_stream(stream: BinaryIO, name: Path, limit: Limit = TABLE) -> bytes:
+    """A pipe does not tell its size beforehand."""
+    blocks, size = [], 0
+    while block := stream.read(_BLOCK_BYTES):
+        limit.check(size := size + len(block), name)
+        blocks.append(block)
+    return b"".join(blocks)
+
+
+def read_text(path: Path, limit: Limit = TABLE) -> str:
+    return decode(read_bytes(path, limit), path)
 
 
 def decode(data: bytes, path: Path, more_code_pages: tuple[str, ...] = ()) -> str:
@@ -27,6 +47,25 @@ def decode(data: bytes, path: Path, more_code_pages: tuple[str, ...] = ()) -> st
     if match is None or "\0" in (text := str(match)):
         raise UserError(f"{path} is not a text file; save it as plain text in UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse_json(text: str, path: Path) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise mistake(path, error.lineno, f"broken JSON: {error.msg}") from None
+    except (RecursionError, ValueError):
+        raise UserError(f"{path}: a value is too long or too deeply nested") from None
+
+
+def unescape(text: str) -> str:
+    """HTML's character references, but for numbers too long to be a character's."""
+    return html.unescape(re.sub(r"&#(?=\d{9})", "&amp;#", text))
+
+
+def is_whole(text: str) -> bool:
+    """Whether it is digits, and few enough to count with."""
+    return text.isdecimal() and len(text) <= _MOST_DIGITS
 
 
 def content_lines(text: str) -> Iterator[tuple[int, str]]:

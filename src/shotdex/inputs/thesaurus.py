@@ -13,7 +13,7 @@ from shotdex.inputs.text import mistake, read_bytes
 
 # Such as "animal (generic term)" or "sad (antonym)": related, but no synonym.
 _OTHER_RELATION = re.compile(r"\((\w+ term|antonym|oberbegriff)\)", re.IGNORECASE)
-_REMARK = re.compile(r"\([^)]*\)")
+_REMARK = re.compile(r"\([^()]*\)")
 
 
 def read_thesaurus(path: Path, words: Collection[str]) -> dict[str, list[str]]:

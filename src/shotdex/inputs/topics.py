@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from shotdex.errors import UserError
+from shotdex.inputs.limits import QUERY_CHARACTERS
 from shotdex.inputs.tables import SPAN, Columns, Row, find_table, split_line
 from shotdex.inputs.text import content_lines, mistake, read_text
 from shotdex.inputs.xml import attribute, is_xml, line_of, parse_xml
@@ -45,6 +46,11 @@ class Topic:
     id: str
     text: str
     examples: tuple[Example, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.text) > QUERY_CHARACTERS:
+            most = f"{QUERY_CHARACTERS:,} characters"
+            raise UserError(f"query {self.id[:40]!r} is past the limit of {most}")
 
 
 def read_topics(path: Path, examples: Path | None = None) -> list[Topic]:

@@ -9,15 +9,19 @@ from itertools import pairwise
 from pathlib import Path
 
 from shotdex.errors import UserError
+from shotdex.inputs.limits import CORPUS, SUBTITLES
 from shotdex.inputs.tables import FILE, SPAN, Columns, parse_table
-from shotdex.inputs.text import decode, files_under, read_bytes, read_text
+from shotdex.inputs.text import decode, files_under, read_bytes, read_text, unescape
 
 SUBTITLE_FORMATS = {".srt": "srt", ".vtt": "vtt", ".ass": "ass", ".ssa": "ssa"}
 
 _COLUMNS: Columns = {**FILE, **SPAN, "text": ("transcript", "words", "speech", "caption")}
 _OTHER_SCRIPTS = ("cp1251", "cp1253", "cp1256", "gb18030", "big5", "shift_jis", "euc_kr")
 _ENOUGH_TO_TELL = 4000
-_TIME = re.compile(r"(\d+(?::\d+){1,2})(?:[.,](\d{1,3})\d*)?")
+_TIME = re.compile(r"(?<!\d)(\d+(?::\d+){1,2})(?:[.,](\d{1,3})\d*)?")
+# pysubs2's own patterns for these take quadratic time on brackets that never close.
+_HTML_TAG = re.compile(r"< ?/? ?[a-zA-Z][^<>\n]*>")
+_OVERRIDE = re.compile(r"\{[^{}]*\}")
 _LANGUAGE = re.compile(r"\.(?:[a-z]{2}(?:[-_][A-Za-z]{2,4})?|eng)$")
 
 
@@ -42,7 +46,7 @@ def read_transcripts(path: Path) -> dict[str, list[Cue]]:
             video = _LANGUAGE.sub("", name.removesuffix(file.suffix))
             transcripts.setdefault(video, []).extend(read_subtitles(file))
     else:
-        for row in parse_table(read_text(path), path, _COLUMNS, ("file", "text")):
+        for row in parse_table(read_text(path, CORPUS), path, _COLUMNS, ("file", "text")):
             cues = transcripts.setdefault(row.text("file"), [])
             if words := row.cells["text"].split():
                 cues.append(Cue(" ".join(words), *row.span()))
@@ -56,12 +60,16 @@ def read_subtitles(path: Path) -> list[Cue]:
     """The cues of an SRT, WebVTT or SubStation file, without markup."""
     import pysubs2
 
-    data, subtitle_format = read_bytes(path), SUBTITLE_FORMATS[path.suffix.lower()]
+    data, subtitle_format = read_bytes(path, SUBTITLES), SUBTITLE_FORMATS[path.suffix.lower()]
     text = decode(data, path, _OTHER_SCRIPTS if len(data) > _ENOUGH_TO_TELL else ())
     source = _with_milliseconds(_only_cues(text) if subtitle_format == "vtt" else text)
+    if subtitle_format in ("srt", "vtt"):
+        source = re.sub(r"\n{3,}", "\n\n", _HTML_TAG.sub("", source))
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles, which are dropped anyway
-            events = pysubs2.SSAFile.from_string(source, format_=subtitle_format).events
+            events = pysubs2.SSAFile.from_string(
+                source, subtitle_format, keep_html_tags=True
+            ).events
     except (pysubs2.Pysubs2Error, ValueError, IndexError) as error:
         raise UserError(f"{path} is not a readable subtitle file: {error}") from None
     if not events and text.strip() and not text.lstrip().startswith(("WEBVTT", "[Script Info]")):
@@ -102,11 +110,10 @@ def write_subtitles(cues: Iterable[Cue], subtitle_format: str) -> str:
 
 
 def _lines(marked_up: str) -> list[str]:
-    from pysubs2 import SSAEvent
-
-    event = SSAEvent(text=marked_up)
-    plain = "" if "\\p" in marked_up and event.is_drawing else html.unescape(event.plaintext)
-    return [words for line in plain.split("\n") if (words := " ".join(line.split()))]
+    if re.search(r"\\p[1-9]", marked_up):  # a drawing
+        return []
+    lines = re.split(r"\\[nN]|\n", _OVERRIDE.sub("", marked_up).replace("\\h", " "))
+    return [words for line in lines if (words := " ".join(unescape(line).split()))]
 
 
 def _with_milliseconds(text: str) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from shotdex.inputs import limits
 from shotdex.inputs.text import mistake
 
 _LINE = " line"  # no real attribute has a space in its name
@@ -16,17 +17,32 @@ def is_xml(text: str) -> bool:
 
 def parse_xml(text: str, path: Path) -> Element:
     """The root element, without namespace prefixes. No DTD or external entity is fetched."""
-    builder = TreeBuilder()
+    limits.XML.check(len(text), path)
+    builder, depth = TreeBuilder(), 0
     parser = expat.ParserCreate()
     document = text.lstrip()
     skipped = text.count("\n", 0, len(text) - len(document))
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        attributes[_LINE] = str(parser.CurrentLineNumber + skipped)
+        nonlocal depth
+        line = parser.CurrentLineNumber + skipped
+        if (depth := depth + 1) > limits.XML_DEPTH:
+            raise mistake(path, line, f"elements nest past the limit of {limits.XML_DEPTH}")
+        attributes[_LINE] = str(line)
         builder.start(tag.rpartition(":")[2], attributes)
 
-    parser.StartElementHandler = start
-    parser.EndElementHandler = lambda tag: builder.end(tag.rpartition(":")[2])
+    def end(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        builder.end(tag.rpartition(":")[2])
+
+    def refuse_entity(name: str, *_: object) -> None:
+        problem = f"the XML declares the entity {name[:40]!r}; write its text out instead"
+        raise mistake(path, parser.CurrentLineNumber + skipped, problem)
+
+    # Entities and default attributes would let a small file expand without bound.
+    parser.EntityDeclHandler, parser.specified_attributes = refuse_entity, True
+    parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler = builder.data
     try:
         parser.Parse(document, True)

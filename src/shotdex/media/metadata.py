@@ -1,19 +1,20 @@
 """Read titles, descriptions and chapters from a container's tags, .info.json and _meta.xml."""
 
-import html
-import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from shotdex.errors import UserError
-from shotdex.inputs.text import mistake, read_text
+from shotdex.inputs.limits import DESCRIPTION, LATEST_SECONDS
+from shotdex.inputs.text import parse_json, read_text, unescape
 from shotdex.inputs.transcripts import Cue
 from shotdex.inputs.xml import parse_xml
 
 _DESCRIBING_TAGS = ("description", "synopsis", "summary", "comment", "keywords", "subject")
-_MARKUP = re.compile(r"<(script|style)\b.*?</\1>|</?[a-zA-Z!][^<>]*>|https?://\S+", re.DOTALL)
+_MARKUP = re.compile(
+    r"<(script|style)\b.*?(?:</\1>|\Z)|</?[a-zA-Z!][^<>]*>|https?://\S+", re.DOTALL
+)
 
 
 class Metadata(NamedTuple):
@@ -41,10 +42,7 @@ def container_metadata(path: Path) -> Metadata:
 
 def read_info_json(path: Path) -> Metadata:
     """As yt-dlp writes it."""
-    try:
-        info = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        raise mistake(path, error.lineno, f"broken JSON: {error.msg}") from None
+    info = parse_json(read_text(path, DESCRIPTION), path)
     if not isinstance(info, dict):
         raise UserError(f"{path} does not hold a JSON object")
     keywords = ", ".join(_plain(_list(info.get("tags")) + _list(info.get("categories"))))
@@ -53,13 +51,14 @@ def read_info_json(path: Path) -> Metadata:
         for chapter in _list(info.get("chapters"))
         if isinstance(chapter, dict)
         and all(isinstance(chapter.get(key), int | float) for key in ("start_time", "end_time"))
+        and 0 <= chapter["start_time"] <= chapter["end_time"] <= LATEST_SECONDS
     ]
     return _metadata([info.get("title")], [info.get("description"), keywords], chapters)
 
 
 def read_meta_xml(path: Path) -> Metadata:
     """As the Internet Archive writes it."""
-    root = parse_xml(read_text(path), path)
+    root = parse_xml(read_text(path, DESCRIPTION), path)
 
     def texts(tag: str) -> list[str]:
         return ["".join(element.itertext()) for element in root.iter(tag)]
@@ -78,7 +77,7 @@ def _metadata(titles: Iterable, descriptions: Iterable, chapters: Iterable[tuple
 
 def _plain(values: Iterable[object]) -> list[str]:
     """Those that are text, without markup, addresses or repeats."""
-    bare = (html.unescape(_MARKUP.sub(" ", v)) for v in values if isinstance(v, str))
+    bare = (unescape(_MARKUP.sub(" ", v)) for v in values if isinstance(v, str))
     return list(dict.fromkeys(filter(None, (" ".join(text.split()) for text in bare))))
 
 

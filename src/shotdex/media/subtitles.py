@@ -1,6 +1,6 @@
 """Read the subtitle tracks inside a container."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.subtitles.stream import SubtitleStream
 
+from shotdex.inputs.limits import SUBTITLES
 from shotdex.inputs.transcripts import Cue, cues_of_events
 from shotdex.media.container import open_container
 
@@ -29,9 +30,12 @@ def embedded_subtitles(path: Path) -> dict[str, list[Cue]]:
         streams = _text_streams(container)
         origin = (container.start_time or 0) / av.time_base
         events: dict[int, list[tuple[float, float, str]]] = defaultdict(list)
+        sizes: Counter[int] = Counter()
         with suppress(av.FFmpegError, IndexError):  # a truncated file ends early
             for packet in container.demux(streams) if streams else ():
                 if packet.size and packet.pts is not None:
+                    sizes[packet.stream.index] += packet.size
+                    SUBTITLES.check(sizes[packet.stream.index], f"a track of {path}")
                     start = max(float(packet.pts * packet.time_base) - origin, 0.0)
                     end = start + float((packet.duration or 0) * packet.time_base)
                     events[packet.stream.index] += [(start, end, text) for text in _texts(packet)]

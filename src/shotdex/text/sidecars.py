@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from shotdex.errors import UserError
+from shotdex.inputs.limits import SUBTITLES
 from shotdex.inputs.text import read_bytes
 from shotdex.inputs.transcripts import SUBTITLE_FORMATS
 from shotdex.library.identity import content_id
@@ -70,8 +71,10 @@ def scan_sidecars(library: Library, catalogue: str | None = None) -> None:
             known = stored["files"].get(str(path))
             if not known or known[0] != now:
                 known = [now, content_id(path), kind in SUBTITLE_FORMATS and _has_cues(path)]
-        except (OSError, UserError):
-            warnings.append(f"{path} cannot be read")
+        except (OSError, UserError) as error:
+            warnings.append(
+                str(error) if isinstance(error, UserError) else f"{path} cannot be read"
+            )
             continue
         seen[str(path)] = known
         files = videos[present[owner]].files
@@ -114,7 +117,7 @@ def _stored(library: Library) -> dict[str, Any]:
 
 
 def _has_cues(path: Path) -> bool:
-    data = read_bytes(path).replace(b"\0", b"")  # UTF-16
+    data = read_bytes(path, SUBTITLES).replace(b"\0", b"")  # UTF-16
     return b"-->" in data or b"Dialogue:" in data
 
 

@@ -5,10 +5,12 @@ from typing import Annotated, Self
 from fastapi import Query
 from pydantic import BaseModel, Field, model_validator
 
+from shotdex.inputs.limits import LATEST_SECONDS
+
 Offset = Annotated[int, Query(ge=0)]
 Limit = Annotated[int, Query(ge=1, le=10_000)]
 Several = Annotated[list[str], Query(default_factory=list, max_length=200)]
-Seconds = Annotated[float, Field(ge=0, le=10**7)]
+Seconds = Annotated[float, Field(ge=0, le=LATEST_SECONDS)]
 
 
 class Span(BaseModel):

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 from shotdex.export.marks import MarksFile, write_marks
+from shotdex.inputs.limits import QUERY_CHARACTERS
 from shotdex.library.library import Library
 from shotdex.library.marks import Marks, Verdict
 from shotdex.web.api.fields import Span
@@ -17,7 +18,7 @@ router = APIRouter()
 
 
 class Judgment(Span):
-    name: Annotated[str, Field(max_length=2000)]
+    name: Annotated[str, Field(max_length=QUERY_CHARACTERS)]
     verdict: Verdict | None
 
 

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
 from shotdex.errors import MediaError, UserError
+from shotdex.inputs.limits import QUERY_CHARACTERS
 from shotdex.inputs.topics import Example, Topic
 from shotdex.media.formats import has_media_name
 from shotdex.media.probe import probe
@@ -35,7 +36,7 @@ async def search(
     folder: Several,
     tag: Several,
     subject: Several,
-    q: Annotated[str, Query(max_length=2000)] = "",
+    q: Annotated[str, Query(max_length=QUERY_CHARACTERS)] = "",
     top: Annotated[int, Query(ge=1, le=1000)] = 60,
 ) -> Json:
     """The rows of `shotdex search`, each with its video's `id` and `kind`."""
