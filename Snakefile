@@ -4,6 +4,7 @@ min_version("9.20")
 
 
 include: "rules/common.smk"
+include: "rules/job.smk"
 include: "rules/shots.smk"
 include: "rules/search.smk"
 include: "rules/text.smk"

@@ -9,10 +9,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from shotdex.features.exports import WHISPER, exported
 from shotdex.features.model_source import resolve_model
-from shotdex.features.runtime import exported
 from shotdex.features.voice import RATE
-from shotdex.features.whisper import EXPORT_VERSION, Whisper
+from shotdex.features.whisper import Whisper
 from shotdex.machine import usable_cores
 from shotdex.media.audio import read_sound
 from shotdex.media.probe import probe
@@ -41,7 +41,7 @@ def pipeline(source, cores, **generation):
 def faster_whisper(source, cores):
     from faster_whisper import WhisperModel
 
-    folder = exported(source, "shotdex.features.whisper_export", EXPORT_VERSION)
+    folder = exported(source, WHISPER)
     model = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=1, num_workers=cores)
 
     def one(path):

@@ -1,3 +1,5 @@
+# Under --sdm conda, the workflow adds shotdex itself to this, and its dependencies at the versions
+# installed beside it. Add here what your own methods need.
 channels:
   - conda-forge
   - nodefaults

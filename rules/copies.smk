@@ -1,36 +1,18 @@
-rule fingerprint:
-    """Described regions of a batch's samples, and the landmarks of its sound."""
-    input:
-        recipe_inputs("fingerprints"),
+# Described regions of a batch's samples, and the landmarks of its sound.
+use rule job as fingerprint with:
     output:
-        "{store}/fingerprints/{digest}/{batch}.sqlite",
-    log:
-        "{store}/logs/fingerprints/{digest}/{batch}.log",
-    conda:
-        "../envs/shotdex.yaml"
-    threads: 1
+        output_of(stages.FINGERPRINTS),
     resources:
-        mem_mb=600,
+        **asks.needs(600, minutes_per_hour=10),
     params:
         script=script("fingerprint"),
-    shell:
-        "{params.script} {output:q} {threads} >{log:q} 2>&1"
 
 
-rule build_copy_index:
-    """The fingerprints of every live video, arranged for look-up."""
-    input:
-        recipe_inputs("copies"),
+# The fingerprints of every live video, arranged for look-up.
+use rule job as build_copy_index with:
     output:
-        directory("{store}/copies/{digest}/{state}"),
-    log:
-        "{store}/logs/copies/{digest}/{state}.log",
-    conda:
-        "../envs/shotdex.yaml"
-    threads: 1
+        output_of(stages.COPIES),
     resources:
-        mem_mb=2000,
+        **asks.needs(2000, mb_per_hour=5, minutes_per_hour=0.1),
     params:
         script=script("build_copy_index"),
-    shell:
-        "{params.script} {output:q} {threads} >{log:q} 2>&1"

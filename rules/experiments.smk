@@ -5,20 +5,22 @@ for step in explained(method_steps, settings):
         name:
             step.stage.name
         input:
-            recipe_inputs(step.stage.name),
+            recipe_inputs,
         output:
-            step_output(step.stage),
+            output_of(step.stage),
         log:
-            step_log(step.stage),
+            LOG,
+        localrule: step.light
         conda:
-            "../envs/shotdex.yaml"
-        threads: up_to(step.threads)
+            ENVIRONMENT
+        threads: asks.up_to(step.threads)
         resources:
-            mem_mb=step.mem_mb,
+            **asks.step_needs(step),
         params:
             script=script("run_step"),
+            more="",
         shell:
-            "{params.script} {output:q} {threads} >{log:q} 2>&1"
+            COMMAND
 
 
 rule publish_runs:
@@ -33,9 +35,9 @@ rule publish_runs:
         runs=directory("results/runs"),
     log:
         "results/logs/publish_runs.log",
+    localrule: True
     conda:
-        "../envs/shotdex.yaml"
-    threads: 1
+        ENVIRONMENT
     resources:
         mem_mb=2000,
     params:
@@ -53,9 +55,9 @@ rule write_report:
         report("results/report.html", category="Results", labels={"what": "report"}),
     log:
         "results/logs/write_report.log",
+    localrule: True
     conda:
-        "../envs/shotdex.yaml"
-    threads: 1
+        ENVIRONMENT
     resources:
         mem_mb=2000,
     params:

@@ -1,56 +1,33 @@
-rule prepare_model:
-    """Fix the model's revision for this library, and export it if this machine has not."""
+# Fix the model's revision for this library, and export it if that has not been done.
+use rule job as prepare_model with:
     output:
-        "{store}/model/{digest}/output.json",
-    log:
-        "{store}/logs/model/{digest}/output.log",
+        output_of(stages.MODEL),
     priority: 2
-    conda:
-        "../envs/shotdex.yaml"
-    threads: 1
     resources:
-        mem_mb=4000,
+        **asks.needs(4000, minutes=30),
     params:
         script=script("prepare_model"),
-    shell:
-        "{params.script} {output:q} {threads} >{log:q} 2>&1"
 
 
-rule embed_pictures:
-    """A vector for each keyframe of a batch."""
-    input:
-        recipe_inputs("pictures"),
+# A vector for each keyframe of a batch.
+use rule job as embed_pictures with:
     output:
-        "{store}/pictures/{digest}/{batch}.npy",
-    log:
-        "{store}/logs/pictures/{digest}/{batch}.log",
+        output_of(stages.PICTURES),
     priority: 1
-    conda:
-        "../envs/shotdex.yaml"
-    threads: up_to(4)
+    threads: asks.up_to(4)
     resources:
-        mem_mb=1500,
+        **asks.needs(1500, minutes_per_hour=30, encodes=True),
     params:
         script=script("embed_pictures"),
-        device=settings.pictures.device,
-    shell:
-        "{params.script} {output:q} {threads} {params.device} >{log:q} 2>&1"
+        more=asks.device,
 
 
-rule build_search_index:
-    input:
-        recipe_inputs("search"),
+# The vectors of every live keyframe, arranged for search.
+use rule job as build_search_index with:
     output:
-        directory("{store}/search/{digest}/{state}"),
-    log:
-        "{store}/logs/search/{digest}/{state}.log",
+        output_of(stages.SEARCH),
     priority: 1
-    conda:
-        "../envs/shotdex.yaml"
-    threads: 1
     resources:
-        mem_mb=1500,
+        **asks.needs(1500, mb_per_hour=2, minutes_per_hour=0.05),
     params:
         script=script("build_search_index"),
-    shell:
-        "{params.script} {output:q} {threads} >{log:q} 2>&1"

@@ -1,36 +1,22 @@
-rule decode:
-    """One pass over a batch's frames: boundaries, keyframes and fingerprint samples."""
+# One pass over a batch's frames: boundaries, keyframes and fingerprint samples.
+use rule job as decode with:
     output:
-        "{store}/decoded/{digest}/{batch}.sqlite",
-    log:
-        "{store}/logs/decoded/{digest}/{batch}.log",
+        output_of(stages.DECODED),
     priority: 1
-    conda:
-        "../envs/shotdex.yaml"
-    threads: decode_threads
+    threads: asks.decoders
     resources:
-        mem_mb=decode_memory,
+        **asks.decoding_needs(),
     params:
         script=script("decode"),
-    shell:
-        "{params.script} {output:q} {threads} >{log:q} 2>&1"
 
 
-rule join_shots:
-    """The table of every live video's shots and keyframes."""
-    input:
-        recipe_inputs("shots"),
+# The table of every live video's shots and keyframes.
+use rule job as join_shots with:
     output:
-        "{store}/shots/{digest}/{state}.sqlite",
-    log:
-        "{store}/logs/shots/{digest}/{state}.log",
+        output_of(stages.SHOTS),
     priority: 1
-    conda:
-        "../envs/shotdex.yaml"
-    threads: 1
+    localrule: True
     resources:
-        mem_mb=1000,
+        **asks.needs(500, mb_per_hour=0.5),
     params:
         script=script("join_shots"),
-    shell:
-        "{params.script} {output:q} {threads} >{log:q} 2>&1"

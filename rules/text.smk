@@ -1,127 +1,73 @@
-rule fix_text_model:
-    """Fix a speech or sentence model's revision for this library."""
+# Fix a speech, sentence or classifier model's revision for this library.
+use rule job as fix_text_model with:
     output:
-        "{store}/text-model/{digest}/output.json",
-    log:
-        "{store}/logs/text-model/{digest}/output.log",
-    conda:
-        "../envs/shotdex.yaml"
-    threads: 1
+        output_of(stages.TEXT_MODEL),
     resources:
-        mem_mb=300,
+        **asks.needs(3000, minutes=15),
     params:
         script=script("fix_text_model"),
-    shell:
-        "{params.script} {output:q} {threads} >{log:q} 2>&1"
+        more=export_on_cluster,
 
 
-rule read_written:
-    """Subtitles, titles and descriptions, for the videos whose sidecars are new or changed."""
+# Subtitles, titles and descriptions, for the videos whose sidecars are new or changed.
+use rule job as read_written with:
     output:
-        "{store}/written/{digest}/output.sqlite",
-    log:
-        "{store}/logs/written/{digest}/output.log",
-    conda:
-        "../envs/shotdex.yaml"
-    threads: 1
+        output_of(stages.WRITTEN),
     resources:
-        mem_mb=500,
+        **asks.needs(500, minutes_per_hour=1),
     params:
         script=script("read_written"),
-    shell:
-        "{params.script} {output:q} {threads} >{log:q} 2>&1"
 
 
-rule transcribe:
-    """Speech, for videos without subtitles."""
-    input:
-        recipe_inputs("speech"),
+# Speech, for videos without subtitles.
+use rule job as transcribe with:
     output:
-        "{store}/speech/{digest}/output.sqlite",
-    log:
-        "{store}/logs/speech/{digest}/output.log",
-    conda:
-        "../envs/shotdex.yaml"
-    threads: up_to(4)
+        output_of(stages.SPEECH),
+    threads: asks.up_to(4)
     resources:
-        mem_mb=2000,
+        **asks.needs(2000, minutes_per_hour=90),
     params:
         script=script("transcribe"),
-    shell:
-        "{params.script} {output:q} {threads} >{log:q} 2>&1"
 
 
-rule read_screens:
-    """The text in a batch's keyframes."""
-    input:
-        recipe_inputs("screen-text"),
+# The text in a batch's keyframes.
+use rule job as read_screens with:
     output:
-        "{store}/screen-text/{digest}/{batch}.sqlite",
-    log:
-        "{store}/logs/screen-text/{digest}/{batch}.log",
-    conda:
-        "../envs/shotdex.yaml"
-    threads: up_to(4)
+        output_of(stages.SCREEN_TEXT),
+    threads: asks.up_to(4)
     resources:
-        mem_mb=1500,
+        **asks.needs(1500, minutes_per_hour=40),
     params:
         script=script("read_screens"),
-    shell:
-        "{params.script} {output:q} {threads} >{log:q} 2>&1"
 
 
-rule embed_passages:
-    """Sentence vectors for a shard's passages."""
-    input:
-        recipe_inputs("meanings"),
+# Sentence vectors for a shard's passages.
+use rule job as embed_passages with:
     output:
-        "{store}/meanings/{digest}/output.npz",
-    log:
-        "{store}/logs/meanings/{digest}/output.log",
-    conda:
-        "../envs/shotdex.yaml"
-    threads: 1
+        output_of(stages.MEANINGS),
     resources:
-        mem_mb=2000,
+        **asks.needs(2000, minutes_per_hour=1),
     params:
         script=script("embed_passages"),
-    shell:
-        "{params.script} {output:q} {threads} >{log:q} 2>&1"
 
 
-rule join_passages:
-    """The table of every live video's timed text."""
-    input:
-        recipe_inputs("passages"),
+# The table of every live video's timed text.
+use rule job as join_passages with:
     output:
-        "{store}/passages/{digest}/{state}.sqlite",
-    log:
-        "{store}/logs/passages/{digest}/{state}.log",
-    conda:
-        "../envs/shotdex.yaml"
-    threads: 1
+        output_of(stages.PASSAGES),
+    localrule: True
     resources:
-        mem_mb=500,
+        **asks.needs(500, mb_per_hour=0.1),
     params:
         script=script("join_passages"),
-    shell:
-        "{params.script} {output:q} {threads} >{log:q} 2>&1"
 
 
-rule build_text_index:
-    """The terms and vectors of all passages, arranged for search."""
-    input:
-        recipe_inputs("text"),
+# The terms and vectors of all passages, arranged for search.
+use rule job as build_text_index with:
     output:
-        directory("{store}/text/{digest}/{state}"),
-    log:
-        "{store}/logs/text/{digest}/{state}.log",
-    conda:
-        "../envs/shotdex.yaml"
-    threads: up_to(2)
+        output_of(stages.TEXT),
+    threads: asks.up_to(2)
     resources:
-        mem_mb=2000,
+        **asks.needs(2000, mb_per_hour=1, minutes_per_hour=0.05),
     params:
         script=script("build_text_index"),
-    shell:
-        "{params.script} {output:q} {threads} >{log:q} 2>&1"

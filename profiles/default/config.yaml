@@ -1,6 +1,7 @@
 # Paths name their content, so only a missing or older file calls for a job; reinstalling does not.
 rerun-triggers: [mtime]
-rerun-incomplete: true
+# Jobs rename their outputs into place, so one that exists is complete.
+ignore-incomplete: true
 # shotdex locks each library itself, with a lock that a killed run cannot leave behind.
 nolock: true
 scheduler: greedy

@@ -8,3 +8,8 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 # Our pictures are small and we spread work ourselves, so OpenCV's threads would only contend.
 os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+if "SHOTDEX_LIFELINE" in os.environ:  # a job of the workflow, or a process that one started
+    from shotdex import lifeline
+
+    lifeline.follow(os.environ[lifeline.VARIABLE])

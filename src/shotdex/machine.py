@@ -5,6 +5,9 @@ from pathlib import Path
 
 
 def usable_cores() -> int:
+    """Within a job, the threads that it was given."""
+    if given := os.environ.get("SHOTDEX_THREADS"):
+        return int(given)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -79,7 +79,7 @@ def render(job: StepJob, plans: Input, picture: str, sound: str, first: int) -> 
         write_query(playable, job.output / f"{plan.name}.mp4")
 
 
-@step()
+@step(light=True)
 def list_truth(job: StepJob, plans: Input, transformations: list[list[str]]) -> list[Query]:
     drawn = plans.load()
     return [

@@ -26,7 +26,7 @@ _HITS_KEPT = 10
 _THUMBNAILS: dict[Path, Callable[[str], bytes | None]] = {}
 
 
-@step()
+@step(light=True)
 def pool(job: StepJob, judgments: Input, part: Input, **other_parts: Input) -> dict[str, Any]:
     """The qrels of one part. A judged shot that no part has stays in, as NIST would count it."""
     items = Part(part)
@@ -48,7 +48,7 @@ def pool(job: StepJob, judgments: Input, part: Input, **other_parts: Input) -> d
     return {"qrels": qrels, "warnings": [warning] if lacking else []}
 
 
-@step("")
+@step("", light=True)
 def score(
     job: StepJob,
     answer: Input,

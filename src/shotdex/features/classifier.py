@@ -5,18 +5,18 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from shotdex.features.exports import CLASSIFIER, exported
 from shotdex.features.model_source import ModelSource
 from shotdex.features.preprocessing import PictureShape
-from shotdex.features.runtime import VectorModel, exported
+from shotdex.features.runtime import VectorModel
 
-EXPORT_VERSION = "classifier 1"
 SHAPE = PictureShape(224, 224, crop=False)
 
 
 class Classifier:
     def __init__(self, source: ModelSource, threads: int) -> None:
         self.threads = threads
-        self.folder = exported(source, "shotdex.features.classifier_export", EXPORT_VERSION)
+        self.folder = exported(source, CLASSIFIER)
 
     @property
     def classes(self) -> list[str]:

@@ -11,15 +11,15 @@ from typing import Any, Literal
 import numpy as np
 
 from shotdex.errors import UserError
+from shotdex.features.exports import IMAGE_TEXT, exported, make_once
 from shotdex.features.model_source import ModelSource
 from shotdex.features.preprocessing import PictureShape
-from shotdex.features.runtime import VectorModel, encodable, exported, make_once
+from shotdex.features.runtime import VectorModel, encodable
 from shotdex.machine import usable_cores
 from shotdex.storage import digest
 
 Device = Literal["auto", "cpu", "cuda"]
 
-EXPORT_VERSION = 1
 _GPU_BATCH = 128
 
 
@@ -33,7 +33,7 @@ class Encoder:
     def __init__(self, source: ModelSource, threads: int | None = None) -> None:
         self.source = source
         self.threads = threads or usable_cores()
-        self.folder = exported(source, "shotdex.features.export", EXPORT_VERSION)
+        self.folder = exported(source, IMAGE_TEXT)
         self.shape = PictureShape(**json.loads((self.folder / "shape.json").read_text()))
 
     def pictures(self, pictures: Iterable[np.ndarray]) -> np.ndarray:

@@ -1,13 +1,16 @@
 """Find a pretrained model on the hub or in a folder, at one fixed revision."""
 
 import json
+import sys
 from dataclasses import asdict, dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 
 from shotdex.errors import UserError
 from shotdex.storage import digest, write_json
 
-_SMALL_FILES = ["*.json", "*.txt", "*.model"]
+_SMALL_FILES = (".json", ".txt", ".model")
+_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 
 
 @dataclass(frozen=True)
@@ -48,22 +51,46 @@ def folder_revision(folder: Path) -> str:
 
 
 def _snapshot(name: str, revision: str | None) -> Path:
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    """Needs no network once the model is in the hub's cache."""
+    from huggingface_hub import try_to_load_from_cache
 
-    config = try_to_load_from_cache(name, "config.json", revision=revision)
-    if isinstance(config, str) and _has_weights(Path(config).parent):
-        return Path(config).parent
     try:
-        # The weights come last, so that their presence means the download is complete.
-        folder = Path(snapshot_download(name, revision=revision, allow_patterns=_SMALL_FILES))
-        for weights in ("model*.safetensors", "pytorch_model*.bin"):
-            snapshot_download(name, revision=folder.name, allow_patterns=weights)
-            if _has_weights(folder):
-                return folder
+        config = try_to_load_from_cache(name, "config.json", revision=revision)
+        cached = isinstance(config, str) and _has_weights(Path(config).parent)
+        folder = Path(str(config)).parent if cached else _download(name, revision)
     except Exception as error:  # the hub's client raises its HTTP library's errors as well
-        reason = str(error).strip().splitlines()[0]
-        raise UserError(f"could not download the model {name}: {reason}") from error
-    raise UserError(f"the model {name} has no PyTorch or safetensors weights")
+        raise UserError(f"could not download the model {name}: {_reason(error)}") from error
+    if not _has_weights(folder):
+        raise UserError(f"the model {name} has no PyTorch or safetensors weights")
+    return folder
+
+
+def _download(name: str, revision: str | None) -> Path:
+    """File by file in this thread, so that Ctrl-C need not wait for one to end."""
+    from huggingface_hub import hf_hub_download, list_repo_files, logging
+    from huggingface_hub.utils import disable_progress_bars
+
+    logging.set_verbosity_error()  # it warns of every retry
+    if not sys.stderr.isatty():
+        disable_progress_bars()
+    folder = Path(hf_hub_download(name, "config.json", revision=revision)).parent
+    files = list_repo_files(name, revision=folder.name)
+    weights = next(filter(None, ([f for f in files if fnmatch(f, p)] for p in _WEIGHTS)), [])
+    # The weights come last, so that their presence means the download is complete.
+    for file in [*(file for file in files if file.endswith(_SMALL_FILES)), *weights]:
+        hf_hub_download(name, file, revision=folder.name)
+    return folder
+
+
+def _reason(error: BaseException) -> str:
+    from huggingface_hub import errors
+
+    if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
+        return "there is no such folder, and the hub has no such model that is open to you"
+    if isinstance(error, errors.LocalEntryNotFoundError) and error.__cause__:
+        error = error.__cause__
+    said = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+    return f"{said}. The same command tries again"
 
 
 def _has_weights(folder: Path) -> bool:

@@ -1,46 +1,16 @@
-"""Export a model once on each machine, and run the export without PyTorch."""
+"""Run exported models without PyTorch, compiled once for each kind of processor."""
 
-import subprocess
-import sys
+import os
+import platform
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from shotdex.errors import UserError
-from shotdex.features.model_source import ModelSource
-from shotdex.machine import cache_folder
-from shotdex.storage import atomic, digest
-
-
-def exported(source: ModelSource, exporter: str, version: int | str) -> Path:
-    """The folder that the module `exporter` writes for a model, made now if it is not there."""
-
-    def export(scratch: Path) -> None:
-        print(f"Preparing {source.name} for this machine, once.", file=sys.stderr)
-        # Its own process, so that the memory of PyTorch and the converter is given back.
-        command = [sys.executable, "-m", exporter, str(source.folder()), str(scratch)]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if done.returncode:
-            last_words = done.stderr.strip().rpartition("\n")[2] or "out of memory?"
-            raise UserError(f"could not prepare the model {source.name}: {last_words}")
-
-    folder = cache_folder() / "models" / digest(source.name, source.revision, version)
-    make_once(folder, export)
-    return folder
-
-
-def make_once(path: Path, make: Callable[[Path], None]) -> None:
-    if path.exists():
-        return
-    from filelock import FileLock
-
-    with FileLock(f"{path}.lock"):
-        if not path.exists():
-            with atomic(path) as scratch:
-                make(scratch)
+from shotdex.features.exports import make_once
+from shotdex.storage import digest
 
 
 def cpu_settings(threads: int) -> dict[str, Any]:
@@ -66,9 +36,8 @@ class VectorModel:
             scratch.write_bytes(compiled.export_model().getbuffer())
 
         # Compiling takes longer than a query, and its result suits one processor and release.
-        traits = ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
-        processor = digest(openvino.get_version(), [core.get_property("CPU", t) for t in traits])
-        blob = path.with_name(f"{path.stem}-{processor}.blob")
+        processor = [openvino.get_version(), core.get_property("CPU", "FULL_DEVICE_NAME")]
+        blob = path.with_name(f"{path.stem}-{digest(processor, _instructions())}.blob")
         make_once(blob, compile_to)
         # The compiled model reads its weights from this.
         self._mapped = openvino.Tensor(np.memmap(blob, mode="c"), shared_memory=True)
@@ -77,9 +46,9 @@ class VectorModel:
     def vectors(self, inputs: Iterable[list[np.ndarray]]) -> np.ndarray:
         """(n, dimensions) for n lists of input arrays."""
         # Not OpenVINO's own queue: its Python callbacks can deadlock when the model is freed.
-        # One request more than there are streams, so that none waits for its input.
+        # The next input is prepared only when a stream is idle, so `threads` are busy at most.
         model = self._model
-        limit = int(model.get_property("NUM_STREAMS")) + 1
+        streams = int(model.get_property("NUM_STREAMS"))
         running: deque[Any] = deque()
         rows = []
 
@@ -89,14 +58,26 @@ class VectorModel:
             rows.append(request.get_output_tensor().data[0].copy())
             return request
 
+        idle = None
         for arrays in inputs:
-            request = finish_oldest() if len(running) == limit else model.create_infer_request()
+            request = idle or model.create_infer_request()
             request.start_async(arrays[: len(model.inputs)])
             running.append(request)
+            idle = finish_oldest() if len(running) == streams else None
         while running:
             finish_oldest()
         dimensions = model.output().partial_shape[1].get_length()
         return np.array(rows, np.float32).reshape(len(rows), dimensions)
+
+
+def _instructions() -> list[str]:
+    """Virtual machines give different processors one name, and a user may cap the set."""
+    found = [platform.machine()]
+    found += [os.environ.get(f"{prefix}_MAX_CPU_ISA", "") for prefix in ("ONEDNN", "DNNL")]
+    if (described := Path("/proc/cpuinfo")).exists():
+        with described.open() as lines:
+            found.append(next((x for x in lines if x.startswith(("flags", "Features"))), ""))
+    return found
 
 
 def encodable(text: str) -> str:

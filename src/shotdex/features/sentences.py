@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from shotdex.features.exports import SENTENCES, exported
 from shotdex.features.model_source import ModelSource
-from shotdex.features.runtime import VectorModel, encodable, exported
+from shotdex.features.runtime import VectorModel, encodable
 from shotdex.machine import usable_cores
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-EXPORT_VERSION = "sentences 3"
 
 _LONGEST_QUERY = 2000
 
@@ -22,7 +22,7 @@ class SentenceEncoder:
     def __init__(self, source: ModelSource, threads: int | None = None) -> None:
         self.source = source
         self.threads = threads or usable_cores()
-        self.folder = exported(source, "shotdex.features.sentence_export", EXPORT_VERSION)
+        self.folder = exported(source, SENTENCES)
 
     def texts(self, texts: Iterable[str]) -> np.ndarray:
         """(n, dimensions) for n texts; words past the model's length (about 90) are cut off."""

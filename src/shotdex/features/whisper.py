@@ -15,12 +15,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shotdex.errors import UserError
+from shotdex.features.exports import WHISPER, exported
 from shotdex.features.model_source import ModelSource
-from shotdex.features.runtime import exported
 from shotdex.features.voice import RATE, at_full_level
 from shotdex.inputs.transcripts import Cue
-
-EXPORT_VERSION = "whisper 1"
 
 _PADDING_SECONDS, _SHORTEST_SECONDS, _FULL_SECONDS = 4, 10, 30
 _TOKENS_PER_SECOND = 14
@@ -74,7 +72,7 @@ class Whisper:
     def __init__(self, source: ModelSource, threads: int, language: str | None = None) -> None:
         from faster_whisper import WhisperModel
 
-        folder = exported(source, "shotdex.features.whisper_export", EXPORT_VERSION)
+        folder = exported(source, WHISPER)
         self._whisper = WhisperModel(
             str(folder), "cpu", compute_type="int8", cpu_threads=1, num_workers=threads
         )

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from shotdex.errors import UserError
+from shotdex.features.exports import make_once
 from shotdex.features.model_source import ModelSource
-from shotdex.features.runtime import make_once
 from shotdex.features.sentences import SentenceEncoder
 from shotdex.storage import digest, write_json
 

@@ -63,7 +63,7 @@ def whole_file_ids(files: list[str]) -> dict[str, str]:
     }
 
 
-@step()
+@step(light=True)
 def list_items(job: StepJob, members: Input, shots: Input) -> dict[str, Any]:
     shots_of, keyframes_of = defaultdict(list), defaultdict(list)
     for shot in read_shots(shots.path):

@@ -74,6 +74,7 @@ class Step:
     version: int
     threads: int
     mem_mb: int
+    light: bool
 
     @cached_property
     def stage(self) -> Stage:
@@ -99,15 +100,17 @@ def step(
     version: int = 1,
     threads: int = 1,
     mem_mb: int = 1000,
+    light: bool = False,
 ) -> Callable[[Callable[..., Any]], Step]:
     """Make a function a step. What it returns is stored as `suffix`: .json, .npy or .npz.
 
     With `scope="batch"` it runs for each batch of videos, so new videos redo no old work.
     In the package, raise `version` when a change gives other output; users' files need not.
+    A `light` step takes seconds, so on a cluster it stays on the submitting host.
     """
 
     def register(function: Callable[..., Any]) -> Step:
-        made = Step(function, suffix, scope, version, threads, mem_mb)
+        made = Step(function, suffix, scope, version, threads, mem_mb, light)
         STEPS[made.stage.name] = made
         return made
 

@@ -6,17 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from shotdex.features.model_source import ModelSource, resolve_model
+from shotdex.features.model_source import ModelSource
 from shotdex.features.sentences import SentenceEncoder
 from shotdex.library.job import Job
 from shotdex.storage import atomic
 from shotdex.text.passages import read_passages
 from shotdex.text.windows import stretches, windows
-
-
-def fix_model(job: Job) -> None:
-    """It is exported only when first needed, which footage without text never asks for."""
-    resolve_model(**job.settings).write(job.output)
 
 
 def embed_shard(job: Job) -> None:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from shotdex.features.model_source import resolve_model
+from shotdex.features.exports import is_exported
+from shotdex.features.model_source import ModelSource, resolve_model
 from shotdex.library.artifacts import Artifact
 from shotdex.library.library import Library
 from shotdex.library.stages import MODEL, TEXT_MODEL
@@ -20,7 +21,7 @@ def is_built(library: Library, artifact: Artifact) -> bool:
     return all((library.folder / file).exists() for file in files_of(library, artifact))
 
 
-def download_models(targets: Iterable[Target]) -> None:
+def download_models(targets: Iterable[Target]) -> list[ModelSource]:
     """Done by the main process, which has a terminal for progress and a network."""
     models = {
         library.path(source): source
@@ -28,6 +29,11 @@ def download_models(targets: Iterable[Target]) -> None:
         for source in artifact.upstream().values()
         if source.stage in (MODEL, TEXT_MODEL)
     }
-    for path, model in models.items():
-        if not path.exists():
-            resolve_model(**model.settings)
+    sources = [
+        ModelSource.read(path) if path.exists() else resolve_model(**model.settings)
+        for path, model in models.items()
+    ]
+    for source in sources:
+        if not is_exported(source):  # a library may have come from another machine
+            source.folder()
+    return list(dict.fromkeys(sources))

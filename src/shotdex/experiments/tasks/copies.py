@@ -69,7 +69,7 @@ def evaluate(collection: Collection, part: str, run: Run, answer: Artifact) -> A
     )
 
 
-@step("")
+@step("", light=True)
 def score(
     job: StepJob,
     answer: Input,

@@ -56,7 +56,7 @@ def evaluate(collection: Collection, part: str, run: Run, answer: Artifact) -> A
     return score(answer=answer, truth=known, measure=collection.settings.measure)
 
 
-@step("")
+@step("", light=True)
 def score(job: StepJob, answer: Input, truth: Input, measure: str | None) -> None:
     measures, precisions = subject_scores(answer.load(), truth.load())
     main = {measure: measures[measure]} if measure in measures else {}

@@ -1,0 +1,16 @@
+# Copy this folder to add your site's settings: see docs/cluster.md.
+__use_yte__: true
+__definitions__:
+  - from subprocess import getstatusoutput
+
+executor: slurm
+jobs: 200
+# For the light steps, which stay on this host.
+local-cores: 2
+# Each retry doubles a job's memory and time.
+retries: 2
+keep-going: true
+latency-wait: 60
+slurm-init-seconds-before-status-checks: 10
+# Where a cluster keeps no accounts, sacct never hears of a job and Snakemake would wait for ever.
+slurm-status-command: ?"squeue" if getstatusoutput("sacct --jobs 1")[0] else "sacct"

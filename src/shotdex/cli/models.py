@@ -1,0 +1,49 @@
+"""`shotdex models`: download and export now what a later run would fetch for itself."""
+
+import argparse
+
+from shotdex.cli.named_run import SETTINGS_FILE
+from shotdex.cli.options import add_library_option
+from shotdex.cli.output import add_format_option, print_rows
+from shotdex.features.exports import exported
+from shotdex.features.model_source import ModelSource, resolve_model
+from shotdex.inputs.settings_file import read_settings_file
+from shotdex.library.library import default_library
+from shotdex.location import ready_configuration
+from shotdex.workflow.config import Config
+from shotdex.workflow.plan import plan_workflow
+from shotdex.workflow.targets import download_models
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--configfile",
+        metavar="FILE",
+        help="settings, an experiment, or a ready experiment's name (default: the library's)",
+    )
+    parser.add_argument("--data", metavar="DIR", help="where the experiment's collections are")
+    add_library_option(parser)
+    add_format_option(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    values = {}
+    if args.configfile:
+        values = read_settings_file(ready_configuration(args.configfile))
+    elif (remembered := (args.library or default_library()).expanduser() / SETTINGS_FILE).exists():
+        values = read_settings_file(remembered)
+    config = Config.check(values | ({"data": args.data} if args.data else {}))
+    rows = [
+        {"model": source.name, "revision": source.revision, "export": str(exported(source))}
+        for source in _download(config)
+    ]
+    print_rows(rows, ["model", "revision", "export"], args.format)
+
+
+def _download(config: Config) -> list[ModelSource]:
+    if config.collections and not config.videos:  # only its plan says what its methods load
+        plan = plan_workflow(config)
+        return download_models(plan.libraries + plan.runs)
+    pictures, text = config.pictures, config.text
+    names = [text.sentence_model] + ([] if text.speech == "never" else [text.speech_model])
+    return [resolve_model(pictures.model, pictures.revision), *map(resolve_model, names)]

@@ -1,0 +1,88 @@
+"""Convert a model, once, to a form that runs without PyTorch on any processor."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from shotdex.errors import UserError
+from shotdex.features.model_source import ModelSource
+from shotdex.machine import cache_folder, usable_cores
+from shotdex.storage import atomic, digest
+
+
+class Exporter(NamedTuple):
+    """Change `version` when `module` would write something else."""
+
+    module: str
+    version: int | str
+
+    def folder(self, source: ModelSource) -> Path:
+        return cache_folder() / "models" / digest(source.name, source.revision, self.version)
+
+
+IMAGE_TEXT = Exporter("shotdex.features.export", 1)
+SENTENCES = Exporter("shotdex.features.sentence_export", "sentences 3")
+WHISPER = Exporter("shotdex.features.whisper_export", "whisper 1")
+CLASSIFIER = Exporter("shotdex.features.classifier_export", "classifier 1")
+
+
+def exported(source: ModelSource, exporter: Exporter | None = None) -> Path:
+    """The folder of a model's export, made now if it is not there."""
+    exporter = exporter or _exporter_for(source)
+
+    def export(scratch: Path) -> None:
+        # Its own process, so that the memory of PyTorch and the converter is given back.
+        command = [sys.executable, "-P", "-m", exporter.module, source.folder(), scratch]
+        print(f"Preparing {source.name}, once.", file=sys.stderr)
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as child:
+            _confine(child.pid)
+            said = child.communicate()[1].decode(errors="replace")
+        if child.returncode:
+            last_words = said.strip().rpartition("\n")[2] if child.returncode > 0 else ""
+            reason = last_words or "it was killed; is there enough memory?"
+            raise UserError(f"could not prepare the model {source.name}: {reason}")
+
+    make_once(folder := exporter.folder(source), export)
+    return folder
+
+
+def is_exported(source: ModelSource) -> bool:
+    return any(e.folder(source).exists() for e in (IMAGE_TEXT, SENTENCES, WHISPER, CLASSIFIER))
+
+
+def make_once(path: Path, make: Callable[[Path], None]) -> None:
+    if path.exists():
+        return
+    from filelock import FileLock
+
+    with FileLock(f"{path}.lock"):
+        if path.exists():
+            return
+        try:
+            with atomic(path) as scratch:
+                make(scratch)
+        except OSError:
+            # Some shared disks lock only within one host. Then the first to finish has won.
+            if not path.exists():
+                raise
+
+
+def _exporter_for(source: ModelSource) -> Exporter:
+    config = json.loads((source.folder() / "config.json").read_text())
+    if config.get("model_type") == "whisper":
+        return WHISPER
+    if any("ImageClassification" in name for name in config.get("architectures") or ()):
+        return CLASSIFIER
+    return IMAGE_TEXT if "vision_config" in config else SENTENCES
+
+
+def _confine(process: int) -> None:
+    """OpenVINO's converter and calibration take every core that they may run on."""
+    if sys.platform == "linux":
+        allowed = list(os.sched_getaffinity(0))
+        os.sched_setaffinity(process, random.sample(allowed, min(usable_cores(), len(allowed))))
