@@ -7,3 +7,13 @@ class UserError(Exception):
 
 class MediaError(UserError):
     """A file that cannot be read as media."""
+
+
+class DamageError(UserError):
+    """A file of a library that is not as it was written."""
+
+    def __init__(self, path: object) -> None:
+        super().__init__(f"{path} is damaged: `shotdex index` rebuilds it")
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return UserError, self.args  # for the way back from a worker process

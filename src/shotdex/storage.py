@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,8 +19,7 @@ def digest(*values: object) -> str:
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes the file or folder `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{os.getpid()}-{path.name}")
-    remove(scratch)
+    remove(scratch := _scratch_for(path))
     try:
         yield scratch
         scratch.replace(path)
@@ -28,10 +28,19 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 def remove(path: Path) -> None:
+    """A folder is renamed first, so that an interruption leaves no half of it under its name."""
     if path.is_dir():
-        shutil.rmtree(path)
+        shutil.rmtree(path if is_scratch(path) else path.replace(_scratch_for(path, "gone-")))
     else:
         path.unlink(missing_ok=True)
+
+
+def is_scratch(path: Path) -> bool:
+    return re.match(r"\.\d+~", path.name) is not None
+
+
+def _scratch_for(path: Path, purpose: str = "") -> Path:
+    return path.with_name(f".{os.getpid()}~{purpose}{path.name}")
 
 
 def write_json(path: Path, value: object, compact: bool = False) -> None:

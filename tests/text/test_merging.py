@@ -49,7 +49,7 @@ def build(folder):
         with np.load(library.path(meanings)) as stored:
             assert sorted(stored["vectors"].ravel()) == sorted(window_keys(library.path(shard)))
     build_passage_table(Job(library.path(table), 1))
-    drop_replaced(library, [table, index])
+    drop_replaced(library)
     return heard, [passage.text for passage in read_passages(library.path(table))]
 
 

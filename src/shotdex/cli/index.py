@@ -7,21 +7,20 @@ from pathlib import Path
 
 import yaml
 
+from shotdex.cli.building import build_missing
 from shotdex.cli.named_run import SETTINGS_FILE, add_method_option, named_run, read_settings
-from shotdex.cli.options import add_library_option, positive_integer
+from shotdex.cli.options import add_library_option, add_profile_option, positive_integer
 from shotdex.cli.output import add_format_option, note, print_rows, printable
-from shotdex.cli.progress import IndexProgress, StatusLine, length_in_words
+from shotdex.cli.progress import StatusLine, length_in_words
 from shotdex.library.library import Library
 from shotdex.library.recipes import PARTS, TEXT_PARTS
 from shotdex.library.settings import LibrarySettings
 from shotdex.library.status import file_statuses, outcomes
-from shotdex.library.update import add_and_scan, lock, use_parts
-from shotdex.machine import usable_cores
+from shotdex.library.update import add_and_scan, lock, tidy, use_parts
 from shotdex.storage import atomic
 from shotdex.text.planning import drop_replaced, text_problems, use_text
 from shotdex.text.sidecars import scan_sidecars
-from shotdex.workflow.launch import build
-from shotdex.workflow.targets import download_models, is_built
+from shotdex.workflow.launch import find_profile
 
 _PROBLEMS_SHOWN = 20
 
@@ -30,24 +29,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="folders or files; remembered")
     parts = ",".join([*PARTS, *TEXT_PARTS])
     parser.add_argument("--only", metavar="PARTS", help=f"build only some of {parts}")
-    parser.add_argument("--cores", type=positive_integer, default=usable_cores(), metavar="N")
+    parser.add_argument("--cores", type=positive_integer, metavar="N", help="default: all")
+    add_profile_option(parser)
     parser.add_argument("--model", help="an image-text model's hub name or folder; remembered")
     parser.add_argument("--catalogue", metavar="FILE", help="titles and descriptions; remembered")
     parser.add_argument("--configfile", type=Path, metavar="FILE", help="settings; remembered")
+    parser.add_argument(
+        "--verify", action="store_true", help="read the whole library to find silent damage"
+    )
     add_method_option(parser)
     add_library_option(parser)
     add_format_option(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    profile = args.profile and find_profile(args.profile)
     library, line = Library(args.library, create=bool(args.paths)), StatusLine()
     with lock(library), closing(line):
         settings = _settings(library, args)
+        tidy(library, args.verify)
         named = args.method and named_run(library, args.method, settings=settings)
         parts = args.only and [part.strip().lower() for part in args.only.split(",") if part]
         parts = parts or ([] if named else None)
         wanted, text = use_parts(library, settings, parts), []
         before = set(outcomes(library))
+        drop_replaced(library)
 
         add_and_scan(library, args.paths, lambda n, of: line.show(f"Reading file {n} of {of}"))
         line.close()
@@ -57,15 +63,10 @@ def run(args: argparse.Namespace) -> None:
             wanted += (text := use_text(library, settings, parts))
             if named:
                 scan_sidecars(library, settings.text.catalogue)
-                wanted += named.library_side()
-        if missing := [artifact for artifact in wanted if not is_built(library, artifact)]:
-            download_models((library, artifact) for artifact in missing)
-            progress = IndexProgress(library, missing)
-            config: dict[str, object] = settings.model_dump() | {
-                "runs": {named.name: {}} if named else None
-            }
-            build(library, missing, config, args.cores, lambda: line.show(progress.describe()))
-        drop_replaced(library, text)
+                wanted += (of_run := named.library_side())
+                library.keep(named.name, of_run)
+        runs = {"runs": {named.name: {}} if named else None}
+        build_missing(library, wanted, settings.model_dump() | runs, args.cores, profile)
         for problem in text_problems(library)[:_PROBLEMS_SHOWN] if text else ():
             note(f"text left out: {problem}")
 
@@ -96,9 +97,11 @@ def _summarise(library: Library, known_before: set[str], output_format: str) -> 
     if len(lines) > _PROBLEMS_SHOWN:
         lines[_PROBLEMS_SHOWN:] = [f"and {len(lines) - _PROBLEMS_SHOWN} more: see `shotdex status`"]
     if output_format == "table":
+        removed = sum(record.state == "removed" for record in library.catalogue.files())
         lines.append(
             f"{counts['indexed']} indexed ({new} new, {length_in_words(seconds)} in all), "
-            f"{counts['skipped']} skipped, {counts['missing']} missing. Library: {library.folder}"
+            f"{counts['skipped']} skipped, {counts['missing']} missing"
+            f"{f', {removed} removed by you' if removed else ''}. Library: {library.folder}"
         )
         print(*map(printable, lines), sep="\n")
     else:

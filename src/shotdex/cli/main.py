@@ -10,6 +10,8 @@ from shotdex.errors import UserError
 
 COMMANDS = {
     "index": "add folders or files to the library, and bring it up to date",
+    "remove": "take videos out of the library, with their thumbnails and text",
+    "clean": "reclaim the space of what the library no longer uses",
     "status": "list what is indexed, skipped or missing",
     "shots": "list the shots of files, or of the library",
     "search": "find shots by words, by example, or both",
@@ -20,6 +22,7 @@ COMMANDS = {
     "export": "write a query's hits as a timeline, chapters, clips, a reel or a sheet",
     "serve": "open the library in a browser: search, watch, compare, judge and export",
     "score": "score a run file against judgments",
+    "models": "download and export the models now, for a machine that will be offline",
     "run": "run the Snakemake workflow",
 }
 
@@ -48,9 +51,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (UserError, OSError) as error:
+    except _explicable() as error:
         print(f"shotdex: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _explicable() -> tuple[type[Exception], ...]:
+    """Errors whose message says enough, such as that the disk is full."""
+    import sqlite3
+
+    return UserError, OSError, sqlite3.DatabaseError

@@ -18,8 +18,9 @@ from shotdex.inputs.parts import read_parts
 from shotdex.inputs.transcripts import read_transcripts
 from shotdex.library.artifacts import Artifact
 from shotdex.library.library import Library
+from shotdex.library.repair import redo_for_returned_videos
 from shotdex.library.scan import scan
-from shotdex.library.update import lock, to_retry
+from shotdex.library.update import lock, tidy, to_retry
 from shotdex.library.walk import walk
 from shotdex.location import workflow_folder
 from shotdex.media.formats import has_media_name
@@ -47,7 +48,10 @@ class Collection:
         self._remembered: dict[object, Any] = {}
         self.library = Library(results / name / "library", create=True)
         self._lock = lock(self.library)
+        tidy(self.library)
         self._scan()
+        redo_for_returned_videos(self.library)
+        self.library.refresh()
 
     def path(self, written: str) -> Path:
         if written.startswith(SHIPPED):

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+from shotdex.errors import DamageError
 from shotdex.storage import digest, write_json
 
 STORE = "artifacts"
@@ -74,8 +75,18 @@ class Artifact:
         return _load(store.absolute(), folder)
 
 
+def read_recipe(store: Path, folder: str) -> dict[str, Any] | None:
+    """None unless it is there, and is the one that the folder is named after."""
+    try:
+        recipe = json.loads((store / folder / RECIPE).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+    return recipe if folder.endswith(digest(recipe)) else None
+
+
 @cache
 def _load(store: Path, folder: str) -> Artifact:
-    recipe = json.loads((store / folder / RECIPE).read_text())
+    if (recipe := read_recipe(store, folder)) is None:
+        raise DamageError(store / folder / RECIPE)
     inputs = {name: _load(store, source) for name, source in recipe["inputs"].items()}
     return Artifact(Stage(**recipe["stage"]), recipe["settings"], inputs)

@@ -37,11 +37,17 @@ def work(piece: Piece, info: MediaInfo) -> float:
     return _WORK_PER_FILE + piece.seconds * (1 + pixels_per_second / _PIXELS_PER_WORK)
 
 
-def group_into_batches(pieces: Sequence[T], works: Sequence[float]) -> list[list[T]]:
+def batch_limit(total: float) -> float:
+    """The most work that a batch gets when there is `total` to share out."""
+    return min(max(total / _WANTED_BATCHES, _MIN_BATCH_WORK), _MAX_BATCH_WORK)
+
+
+def group_into_batches(
+    pieces: Sequence[T], works: Sequence[float], limit: float | None = None
+) -> list[list[T]]:
     """Consecutive runs of about equal work."""
     total = sum(works)
-    limit = min(max(total / _WANTED_BATCHES, _MIN_BATCH_WORK), _MAX_BATCH_WORK)
-    share = total / max(1, math.ceil(total / limit))
+    share = total / max(1, math.ceil(total / (limit or batch_limit(total))))
     batches: dict[int, list[T]] = {}
     for piece, size, reached in zip(pieces, works, itertools.accumulate(works), strict=True):
         batches.setdefault(int((reached - size / 2) // share), []).append(piece)

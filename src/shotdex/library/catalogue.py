@@ -5,12 +5,13 @@ import math
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from shotdex.errors import UserError
+from shotdex.library.artifacts import STORE
 from shotdex.library.prescription import Prescription
 from shotdex.media.info import MediaInfo
 from shotdex.storage import digest
@@ -34,13 +35,16 @@ PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
 _LIVE = "video IN (SELECT video FROM files)"
+# A video with prescribed shots takes its facts from the one named after its file's content.
+_DEAD = """id NOT IN (SELECT video FROM files WHERE video NOT NULL
+                      UNION SELECT content FROM files WHERE video NOT NULL)"""
 
 
 class FileRecord(NamedTuple):
     """`signature` is the file's size and times: while they hold, so does `content`."""
 
     path: Path
-    state: Literal["present", "missing", "skipped", "ignored"]
+    state: Literal["present", "missing", "skipped", "ignored", "removed"]
     signature: str | None = None
     inode: str | None = None
     content: str | None = None
@@ -62,17 +66,20 @@ class Catalogue:
 
     def __init__(self, library: Path, create: bool = False) -> None:
         path = library / FILE_NAME
+        is_there = path.is_file()
         if create:
             library.mkdir(parents=True, exist_ok=True)
-        elif not path.is_file():
+        elif not is_there:
             raise UserError(f"no library in {library} yet: run `shotdex index FOLDER` first")
         self.database = sqlite3.connect(path, timeout=60, check_same_thread=False)
         try:
             (version,) = self.database.execute("PRAGMA user_version").fetchone()
         except sqlite3.DatabaseError as error:
-            raise UserError(f"{path} cannot be read: {error}") from error
+            raise _unreadable(path, error) from error
         if version > FORMAT_VERSION:
             raise UserError(f"the library in {library} needs a newer shotdex (format {version})")
+        if version == 0 and is_there and (library / STORE).exists():
+            raise _unreadable(path, "it is empty")
         if version == 0:
             self.database.executescript(_SCHEMA)
 
@@ -119,8 +126,21 @@ class Catalogue:
         return dict(self._rows(f"SELECT batch, sum(seconds) FROM pieces WHERE {_LIVE} GROUP BY 1"))
 
     def state(self) -> str:
-        """Names the set of live videos, and so the artifacts that span the library."""
-        return digest({batch: sorted(videos) for batch, videos in self.live_batches().items()})
+        return state_of(self.live_batches())
+
+    def batch_ids(self) -> set[str]:
+        """Those that hold any video, live or not."""
+        return {batch for (batch,) in self._rows("SELECT DISTINCT batch FROM pieces")}
+
+    def next_batch_id(self, pieces: list[Piece]) -> str:
+        [(number,)] = self._rows("SELECT coalesce(max(number), 0) + 1 FROM batches")
+        return f"{number:06}-{digest(pieces)[:10]}"
+
+    def has_dead(self) -> bool:
+        return bool(self._rows(f"SELECT id FROM videos WHERE {_DEAD} LIMIT 1"))
+
+    def present_videos(self) -> set[str]:
+        return {video for (video,) in self._rows("SELECT video FROM files WHERE state = 'present'")}
 
     def unbatched(self) -> list[str]:
         """Videos that are present and in no batch, in the order of their paths."""
@@ -146,17 +166,38 @@ class Catalogue:
         self.database.execute("REPLACE INTO videos VALUES (?, ?, ?)", row)
 
     def add_batch(self, pieces: list[Piece]) -> None:
-        [(number,)] = self._rows("SELECT coalesce(max(number), 0) + 1 FROM batches")
-        batch = f"{number:06}-{digest(pieces)[:10]}"
-        self.database.execute("INSERT INTO batches VALUES (?, ?)", (number, batch))
+        batch = self.next_batch_id(pieces)
+        self.database.execute("INSERT INTO batches VALUES (NULL, ?)", [batch])
         rows = [(batch, *piece) for piece in pieces]
         self.database.executemany("INSERT INTO pieces VALUES (?, ?, ?, ?, ?)", rows)
+
+    def drop_batches(self, batches: Iterable[str]) -> None:
+        """Their numbers stay taken, so that an id never names two batches."""
+        self.database.executemany("DELETE FROM pieces WHERE batch = ?", [[b] for b in batches])
+
+    def forget_dead(self) -> None:
+        self.database.execute(f"DELETE FROM pieces WHERE ({_LIVE}) IS NOT TRUE")
+        self.database.execute(f"DELETE FROM videos WHERE {_DEAD}")
 
     def unbatch(self, video: str) -> None:
         self.database.execute("DELETE FROM pieces WHERE video = ?", [video])
 
     def _rows(self, query: str, *values: object) -> list[tuple]:
         return self.database.execute(query, values).fetchall()
+
+
+def is_batch_id(key: str) -> bool:
+    return "-" in key
+
+
+def state_of(live_batches: Mapping[str, set[str]]) -> str:
+    """Names the set of live videos, and so the artifacts that span the library."""
+    return digest({batch: sorted(videos) for batch, videos in live_batches.items()})
+
+
+def _unreadable(path: Path, why: object) -> UserError:
+    advice = "restore it from a backup, or delete it and index your folders again"
+    return UserError(f"{path} cannot be read ({why}): {advice}")
 
 
 def _path(raw: bytes) -> Path:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from shotdex.errors import DamageError
+from shotdex.library.seals import is_intact
 from shotdex.storage import atomic
 
 
@@ -12,7 +14,12 @@ from shotdex.storage import atomic
 def reading(path: Path) -> Iterator[sqlite3.Connection]:
     """Open an artifact. It never changes, so it needs no locks, which network disks lack."""
     with closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)) as database:
-        yield database
+        try:
+            yield database
+        except sqlite3.DatabaseError as error:
+            if is_intact(path, thorough=True):
+                raise
+            raise DamageError(path) from error
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """What a rule's script works with: its output, settings and inputs."""
 
+import sqlite3
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -7,8 +8,10 @@ from pathlib import Path
 
 from shotdex.errors import UserError
 from shotdex.library.artifacts import Artifact
-from shotdex.library.library import Library, outputs_in
-from shotdex.storage import remove
+from shotdex.library.identity import unchanged_path
+from shotdex.library.library import Library
+from shotdex.library.seals import seal, seal_of
+from shotdex.library.stages import REOPENING
 
 PROGRESS_PREFIX = "progress "
 
@@ -45,9 +48,17 @@ def run_job(build: Callable[[Job], None]) -> None:
     """Run `build` for the output and thread count on the command line."""
     try:
         job = Job(Path(sys.argv[1]), int(sys.argv[2]))
+        seal_of(job.output).unlink(missing_ok=True)
+        unreached = _unreached(job)
         build(job)
-    except (UserError, OSError) as error:
+        seal(job.output, unreached | _unreached(job))
+    except (UserError, OSError, sqlite3.OperationalError) as error:
         sys.exit(str(error))
-    if job.artifact.stage.scope == "library":
-        for older in set(outputs_in(job.output.parent)) - {job.output}:
-            remove(older)
+
+
+def _unreached(job: Job) -> set[str]:
+    if job.artifact.stage not in REOPENING:
+        return set()
+    catalogue = job.library.catalogue
+    videos = {piece.video for piece in catalogue.pieces(job.batch)}
+    return {video for video in videos if not unchanged_path(catalogue.files_of(video))}

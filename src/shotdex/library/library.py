@@ -2,15 +2,20 @@
 
 import json
 import os
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from shotdex.errors import UserError
-from shotdex.library.artifacts import RECIPE, STORE, Artifact, Stage
-from shotdex.library.catalogue import Catalogue
+from shotdex.errors import DamageError, UserError
+from shotdex.library.artifacts import STORE, Artifact, Stage
+from shotdex.library.catalogue import Catalogue, state_of
+from shotdex.library.seals import is_intact
+from shotdex.library.store import key_of, name_of, outputs_in
 from shotdex.storage import write_json
 
 _IN_USE = "in-use.json"
+_KEPT = "run "
 
 
 def default_library() -> Path:
@@ -34,7 +39,12 @@ class Library:
 
     @cached_property
     def state(self) -> str:
-        return self.catalogue.state()
+        return state_of(self.batches)
+
+    def refresh(self) -> None:
+        """After changing the catalogue."""
+        for name in ("batches", "state"):
+            vars(self).pop(name, None)
 
     def path(self, artifact: Artifact, batch: str = "") -> Path:
         """Where an artifact's file for `batch`, or for the library as it is now, belongs."""
@@ -53,18 +63,53 @@ class Library:
     def replaced_by(self, artifact: Artifact) -> list[str]:
         """Forget the folders that queries read before this built artifact, and return them."""
         in_use = self._in_use()
-        older = [folder for folder in in_use[artifact.stage.name] if folder != artifact.folder]
-        if older:
-            write_json(self.store / _IN_USE, in_use | {artifact.stage.name: [artifact.folder]})
+        folders = in_use[artifact.stage.name]
+        kept = list(dict.fromkeys([folders[0], artifact.folder]))
+        if older := [folder for folder in folders if folder not in kept]:
+            write_json(self.store / _IN_USE, in_use | {artifact.stage.name: kept})
         return older
 
     def find(self, stage: Stage) -> tuple[Artifact, Path] | None:
         """The newest finished output of a stage that spans the library."""
         for folder in self._in_use().get(stage.name, []):
-            built = outputs_in(self.store / folder)
-            if built and (artifact := Artifact.load(self.store, folder)).stage == stage:
-                return artifact, max(built, key=lambda path: path.stat().st_mtime_ns)
+            output = self.latest(folder)
+            if output and (artifact := Artifact.load(self.store, folder)).stage == stage:
+                if not is_intact(output):
+                    raise DamageError(output)
+                return artifact, output
         return None
+
+    def latest(self, folder: str) -> Path | None:
+        """Of an artifact that spans the library, the output for its state, or else the newest."""
+        built = outputs_in(self.store / folder)
+        if len(built) > 1:
+            built.sort(key=lambda path: (key_of(path) != self.state, -path.stat().st_mtime_ns))
+        return next(iter(built), None)
+
+    def uses(self, stage: Stage) -> bool:
+        return stage.name in self._in_use()
+
+    def read_now(self) -> list[Path]:
+        """The outputs that queries would find."""
+        stages = (folders for name, folders in self._in_use().items() if not name.startswith(_KEPT))
+        found = (next(filter(None, map(self.latest, folders)), None) for folders in stages)
+        return list(filter(None, found))
+
+    def keep(self, run: str, artifacts: Iterable[Artifact]) -> None:
+        """Note what a named run needs, so that cleaning spares it."""
+        in_use, folders = self._in_use(), sorted({artifact.folder for artifact in artifacts})
+        if in_use.get(_KEPT + run) != folders:
+            write_json(self.store / _IN_USE, in_use | {_KEPT + run: folders})
+
+    def used_folders(self) -> set[str]:
+        """What queries read or are to read once it is built, what runs need, and their inputs."""
+        used = {name_of(output.parent) for output in self.read_now()}
+        for name, folders in self._in_use().items():
+            used.update(folders if name.startswith(_KEPT) else folders[:1])
+        for folder in list(used):
+            with suppress(DamageError):
+                used.update(Artifact.load(self.store, folder).upstream())
+        return used
 
     def require(self, stage: Stage, only: str) -> tuple[Artifact, Path]:
         """Like `find`; `only` is what to pass to `shotdex index --only` if it is not there."""
@@ -77,9 +122,7 @@ class Library:
 
     def _in_use(self) -> dict[str, list[str]]:
         path = self.store / _IN_USE
-        return json.loads(path.read_text()) if path.exists() else {}
-
-
-def outputs_in(folder: Path) -> list[Path]:
-    """The finished files of one artifact."""
-    return [path for path in folder.glob("[!.]*") if path.name != RECIPE]
+        try:
+            return json.loads(path.read_bytes()) if path.exists() else {}
+        except ValueError:
+            raise DamageError(path) from None

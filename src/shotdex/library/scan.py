@@ -47,6 +47,7 @@ def scan(
 
         present = {record.video for record in current if record.state == "present"}
         gone = [known[path] for path in known.keys() - {record.path for record in current}]
+        gone = [record for record in gone if record.state != "removed"]  # its drive may come back
         missing = {r.path: r for r in gone if keep_missing and r.video and r.video not in present}
         catalogue.put_files(record._replace(state="missing") for record in missing.values())
         catalogue.drop_files(record.path for record in gone if record.path not in missing)
@@ -64,6 +65,14 @@ def _identify_all(
 ) -> list[FileRecord]:
     """A record for each path, reading only the files whose signature is new."""
     moved = {(r.signature, r.inode, r.path.name): r for r in known.values()}
+    # What was removed stays out under any name, unless the user kept a copy of it.
+    removed = {r.content for r in known.values() if r.state == "removed" and r.content}
+    removed -= {record.content for record in known.values() if record.video}
+
+    def was_removed(record: FileRecord) -> bool:
+        before = known.get(record.path)
+        return bool(before and (before.state, before.content) == ("removed", record.content))
+
     records, unread = [], []
     for path, status in found.items():
         if isinstance(status, OSError):
@@ -83,6 +92,8 @@ def _identify_all(
     for done, (record, info) in enumerate(_read_in_parallel(unread), 1):
         if record.signature is None:
             record = _unreachable(record.path, known.get(record.path), record.reason)
+        elif record.content in removed or was_removed(record):
+            record = record._replace(state="removed", video=None)
         elif record.content and info:
             catalogue.put_video(record.content, info, None)
         records.append(record)
@@ -129,6 +140,8 @@ def _is_typescript(path: Path) -> bool:
 
 def _unreachable(path: Path, before: FileRecord | None, why: str | None) -> FileRecord:
     """The cause may pass, so the record has no signature and keeps what was indexed."""
+    if before and before.state == "removed":
+        return before
     if before and before.video:
         return before._replace(state="missing")
     state = "skipped" if has_media_name(path) or not os.path.isfile(path) else "ignored"  # noqa: PTH113

@@ -16,3 +16,6 @@ SCREEN_TEXT = Stage("screen-text", 1, "batch", ".sqlite")
 MEANINGS = Stage("meanings", 1, "single", ".npz")
 PASSAGES = Stage("passages", 1, "library", ".sqlite")
 TEXT = Stage("text", 1, "library")
+
+# These open a video's file again after it was decoded, and do without if it is out of reach.
+REOPENING = (FINGERPRINTS, SCREEN_TEXT)

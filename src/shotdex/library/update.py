@@ -1,5 +1,6 @@
 """Get a library ready for the workflow: lock it, scan its roots, and name what is to be built."""
 
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,6 +10,10 @@ from shotdex.errors import UserError
 from shotdex.library import recipes
 from shotdex.library.artifacts import Artifact
 from shotdex.library.library import Library
+from shotdex.library.merging import merge_small_batches
+from shotdex.library.reclaim import drop_superseded
+from shotdex.library.removal import readmit
+from shotdex.library.repair import redo_for_returned_videos, repair
 from shotdex.library.scan import Report, scan
 from shotdex.library.settings import LibrarySettings
 from shotdex.library.status import outcomes
@@ -25,6 +30,14 @@ def lock(library: Library) -> BaseFileLock:
     return held
 
 
+def tidy(library: Library, thorough: bool = False) -> None:
+    """Begin a run: name and discard what is damaged, and free what earlier runs left."""
+    for path in repair(library, thorough):
+        print(f"damaged, so it will be made again: {path}", file=sys.stderr)
+    drop_superseded(library)
+    library.refresh()
+
+
 def to_retry(library: Library) -> list[str]:
     return [video for video, outcome in outcomes(library).items() if outcome.retry]
 
@@ -32,8 +45,17 @@ def to_retry(library: Library) -> list[str]:
 def add_and_scan(
     library: Library, paths: Iterable[str | Path], report: Report = lambda done, total: None
 ) -> None:
-    roots = absolute_roots(paths, library.catalogue.roots())
-    scan(library.catalogue, roots, to_retry(library), report=report)
+    catalogue = library.catalogue
+    known, batches = catalogue.roots(), catalogue.batch_ids()
+    roots = absolute_roots(paths, known)
+    scan(catalogue, roots, to_retry(library), report=report)
+    # Naming a removed file or its folder asks for it back; naming a root again does not.
+    if readmit(catalogue, set(roots).difference(known, *(root.parents for root in known))):
+        scan(catalogue, roots, report=report)
+    redo_for_returned_videos(library)
+    if catalogue.batch_ids() - batches:  # the indexes have to be joined again anyway
+        merge_small_batches(library)
+    library.refresh()
 
 
 def use_parts(

@@ -1,6 +1,6 @@
 """Which text artifacts a library needs, given its settings, its sidecars and what is built."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -116,13 +116,14 @@ def text_problems(library: Library) -> list[str]:
     return [*sidecar_warnings(library), *dict.fromkeys(of_units)]
 
 
-def drop_replaced(library: Library, artifacts: Sequence[Artifact]) -> None:
+def drop_replaced(library: Library) -> None:
     """Each change to a sidecar names a new table and index; free the space of the old ones."""
+    artifacts = [found[0] for found in map(library.find, (stages.PASSAGES, stages.TEXT)) if found]
     replaced = [folder for artifact in artifacts for folder in library.replaced_by(artifact)]
     for folder in replaced:
         discard_artifact(library.store, folder)
     if replaced:
-        drop_merged_recipes(library, {f for artifact in artifacts for f in artifact.upstream()})
+        drop_merged_recipes(library, library.used_folders())
 
 
 def _index(passages: Artifact, shards: list[Shard], model: Artifact) -> Artifact:

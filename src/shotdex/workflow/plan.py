@@ -9,10 +9,10 @@ from shotdex.errors import UserError
 from shotdex.library import recipes
 from shotdex.library.library import Library
 from shotdex.library.settings import LibrarySettings
-from shotdex.library.update import add_and_scan, lock, use_parts
+from shotdex.library.update import add_and_scan, lock, tidy, use_parts
 from shotdex.methods.steps import STEPS, Step
 from shotdex.storage import write_json
-from shotdex.text.planning import use_text
+from shotdex.text.planning import drop_replaced, use_text
 from shotdex.text.sidecars import scan_sidecars
 from shotdex.workflow.config import Config
 from shotdex.workflow.targets import Target, files_of
@@ -64,6 +64,8 @@ def plan_workflow(config: Config) -> Plan:
 def _plan_library(config: Config) -> Plan:
     library = Library(RESULTS / "library", create=True)
     held = lock(library)
+    tidy(library)
+    drop_replaced(library)
     add_and_scan(library, config.videos)
     artifacts = use_parts(library, config) + use_text(library, config)
     targets = [(library, artifact) for artifact in artifacts]
@@ -94,6 +96,7 @@ def _plan_experiments(config: Config) -> Plan:
     for collection in collections:
         # The sample is there to be tried out. Elsewhere, only what costs little on top of the runs.
         mine = [artifact for library, artifact in plan.runs if library is collection.library]
+        collection.library.keep("experiments", mine)
         cheap = ["pictures"] if any(vectors in artifact.upstream() for artifact in mine) else []
         parts = use_parts(collection.library, config, None if collection.settings.sample else cheap)
         parts += use_text(collection.library, config) if collection.settings.sample else []

@@ -1,0 +1,40 @@
+"""Have the workflow build what a locked library lacks, with a line of progress."""
+
+import shutil
+from collections.abc import Sequence
+from contextlib import closing
+
+from shotdex.cli.progress import IndexProgress, StatusLine
+from shotdex.errors import UserError
+from shotdex.library.artifacts import Artifact
+from shotdex.library.library import Library
+from shotdex.library.repair import repair
+from shotdex.workflow.launch import build
+from shotdex.workflow.targets import download_models, is_built
+
+# A failed job deletes its unfinished file, so a disk that was full has some room again.
+_NEARLY_FULL_BYTES = 500e6
+
+
+def build_missing(
+    library: Library,
+    wanted: Sequence[Artifact],
+    config: dict[str, object],
+    cores: int | None,
+    profile: str | None = None,
+) -> None:
+    if not (missing := [artifact for artifact in wanted if not is_built(library, artifact)]):
+        return
+    download_models((library, artifact) for artifact in missing)
+    progress = IndexProgress(library, missing)
+    try:
+        with closing(StatusLine()) as line:
+            build(library, missing, config, cores, lambda: line.show(progress.describe()), profile)
+    except UserError as error:
+        if (free := shutil.disk_usage(library.folder).free) > _NEARLY_FULL_BYTES:
+            raise
+        advice = "Make room and run the same command; finished work is kept"
+        raise UserError(f"{error}. Its disk has only {free / 1e6:.0f} MB free. {advice}") from error
+    # Reading the new files back now also spares the first query that.
+    for path in repair(library):
+        raise UserError(f"{path} did not read back as written; check the disk and run this again")

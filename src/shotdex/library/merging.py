@@ -1,0 +1,130 @@
+"""Rewrite batches as one, without their dead videos. No video is read and no model loaded."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from shotdex.library.artifacts import Artifact
+from shotdex.library.batches import batch_limit, group_into_batches, work
+from shotdex.library.database import creating, reading
+from shotdex.library.library import Library
+from shotdex.library.seals import seal, unreached_videos
+from shotdex.library.stages import DECODED
+from shotdex.library.store import stored_artifacts
+from shotdex.storage import atomic
+
+# Fewer small batches than this cost less than rewriting them.
+_SMALL_BATCHES_TO_MERGE = 10
+
+Live = Mapping[str, set[str]]
+
+
+def merge_small_batches(library: Library) -> None:
+    """Keep a library that grows by small additions in about as few batches as one indexed whole."""
+    catalogue = library.catalogue
+    if len(live := catalogue.live_batches()) < _SMALL_BATCHES_TO_MERGE:
+        return
+    infos = catalogue.infos()
+    works = {
+        batch: sum(work(p, infos[p.video]) for p in catalogue.pieces(batch) if p.video in videos)
+        for batch, videos in live.items()
+    }
+    limit = batch_limit(sum(works.values()))
+    small = [batch for batch in live if works[batch] < limit / 2]
+    if len(small) < _SMALL_BATCHES_TO_MERGE:
+        return
+    # Only batches that have the same things built, so that no work is lost.
+    artifacts, alike = _per_batch_artifacts(library), defaultdict(list)
+    for batch in small:
+        alike[_built(library, artifacts, batch)].append(batch)
+    for built, batches in alike.items():
+        if built and len(batches) >= _SMALL_BATCHES_TO_MERGE:
+            for group in group_into_batches(batches, [works[b] for b in batches], limit):
+                if len(group) > 1:
+                    _merge(library, built, {batch: live[batch] for batch in group})
+
+
+def erase_dead_videos(library: Library) -> None:
+    """Rewrite each batch whose files hold a video that is no longer live in it."""
+    artifacts = _per_batch_artifacts(library)
+    for batch, videos in library.catalogue.live_batches().items():
+        built = _built(library, artifacts, batch)
+        held = {piece.video for piece in library.catalogue.pieces(batch)}
+        for decoded in (artifact for artifact in built if artifact.stage.name == DECODED.name):
+            with reading(library.path(decoded, batch)) as database:
+                held.update(video for (video,) in database.execute("SELECT video FROM pieces"))
+        if held - videos:
+            _merge(library, built, {batch: videos})
+
+
+def _per_batch_artifacts(library: Library) -> list[Artifact]:
+    return [a for a in stored_artifacts(library.store) if a.stage.scope == "batch"]
+
+
+def _built(library: Library, artifacts: list[Artifact], batch: str) -> tuple[Artifact, ...]:
+    return tuple(artifact for artifact in artifacts if library.path(artifact, batch).exists())
+
+
+def _merge(library: Library, artifacts: Sequence[Artifact], live: Live) -> None:
+    """The catalogue changes last, so an interruption leaves only files that nothing reads."""
+    catalogue = library.catalogue
+    pieces = sorted(p for batch in live for p in catalogue.pieces(batch) if p.video in live[batch])
+    merged = catalogue.next_batch_id(pieces)
+    for artifact in artifacts:
+        sources = {library.path(artifact, batch): videos for batch, videos in live.items()}
+        output = library.path(artifact, merged)
+        if artifact.stage.suffix == ".sqlite":
+            _merge_tables(sources, output)
+        elif artifact.stage.suffix == ".npy":
+            _merge_matrices(library, artifact, live, output)
+        if output.exists():  # the workflow makes the others again, from these
+            seal(output, {v for path in sources for v in sources[path] & {*unreached_videos(path)}})
+    with catalogue.database:
+        catalogue.drop_batches(live)
+        catalogue.add_batch(pieces)
+
+
+def _merge_tables(sources: Mapping[Path, set[str]], output: Path) -> None:
+    """Copies the live rows of each table that has a `video`, and numbers `row` afresh."""
+    with reading(next(iter(sources))) as first:
+        schema = first.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL").fetchall()
+    with creating(output, "".join(f"{statement};" for (statement,) in schema)) as merged:
+        for path, videos in sources.items():
+            with reading(path) as source:
+                for (table,) in source.execute("SELECT name FROM sqlite_master WHERE type='table'"):
+                    _copy_rows(source, merged, table, videos)
+
+
+def _copy_rows(
+    source: sqlite3.Connection, merged: sqlite3.Connection, table: str, videos: set[str]
+) -> None:
+    rows = source.execute(f'SELECT * FROM "{table}"')
+    columns = [name for name, *_ in rows.description]
+    if "video" in columns:
+        numbered = f'(SELECT coalesce(max(row) + 1, 0) FROM "{table}")'
+        values = [numbered if name == "row" else f":{name}" for name in columns]
+        named = (dict(zip(columns, row, strict=True)) for row in rows)
+        insert = f'INSERT INTO "{table}" VALUES ({", ".join(values)})'
+        merged.executemany(insert, (row for row in named if row["video"] in videos))
+
+
+def _merge_matrices(library: Library, artifact: Artifact, live: Live, output: Path) -> None:
+    """Writes nothing unless each has one row for each keyframe."""
+    import numpy as np
+
+    sources = [a for a in artifact.upstream().values() if a.stage.name == DECODED.name]
+    if len(sources) != 1 or not all(library.path(sources[0], batch).exists() for batch in live):
+        return
+    blocks = []
+    for batch, videos in live.items():
+        with reading(library.path(sources[0], batch)) as decoded:
+            owners = decoded.execute("SELECT video FROM keyframes ORDER BY row").fetchall()
+        matrix = np.load(library.path(artifact, batch))
+        if matrix.shape[:1] != (len(owners),):
+            return
+        blocks.append(matrix[np.array([video in videos for (video,) in owners], bool)])
+    # A step need not know its width for a batch without keyframes.
+    blocks = [block for block in blocks if len(block)] or blocks[:1]
+    with atomic(output) as scratch:
+        np.save(scratch, np.concatenate(blocks))

@@ -1,0 +1,68 @@
+"""Clear away what is damaged or was left unfinished, so that the workflow makes it again."""
+
+import json
+from pathlib import Path
+
+from shotdex.library.artifacts import RECIPE, read_recipe
+from shotdex.library.catalogue import is_batch_id
+from shotdex.library.library import Library
+from shotdex.library.seals import is_intact, output_of, unreached_videos
+from shotdex.library.stages import REOPENING
+from shotdex.library.store import (
+    artifact_folders,
+    discard,
+    discard_dependents,
+    key_of,
+    name_of,
+    outputs_in,
+)
+from shotdex.storage import is_scratch, remove
+
+# Each run writes these again.
+_NOTES = ("artifacts/in-use.json", "sidecars.json")
+
+
+def repair(library: Library, thorough: bool = False) -> list[Path]:
+    """For a locked library. Returns the files that were damaged."""
+    store = library.store
+    notes = [path for name in _NOTES if _is_broken(path := library.folder / name)]
+    recipes, outputs = [], []
+    for folder in artifact_folders(store):
+        entries = list(folder.iterdir())
+        for unfinished in filter(is_scratch, entries):
+            remove(unfinished)
+        if folder / RECIPE in entries and read_recipe(store, name_of(folder)) is None:
+            recipes.append(folder / RECIPE)
+        sealed = filter(None, map(output_of, (e for e in entries if not is_scratch(e))))
+        outputs += [output for output in sealed if not is_intact(output, thorough)]
+
+    discard_dependents(store, outputs)  # first, or an interruption would leave them behind
+    discard(outputs)
+    for recipe in recipes:
+        # Planning writes the recipe again, and then finds a batch's files by their names.
+        discard(path for path in outputs_in(recipe.parent) if not is_batch_id(key_of(path)))
+    scratch = (p for folder in (library.folder, store, *store.glob("*/")) for p in folder.iterdir())
+    for path in (*notes, *recipes, *filter(is_scratch, scratch)):
+        remove(path)
+    return [*notes, *recipes, *outputs]
+
+
+def redo_for_returned_videos(library: Library) -> None:
+    """Discard the outputs that were made while a file, now present again, was out of reach."""
+    present = library.catalogue.present_videos()
+    partial = [
+        output
+        for stage in REOPENING
+        for folder in (library.store / stage.name).glob("*")
+        for output in outputs_in(folder)
+        if present.intersection(unreached_videos(output))
+    ]
+    discard_dependents(library.store, partial)
+    discard(partial)
+
+
+def _is_broken(path: Path) -> bool:
+    try:
+        return path.exists() and not isinstance(json.loads(path.read_bytes()), dict)
+    except ValueError:
+        return True
