@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from shotdex.copies.footage import Footage, held, inside_borders
 from shotdex.copies.insets import find_insets
-from shotdex.copies.landmarks import RATE, STEPS_PER_SECOND, echoes, library_landmarks
+from shotdex.copies.landmarks import RATE, STEPS_PER_SECOND, echoes, library_landmarks, query_pairs
 from shotdex.copies.regions import describe_boxes, reoriented
 from shotdex.copies.timing import runs
 from shotdex.copies.views import ORIENTATIONS
@@ -59,7 +59,7 @@ def at_landmark_rate(sound):
 def test_transformed_sound_is_found_at_its_offset(name):
     landmarks = np.sort(library_landmarks(at_landmark_rate(tune(30, 0)), start=100.0))
     query = transform_sound(name, cut(tune(30, 0), 7.1, 13, SOUND_RATE), np.random.default_rng(0))
-    (echo,) = echoes(at_landmark_rate(query), landmarks)
+    (echo,) = echoes(query_pairs(at_landmark_rate(query)), landmarks)
     assert echo.lag / STEPS_PER_SECOND == pytest.approx(107.1, abs=0.05)
 
 
@@ -69,4 +69,4 @@ def test_other_music_silence_and_a_test_tone_are_not_found():
     sound = np.concatenate([at_landmark_rate(tune(60, 0)), quiet, tone])
     landmarks = np.sort(library_landmarks(sound, 0.0))
     for query in (at_landmark_rate(tune(30, 1)), quiet, tone):
-        assert list(echoes(query, landmarks)) == []
+        assert list(echoes(query_pairs(query), landmarks)) == []

@@ -35,14 +35,11 @@ def plan(run: Run[CopyRunSettings]) -> Artifact:
 @step("", mem_mb=2000)
 def index(job: StepJob, part: Input, fingerprints: Input, layout: int) -> None:
     """`layout` is there so that a new form of index is built anew."""
-    from shotdex.copies.index import write_index
+    from shotdex.copies.indexing import write_index
 
-    batches: dict[str, list] = {v: [] for v in sorted({item.video for item in Part(part).items})}
-    for batch, videos in job.library.batches.items():
-        for video in batches.keys() & videos:
-            batches[video].append(fingerprints.of(batch).path)
-    job.output.rmdir()  # `write_index` makes the folder
-    write_index(job.output, batches)
+    wanted = {item.video for item in Part(part).items}
+    batches = ((batch, videos & wanted) for batch, videos in job.library.batches.items())
+    write_index(job.output, [(fingerprints.of(b).path, videos) for b, videos in batches if videos])
 
 
 @step()

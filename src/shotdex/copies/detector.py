@@ -61,7 +61,7 @@ class CopyDetector:
         self.is_current = folder.name == library.state
         self._index = FingerprintIndex(folder)
         self._decoded = artifact.inputs["fingerprints"].inputs["decoded"]
-        self._numbers = {entry.video: n for n, entry in enumerate(self._index.entries)}
+        self._numbers = {tally.video: n for n, tally in enumerate(self._index.tallies)}
         self._reference = cache(self._open_reference)
 
     @property
@@ -116,7 +116,7 @@ class CopyDetector:
         if window is None and info.kind != "audio":
             raise MediaError("no picture could be decoded")
         return {
-            self._index.entries[number].video: [
+            self._index.tallies[number].video: [
                 _fitted(span, info, self._reference(number).info) for span in spans
             ]
             for number, spans in matcher.spans(has_pictures=window is not None).items()
@@ -124,9 +124,9 @@ class CopyDetector:
         }
 
     def _open_reference(self, number: int) -> Reference:
-        entry = self._index.entries[number]
-        batches = [self.library.path(self._decoded, batch) for batch in entry.batches]
-        return Reference(self.catalogue, entry.video, batches)
+        video = self._index.tallies[number].video
+        batches = [self.library.path(self._decoded, batch) for batch in self._index.batches[video]]
+        return Reference(self.catalogue, video, batches)
 
 
 def _fitted(span: Span, query: MediaInfo, video: MediaInfo) -> Span:

@@ -2,7 +2,7 @@
 
 import itertools
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -22,42 +22,66 @@ from shotdex.media.audio import read_sound
 
 PLACE = np.dtype([("time", "<f4"), ("box", "<f2", 4)])
 
-_SCHEMA = """
+SCHEMA = """
 CREATE TABLE fingerprints (video TEXT, start REAL, places BLOB, descriptors BLOB, landmarks BLOB);
 CREATE INDEX fingerprints_by_video ON fingerprints (video, start);
 """
 _DESCRIPTOR_SCALE = 200
-_SAMPLES_AT_ONCE = 360
+_SAMPLES_AT_ONCE = 180  # more would not stay in the processor's cache
 _SOUND_SECONDS_AT_ONCE = 600
 
 
 class Fingerprints(NamedTuple):
+    """Of one piece of a video. `codes` are its regions' descriptors as (n, 64) int8."""
+
     places: np.ndarray
-    descriptors: np.ndarray
+    codes: np.ndarray
     landmarks: np.ndarray
+
+    def descriptors(self, stride: int = 1) -> np.ndarray:
+        return self.codes[::stride] * np.float32(1 / _DESCRIPTOR_SCALE)
+
+
+class Tally(NamedTuple):
+    """How many fingerprints a video has. They differ only if some of it could not be read."""
+
+    video: str
+    regions: int
+    landmarks: int
+
+    def plus(self, other: "Tally | None") -> "Tally":
+        _, regions, landmarks = other or ("", 0, 0)
+        return Tally(self.video, self.regions + regions, self.landmarks + landmarks)
 
 
 def fingerprint_batch(job: Job) -> None:
     catalogue = job.library.catalogue
     pieces = catalogue.pieces(job.batch)
-    with reading(job.input("decoded")) as samples, creating(job.output, _SCHEMA) as output:
+    with reading(job.input("decoded")) as samples, creating(job.output, SCHEMA) as output:
         for done, piece in enumerate(pieces, 1):
             blobs = (*_pictures(samples, piece), _sound(catalogue, piece))
             output.execute("INSERT INTO fingerprints VALUES (?, ?, ?, ?, ?)", (*piece[:2], *blobs))
             job.report(done / len(pieces))
 
 
-def read_fingerprints(batch: Path, video: str) -> Iterator[Fingerprints]:
-    """Those of each piece of the video that is in the batch."""
+def read_fingerprints(batches: Iterable[Path], video: str) -> Iterator[Fingerprints]:
+    """Those of each piece of the video that is in the batches."""
     query = "SELECT places, descriptors, landmarks FROM fingerprints WHERE video = ? ORDER BY start"
+    for batch in batches:
+        with reading(batch) as database:
+            for places, codes, landmarks in database.execute(query, [video]):
+                yield Fingerprints(
+                    np.frombuffer(places, PLACE),
+                    np.frombuffer(codes, np.int8).reshape(-1, DIMENSIONS),
+                    np.frombuffer(landmarks, "<u8"),
+                )
+
+
+def read_tallies(batch: Path) -> list[Tally]:
+    """SQLite knows a blob's length without reading it."""
+    query = "SELECT video, length(places) / ?, length(landmarks) / 8 FROM fingerprints"
     with reading(batch) as database:
-        for places, descriptors, landmarks in database.execute(query, [video]):
-            codes = np.frombuffer(descriptors, np.int8).reshape(-1, DIMENSIONS)
-            yield Fingerprints(
-                np.frombuffer(places, PLACE),
-                codes / np.float32(_DESCRIPTOR_SCALE),
-                np.frombuffer(landmarks, "<u8"),
-            )
+        return list(map(Tally._make, database.execute(query, [PLACE.itemsize])))
 
 
 def _pictures(samples: sqlite3.Connection, piece: Piece) -> tuple[bytes, bytes]:

@@ -97,15 +97,30 @@ def stacked(pictures: np.ndarray, gutter: int) -> np.ndarray:
 def inside_borders(pictures: np.ndarray) -> Box:
     """What is left of (frames, rows, columns) pictures without the flat bars they all have."""
 
-    def extent(part: np.ndarray, axis: int) -> tuple[int, int]:
-        flat = part.std(axis=axis, dtype=np.float32).max(axis=0) < _BORDER_DEVIATION
-        level = part.mean(axis=(0, axis), dtype=np.float32)
-        # A bar has one brightness; a clear sky shades gradually.
-        before = np.argmin(flat & (abs(level - level[0]) < 2 * _BORDER_DEVIATION))
-        after = np.argmin((flat & (abs(level - level[-1]) < 2 * _BORDER_DEVIATION))[::-1])
-        first, last = int(before), len(flat) - int(after)
-        return (first, last) if last - first >= len(flat) / 5 else (0, len(flat))
-
-    top, bottom = extent(pictures[:, :, ::3], 2)
-    left, right = extent(pictures[:, top:bottom:3], 1)
+    top, bottom = _inside_bars(pictures[:, :, ::3])
+    left, right = _inside_bars(pictures[:, top:bottom:3].swapaxes(1, 2))
     return left, top, right, bottom
+
+
+def _inside_bars(pictures: np.ndarray) -> tuple[int, int]:
+    """The first row below the upper bar, and the first row of the lower one."""
+    rows = pictures.shape[1]
+    # Most pictures have none, which the spread of their outermost rows shows at a glance.
+    if (_deviations(pictures[:, :: max(rows - 1, 1)])[1] >= _BORDER_DEVIATION).all():
+        return 0, rows
+    level, deviation = _deviations(pictures)
+    flat = deviation < _BORDER_DEVIATION
+    # A bar has one brightness; a clear sky shades gradually.
+    before = np.argmin(flat & (abs(level - level[0]) < 2 * _BORDER_DEVIATION))
+    after = np.argmin((flat & (abs(level - level[-1]) < 2 * _BORDER_DEVIATION))[::-1])
+    first, last = int(before), rows - int(after)
+    return (first, last) if last - first >= rows / 5 else (0, rows)
+
+
+def _deviations(pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's mean brightness, and its largest standard deviation in any frame."""
+    values, count = pictures.astype(np.float32), pictures.shape[2]
+    means = values @ np.full(count, 1 / count, np.float32)
+    values -= means[..., None]
+    variances = np.einsum("frc,frc->fr", values, values).max(axis=0) / count
+    return means.sum(axis=0) / len(means), np.sqrt(variances)

@@ -12,9 +12,12 @@ import numpy as np
 
 RATE = 8000
 STEP_BITS = 40
+STEP_MASK = (1 << STEP_BITS) - 1
 STEPS_PER_SECOND = RATE / 256
 
-_HOP, _WINDOW = 256, 512
+_HOP, _WINDOW, _LOWEST_BIN, _BINS = 256, 512, 4, 236
+_TAPER = np.hanning(_WINDOW).astype(np.float32)
+_STEPS_AT_ONCE = 128  # so that they stay in the processor's cache
 # A peak tops this many steps and frequency bins; stands out from what its bin usually holds, so
 # that hum and test tones give none; and is louder than the dither of a silent track.
 _PEAK_AREA = np.ones((11, 19), np.uint8)
@@ -25,7 +28,6 @@ _MAX_STEPS_APART = 63
 # The commonest hashes are passed over beyond this, so the work does not grow with the library.
 _MAX_HITS = 200_000
 _MIN_PEAKS, _LONGEST_GAP_SECONDS, _SHORTEST_SECONDS = 9, 4.0, 1.5
-_STEP_MASK = (1 << STEP_BITS) - 1
 
 
 class Echo(NamedTuple):
@@ -43,13 +45,18 @@ def library_landmarks(sound: np.ndarray, start: float) -> np.ndarray:
     return (hashes << STEP_BITS | steps + round(start * STEPS_PER_SECOND)).astype(np.uint64)
 
 
-def echoes(
-    sound: np.ndarray, landmarks: np.ndarray, ignored: Iterable[range] = ()
-) -> Iterator[Echo]:
-    """Find stretches of `sound` in sorted `landmarks`, leaving out the `ignored` steps."""
+def query_pairs(sound: np.ndarray) -> np.ndarray:
+    """(2, n): hashes and their steps, many more than the library keeps."""
     # The library's steps may fall between ours, so we also listen half a step later.
     heard = [_pairs(sound[n:], _QUERY_PEAKS_PER_SECOND, _QUERY_PAIRS) for n in (0, _HOP // 2)]
-    hashes, steps = np.unique(np.hstack(heard), axis=1)
+    return np.unique(np.hstack(heard), axis=1)
+
+
+def echoes(
+    pairs: np.ndarray, landmarks: np.ndarray, ignored: Iterable[range] = ()
+) -> Iterator[Echo]:
+    """Find stretches of a query in sorted `landmarks`, leaving out the `ignored` steps."""
+    hashes, steps = pairs
     first, last = (
         np.searchsorted(landmarks, ((hashes + n) << STEP_BITS).astype(np.uint64)) for n in (0, 1)
     )
@@ -57,7 +64,7 @@ def echoes(
     rarest = rarest[np.cumsum((last - first)[rarest]) <= _MAX_HITS]
     counts = (last - first)[rarest]
     rows = np.repeat(last[rarest] - np.cumsum(counts), counts) + np.arange(counts.sum())
-    theirs, ours = landmarks[rows].astype(np.int64) & _STEP_MASK, np.repeat(steps[rarest], counts)
+    theirs, ours = landmarks[rows].astype(np.int64) & STEP_MASK, np.repeat(steps[rarest], counts)
     wanted = np.ones(len(theirs), bool)
     for stretch in ignored:
         wanted &= (theirs < stretch.start) | (theirs >= stretch.stop)
@@ -97,11 +104,20 @@ def _peaks(sound: np.ndarray, per_second: int) -> tuple[np.ndarray, np.ndarray]:
     if len(sound) < _WINDOW or not sound.any():
         return np.zeros(0, np.int64), np.zeros(0, np.int64)
     windows = np.lib.stride_tricks.sliding_window_view(sound, _WINDOW)[::_HOP]
-    spectrum = np.fft.rfft(windows * np.hanning(_WINDOW).astype(np.float32))
-    level = np.log(abs(spectrum[:, 4:240]) + np.float32(_MIN_MAGNITUDE))
-    rise = level - cv2.blur(level, (1, 47))
-    steps, bins = np.nonzero((level == cv2.dilate(level, _PEAK_AREA)) & (rise > _MIN_RISE))
+    level = np.concatenate(
+        [_levels(windows[n : n + _STEPS_AT_ONCE]) for n in range(0, len(windows), _STEPS_AT_ONCE)]
+    )
+    tops = np.flatnonzero(level == cv2.dilate(level, _PEAK_AREA))
+    rise = level.take(tops) - cv2.blur(level, (1, 47)).take(tops)
+    tops, rise = tops[rise > _MIN_RISE], rise[rise > _MIN_RISE]
+    steps, bins = np.divmod(tops, level.shape[1])
     seconds = steps // 32
-    order = np.lexsort((-(level + rise)[steps, bins], seconds))
+    order = np.lexsort((-level.take(tops) - rise, seconds))
     keep = np.sort(order[np.arange(len(order)) - np.searchsorted(seconds, seconds) < per_second])
     return steps[keep], bins[keep]
+
+
+def _levels(windows: np.ndarray) -> np.ndarray:
+    # Each row holds the constant term, then every bin's real and imaginary part.
+    packed = cv2.dft(windows * _TAPER, flags=cv2.DFT_ROWS)[:, 2 * _LOWEST_BIN - 1 :]
+    return np.log(abs(packed[:, : 2 * _BINS].view(np.complex64)) + np.float32(_MIN_MAGNITUDE))

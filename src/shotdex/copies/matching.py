@@ -10,7 +10,6 @@ from shotdex.copies.confirm import Placed, align, find_frame, measure, place
 from shotdex.copies.evidence import THRESHOLD, score_of_sound
 from shotdex.copies.footage import Footage, inside_borders
 from shotdex.copies.index import FingerprintIndex
-from shotdex.copies.landmarks import STEPS_PER_SECOND, echoes
 from shotdex.copies.reference import Reference
 from shotdex.copies.spans import Span, settled
 from shotdex.copies.timing import Line
@@ -42,11 +41,10 @@ class Matcher:
         # Copies that reached the end of the last window, by video and rough offset.
         self._running: dict[tuple[int, int], Placed] = {}
 
-    def listen(self, start: float, sound: np.ndarray) -> None:
-        for echo in echoes(sound, self._index.landmarks, self._index.steps_of(self._ignored)):
-            video, time = self._index.heard_at(echo.start * STEPS_PER_SECOND + echo.lag)
-            times = (start + echo.start, start + echo.end, time, time + echo.end - echo.start)
-            self._trails[video].heard.append(Span(*times, score_of_sound(echo.peaks), heard=True))
+    def listen(self, start: float, pairs: np.ndarray) -> None:
+        for first, last, video, time, peaks in self._index.listen(pairs, self._ignored):
+            times = (start + first, start + last, time, time + last - first)
+            self._trails[video].heard.append(Span(*times, score_of_sound(peaks), heard=True))
 
     def watch(self, window: Footage) -> None:
         running, self._running = self._running, {}

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from shotdex.copies.footage import Footage, Timed, held
-from shotdex.copies.landmarks import RATE
+from shotdex.copies.landmarks import RATE, query_pairs
 from shotdex.media.audio import read_sound
 from shotdex.media.decode import frames
 from shotdex.media.info import MediaInfo
@@ -41,9 +41,9 @@ def picture_windows(timed: Iterable[Timed], duration: float) -> Iterator[Footage
 
 
 def sound_windows(path: Path, info: MediaInfo) -> Iterator[tuple[float, np.ndarray]]:
-    """Each window's start and samples."""
+    """Each window's start, and the pairs of peaks in it."""
     for start in np.arange(
         0, info.duration if info.has_sound else 0, _SOUND_WINDOW_SECONDS
     ).tolist():
         end = min(start + _SOUND_WINDOW_SECONDS + _OVERLAP_SECONDS, info.duration)
-        yield start, read_sound(path, info, RATE, start, end)
+        yield start, query_pairs(read_sound(path, info, RATE, start, end))

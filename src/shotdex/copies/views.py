@@ -78,11 +78,11 @@ def _without_repeats(regions: Regions) -> Regions:
     """A still scene would otherwise fill every list of neighbours with itself."""
     keep = np.ones(len(regions.times), bool)
     periods = np.flatnonzero(np.diff(regions.times // _REPEAT_SECONDS)) + 1
-    for rows in np.split(np.arange(len(keep)), periods):
-        part = regions.descriptors[rows]
-        x, y = regions.boxes[rows, :2].T
+    for start, stop in itertools.pairwise([0, *periods, len(keep)]):
+        part, kept = regions.descriptors[start:stop], keep[start:stop]
+        x, y = regions.boxes[start:stop, :2].T
         in_place = abs(x - x[:, None]) + abs(y - y[:, None]) < _REPEAT_DISTANCE
         repeats = np.tril((part @ part.T > _REPEAT_SIMILARITY) & in_place, -1)
-        for row in np.flatnonzero(repeats.any(axis=1)):
-            keep[rows[row]] = not (repeats[row] & keep[rows]).any()
+        for row in np.flatnonzero(repeats.any(axis=1)).tolist():
+            kept[row] = not repeats[row] @ kept
     return regions.take(keep)

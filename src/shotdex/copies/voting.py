@@ -31,6 +31,11 @@ class Hits:
     boxes: np.ndarray
     weights: np.ndarray
 
+    @classmethod
+    def none(cls) -> "Hits":
+        values, boxes, numbers = np.zeros(0), np.zeros((0, 4)), np.zeros(0, int)
+        return cls(values, boxes, numbers, numbers, values, boxes, values)
+
     def __getitem__(self, rows: np.ndarray) -> "Hits":
         return Hits(*(column[rows] for column in vars(self).values()))
 
