@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from shotdex.evaluation.report.content import Curves, Hit, Picture, RunResult, Section, Table
+from shotdex.evaluation.report.content import Hit, Picture, RunResult, Section, Table
 from shotdex.evaluation.report.page import render_report
 from shotdex.evaluation.report.topic_bars import topic_bars
 
@@ -53,17 +53,20 @@ def test_lower_can_be_better(section):
 
 def test_users_text_stays_text():
     text = '"><script>$\\x$'
-    details = {"hits": {text: [Hit(b"a", text, True)]}, "provenance": {text: {text: text}}}
+    details = {
+        "hits": {text: [Hit(b"a", text, True)]},
+        "provenance": {text: text},
+        "warnings": [text],
+    }
     runs = [
         RunResult(text + end, {text: 1.0}, {text: 1.0}, {text: text + end}, text, **details)
         for end in "ab"
     ]
     extras = [
         Table(text, [text], [[text]], text),
-        Curves(text, text, text, {text: ([1, 10], [1, 2])}, log_x=True),
         Picture(text, b"a", text),
     ]
-    section = Section(text, text, [text], runs, (), {text: text}, False, [text], extras)
+    section = Section(text, text, [text], runs, (), {text: text}, False, extras)
     page = render_report([section], text)
     assert "<script" not in page
     assert "&lt;script&gt;$\\x$</text>" in page

@@ -1,9 +1,11 @@
 import pytest
+import yaml
 
 from shotdex.errors import UserError
 from shotdex.experiments.settings import RunEntry
 from shotdex.experiments.sweeps import expand_runs
 from shotdex.methods.names import FileNames
+from shotdex.workflow.config import Config
 
 
 def expand(shared=None, **entries):
@@ -39,11 +41,23 @@ def test_lists_at_any_depth_multiply_with_named_combinations():
         ({"method": "search.scoring"}, "lacks TASK or plan"),
         ({"method": "absent.py"}, "absent.py is not there"),
         ({}, "runs.a needs a `method`"),
+        ({"base": "cmu400"}, "did you mean 'CMU-400'"),
+        ({"base": "best-frame", "xml": {"kind": "adhok"}}, "`kind` is one of adhoc"),
     ],
 )
 def test_a_wrong_run_names_its_fault(entry, cause):
     with pytest.raises(UserError, match=cause):
         expand(a=entry)
+
+
+def test_yaml_may_say_things_briefly():
+    written = "{collections: {2019: {videos: [7, a], validation: '0.3'}}, runs: [CMU1, waseda]}"
+    config = Config.check(yaml.safe_load(written))
+    assert (config.collections["2019"].videos, config.collections["2019"].validation) == (
+        ["7", "a"],
+        0.3,
+    )
+    assert [run.name for run in expand_runs(config.runs, {})] == ["CMU1", "waseda"]
 
 
 def test_file_names_match_as_people_write_them():

@@ -5,6 +5,7 @@ import gc
 from collections.abc import Container, Sequence
 from pathlib import Path
 
+from shotdex.cli.options import positive_integer
 from shotdex.cli.output import add_format_option, note, print_rows
 from shotdex.errors import UserError
 from shotdex.evaluation.runs import Run, read_run
@@ -21,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--run", type=Path, required=True, metavar="FILE", help="trec_eval text or TRECVID XML")
     add(
         "--depth",
-        type=_positive,
+        type=positive_integer,
         metavar="K",
         help=f"score each topic's first K shots (default: {NIST_DEPTH} for infAP, else all)",
     )
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--complete", action="store_true", help="score topics missing from the run as 0")
     add(
         "--cutoffs",
-        type=_positive,
+        type=positive_integer,
         nargs="+",
         default=CUTOFFS,
         metavar="K",
@@ -103,9 +104,3 @@ def _comparison(scores: Scores, other: Scores) -> list[tuple[str, str, float]]:
         rows.append((f"{measure}_difference", "all", mean(differences)))
         rows.append((f"{measure}_p", "all", randomisation_test(ours, theirs)))
     return rows
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) == 0:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)

@@ -45,6 +45,8 @@ class Collection:
         held_out = settings.validation if isinstance(settings.validation, list) else []
         groups = {"test": settings.videos, "train": settings.train, "validation": held_out}
         self._roots = {self.path(root): part for part, roots in groups.items() for root in roots}
+        if len(self._roots) < len({(part, root) for part in groups for root in groups[part]}):
+            raise UserError(f"collection {name} lists a folder or file twice")
         self._remembered: dict[object, Any] = {}
         self.library = Library(results / name / "library", create=True)
         self._lock = lock(self.library)
@@ -100,6 +102,9 @@ class Collection:
             parts[part].append(name)
         if "test" not in parts and self._roots:
             raise UserError(f"collection {self.name} has no readable file in its test part")
+        if isinstance(share, float) and self._roots and "validation" not in parts:
+            problem = f"a share of {share:g} leaves no file for validation; raise it"
+            raise UserError(f"collection {self.name}: {problem}")
         return dict(parts)
 
     @cached_property

@@ -2,17 +2,10 @@
 
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
+from shotdex.experiments.fields import Several
 from shotdex.library.settings import Settings
-
-Names = Annotated[
-    list[str],
-    BeforeValidator(
-        lambda value: [value] if isinstance(value, str) else value,
-        json_schema_input_type=list[str] | str,
-    ),
-]
 
 _FOR_GENERATED = {"count", "pictures", "sounds", "seed", "lengths", "unrelated", "duplicates"}
 
@@ -33,16 +26,16 @@ class CopyQuestions(Settings):
 
     count: int = Field(default=30, ge=1)
     """Base queries, each made under every transformation. Two in three hold a copy."""
-    pictures: Names | None = Field(default=None, min_length=1)
+    pictures: Several | None = Field(default=None, min_length=1)
     """The picture transformations; by default all nine."""
-    sounds: Names = Field(default=["silent"], min_length=1)
+    sounds: Several = Field(default=["silent"], min_length=1)
     """The sound transformations, each combined with every picture transformation."""
     seed: int = Field(default=0, ge=0)
     lengths: tuple[Annotated[float, Field(ge=0.5)], PositiveFloat] = (4.0, 10.0)
     """The shortest and the longest copy, in seconds."""
-    unrelated: Annotated[float, Field(gt=0, lt=1)] | Names = 0.25
+    unrelated: Annotated[float, Field(gt=0, lt=1)] | Several = 0.25
     """The videos kept out of the references as unrelated footage: a share, or file names."""
-    duplicates: Names = Field(default_factory=list)
+    duplicates: Several = Field(default_factory=list)
     """Tables of the files that share footage. Of such a family, only the longest is used."""
     queries: str | None = None
     """A folder of query files, in place of generated ones."""

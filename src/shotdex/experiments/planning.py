@@ -1,5 +1,6 @@
 """Plan every run on every collection that poses its task."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -40,7 +41,17 @@ def plan_runs(
         planned += fitting
     if not planned:
         raise UserError("no run fits any collection; does each have topics or labels?")
+    for collection in collections:
+        _warn_of_unused_features(collection, planned)
     return planned
+
+
+def _warn_of_unused_features(collection: Collection, planned: Sequence[PlannedRun]) -> None:
+    """A misspelt name would leave our own features in their place."""
+    for name in collection.settings.features:
+        given = collection.supplied[f"features.{name}"].folder
+        if not any(given in run.artifacts[0].upstream() for run in planned):
+            print(f"collection {collection.name}: no run uses features.{name}", file=sys.stderr)
 
 
 def _plan_run(collection: Collection, expanded: ExpandedRun) -> Iterator[PlannedRun]:
@@ -63,7 +74,9 @@ def _plan_run(collection: Collection, expanded: ExpandedRun) -> Iterator[Planned
             collection.given,
             library=collection.library,
         )
-        evaluation = task.evaluate(collection, part, run, expanded.method.plan(run))
+        if not isinstance(answer := expanded.method.plan(run), Artifact):
+            raise UserError(f"run {expanded.name}: `plan` must return what its last step gives")
+        evaluation = task.evaluate(collection, part, run, answer)
         figures = run.figures if part == "test" else []
         entry = {
             "collection": collection.name,

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from shotdex.evaluation.report.content import Picture, RunResult, Section, Table
 from shotdex.experiments.results import Result, by_section, chosen_runs
+from shotdex.experiments.sweeps import flatten
 from shotdex.experiments.task import load_task
 from shotdex.methods.notes import read_table
 from shotdex.storage import atomic, write_json
@@ -79,14 +80,14 @@ def _section(collection: str, task_name: str, results: list[Result]) -> Section:
             validated.get(result.name),
             task.hits(result, shown) if hasattr(task, "hits") else {},
             result.summary["warnings"],
-            result.provenance,
+            flatten(result.provenance),
         )
         for result in tested
     ]
     extras = [*(task.extras(tested) if hasattr(task, "extras") else ()), *_figures(tested)]
     measures, smoke_test = list(tested[0].scores) or ["no scores"], tested[0].smoke_test
     return Section(
-        collection, task_name, measures, runs, lower_is_better, topics, smoke_test, (), extras
+        collection, task_name, measures, runs, lower_is_better, topics, smoke_test, extras
     )
 
 

@@ -58,7 +58,7 @@ def score(
     depth: int,
     measure: str | None,
 ) -> None:
-    run, qrels = _run(answer), _qrels(pooled)
+    run, qrels = answered_run(answer), _qrels(pooled)
     texts = {query["id"]: query["text"] for query in queries.load()}
     texts = dict(with_judged_ids(texts, qrels))
     scored = {
@@ -108,10 +108,8 @@ def ranking_files(result: Result, kind: str) -> dict[str, str]:
     """`kind` is the task's XML layout, unless the run names another."""
     attributes = {key: str(value) for key, value in result.xml.items()}
     kind = attributes.pop("kind", kind)
-    if kind not in MOST_ITEMS:
-        raise UserError(f"run {result.name}: xml.kind must be one of {', '.join(MOST_ITEMS)}")
     run, qrels = (
-        _run(result.evaluation.source("answer")),
+        answered_run(result.evaluation.source("answer")),
         _qrels(result.evaluation.source("pooled")),
     )
     submitted = {topic: ranking[: MOST_ITEMS[kind]] for topic, ranking in run.items()}
@@ -154,11 +152,15 @@ def _thumbnails(source: Input) -> Callable[[str], bytes | None]:
     return _THUMBNAILS[source.path]
 
 
-def _run(answer: Input) -> Run:
-    return {
-        topic: [(shot, value) for shot, value in ranking]
-        for topic, ranking in answer.load().items()
-    }
+def answered_run(answer: Input) -> Run:
+    try:
+        return {
+            topic: [(shot.strip(), float(value)) for shot, value in ranking]
+            for topic, ranking in answer.load().items()
+        }
+    except (AttributeError, TypeError, ValueError):
+        wanted = "a list of (item id, score) for each topic id, as `Part.ranking` makes"
+        raise UserError(f"step {answer.artifact.stage.name} must return {wanted}") from None
 
 
 def _qrels(pooled: Input) -> Qrels:

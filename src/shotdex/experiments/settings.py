@@ -1,20 +1,14 @@
 """How a configuration describes collections and runs."""
 
+import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Discriminator, Field, StringConstraints, Tag
+from pydantic import ConfigDict, Discriminator, Field, Tag, field_validator
 
+from shotdex.evaluation.run_xml import MOST_ITEMS
 from shotdex.experiments.copy_settings import CopyQuestions
+from shotdex.experiments.fields import Name, Several
 from shotdex.library.settings import Settings
-
-Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
-Paths = Annotated[
-    list[str],
-    BeforeValidator(
-        lambda value: [str(value)] if isinstance(value, str | int) else value,
-        json_schema_input_type=list[str] | str,
-    ),
-]
 
 
 class Questions(Settings):
@@ -31,7 +25,7 @@ class Questions(Settings):
 
 
 def _kind_of_validation(value: object) -> str:
-    if isinstance(value, float):
+    if isinstance(value, float) or (isinstance(value, str) and re.fullmatch(r"0?\.\d+", value)):
         return "share"
     return "topics" if isinstance(value, dict | Questions) else "folders"
 
@@ -39,7 +33,7 @@ def _kind_of_validation(value: object) -> str:
 Validation = Annotated[
     Annotated[float, Field(gt=0, lt=1), Tag("share")]
     | Annotated[Questions, Tag("topics")]
-    | Annotated[Paths, Tag("folders")],
+    | Annotated[Several, Tag("folders")],
     Discriminator(_kind_of_validation),
 ]
 
@@ -47,9 +41,9 @@ Validation = Annotated[
 class CollectionSettings(Questions):
     """Relative paths start from the setting `data`, and `shipped:` ones from our config folder."""
 
-    videos: Paths = Field(default_factory=list)
+    videos: Several = Field(default_factory=list)
     """Folders or files of videos or keyframes. Those in no other part are the test part."""
-    train: Paths = Field(default_factory=list)
+    train: Several = Field(default_factory=list)
     """Folders or files of the training part."""
     validation: Validation | None = None
     """Where a sweep's best run is chosen: folders, a share of the files, or other topics."""
@@ -80,7 +74,7 @@ class CollectionSettings(Questions):
     measure: str | None = None
     """The measure that ranks runs, where the task has it."""
     sample: bool = False
-    """Paths start from the bundled sample, and scores are marked as a smoke test."""
+    """Several start from the bundled sample, and scores are marked as a smoke test."""
 
 
 class RunEntry(Settings):
@@ -92,9 +86,16 @@ class RunEntry(Settings):
     """A module of the package, such as search.pictures, or the path of your own .py file."""
     base: str | None = None
     """A named run to start from; by default the one with this run's name."""
-    collections: list[str] | None = None
+    collections: Several | None = None
     """Where to run; by default on every collection that has what the method needs."""
     combinations: dict[Name, dict[str, Any]] = Field(default_factory=dict)
     """Named sets of parameters, each a run of the sweep."""
     xml: dict[str, str | int] = Field(default_factory=dict)
     """Attributes of the XML run file, and its `kind`: adhoc, manual or indexing."""
+
+    @field_validator("xml")
+    @classmethod
+    def _check_kind(cls, xml: dict[str, str | int]) -> dict[str, str | int]:
+        if xml.get("kind", "adhoc") not in MOST_ITEMS:
+            raise ValueError(f"`kind` is one of {', '.join(MOST_ITEMS)}")
+        return xml

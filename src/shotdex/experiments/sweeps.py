@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache
 from types import ModuleType
 from typing import Any
@@ -59,6 +60,8 @@ def load_method(name: str, entry: RunEntry) -> ModuleType:
 def _expand(name: str, entry: RunEntry, shared: Mapping[str, Any]) -> Iterator[ExpandedRun]:
     entry, method = _with_base(name, entry), load_method(name, entry)
     model = getattr(method, "Parameters", RunSettings)
+    if not (isinstance(model, type) and issubclass(model, RunSettings)):
+        raise UserError(f"runs.{name}: write `class Parameters(RunSettings)` in {entry.method}")
     common = flatten(shared) | flatten(entry.model_extra or {})
     named = {f"{name}.{label}": flatten(values) for label, values in entry.combinations.items()}
     grids = {label: common | values for label, values in named.items()} or {name: common}
@@ -85,8 +88,10 @@ def _with_base(name: str, entry: RunEntry) -> RunEntry:
         return entry
     base = named_runs().get(entry.base or name)
     if base is None:
-        known = ", ".join(named_runs())
-        raise UserError(f"runs.{name} needs a `method`, or a `base` from the named runs: {known}")
+        known = {run.casefold(): run for run in named_runs()}
+        close = get_close_matches((entry.base or name).casefold(), known, 1)
+        hint = f"did you mean {known[close[0]]!r}?" if close else ", ".join(named_runs())
+        raise UserError(f"runs.{name} needs a `method`, or a `base` from the named runs: {hint}")
     inherited = _with_base(name, base).model_dump(exclude_unset=True)
     own = entry.model_dump(exclude_unset=True, exclude={"base"})
     return RunEntry.check(_nest(flatten(inherited) | flatten(own)), f"runs.{name}")

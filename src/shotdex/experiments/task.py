@@ -1,9 +1,11 @@
 """What a task's module provides. A method names its task, which is a module in tasks/."""
 
 import importlib
+import pkgutil
 from typing import Protocol
 
 from shotdex.errors import UserError
+from shotdex.experiments import tasks
 from shotdex.experiments.collection import Collection
 from shotdex.experiments.results import Result
 from shotdex.library.artifacts import Artifact
@@ -15,7 +17,7 @@ class Task(Protocol):
 
     `LOWER_IS_BETTER`, a set of measures;
     `hits(result: Result, topics: list[str]) -> dict[topic, list[Hit]]`, for thumbnails;
-    `extras(results: list[Result]) -> list[Table | Curves | Picture]`.
+    `extras(results: list[Result]) -> list[Table | Picture]`.
 
     To rank only some of a part's files, it defines `own_parts(collection, part)`: the members of
     a part of its own, under the name that `parts` gives. `supplied(collection, part)` adds to what
@@ -45,4 +47,5 @@ def load_task(name: str) -> Task:
     try:
         return importlib.import_module(f"shotdex.experiments.tasks.{name}")
     except ModuleNotFoundError:
-        raise UserError(f"there is no task {name!r}") from None
+        known = ", ".join(module.name for module in pkgutil.iter_modules(tasks.__path__))
+        raise UserError(f"there is no task {name!r}; choose from {known}") from None

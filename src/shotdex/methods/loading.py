@@ -40,6 +40,7 @@ def _load_file(path: Path) -> ModuleType:
         raise UserError(f"the method file {path} is not there")
     if name in sys.modules:
         raise UserError(f"two method files are called {path.name}; rename one")
+    sys.path.append(str(path.parent))  # it may import the files beside it
     specification = importlib.util.spec_from_file_location(name, path)
     assert specification and specification.loader
     module = sys.modules[name] = importlib.util.module_from_spec(specification)

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -208,12 +209,14 @@ class Part:
         return FileNames(self.files)
 
     def _given_features(self, path: str) -> np.ndarray:
-        with np.load(path) as stored:
-            if not {"ids", "vectors"} <= set(stored) or len(stored["ids"]) != len(
-                stored["vectors"]
-            ):
-                raise UserError(f"{path} needs arrays `ids` and `vectors`, of the same length")
-            ids, vectors = stored["ids"].astype(str).tolist(), stored["vectors"]
+        try:
+            with np.load(path) as stored:
+                ids, vectors = stored["ids"].astype(str).tolist(), stored["vectors"]
+            if len(ids) != len(vectors) or not np.isfinite(vectors).all():
+                raise ValueError
+        except (BadZipFile, EOFError, KeyError, TypeError, ValueError):
+            wanted = "`ids` (text, not objects) and as many `vectors` of finite numbers"
+            raise UserError(f"{path} must be a .npz file with the arrays {wanted}") from None
         rows = {n: row for row, name in enumerate(ids) for n in self.locate(name, where=path)}
         rows |= {self.numbers[name]: row for row, name in enumerate(ids) if name in self.numbers}
         if lacking := sorted(set(self.item_of.tolist()) - rows.keys()):

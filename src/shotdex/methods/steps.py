@@ -5,7 +5,9 @@ that are artifacts become the rule's inputs, and the rest, which must be JSON va
 The function then gets a `StepJob`, an `Input` for each artifact, and the settings as they were.
 """
 
+import inspect
 import json
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,10 +15,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+from shotdex.errors import UserError
 from shotdex.library.artifacts import Artifact, Stage
 from shotdex.library.library import Library
 from shotdex.methods.loading import load_module, reference_to
-from shotdex.storage import atomic, write_json
+from shotdex.storage import atomic
 
 Locate = Callable[[Artifact, str], Path]
 
@@ -82,15 +85,26 @@ class Step:
         name = f"{module}.{self.function.__name__}".replace(".", "_")
         return Stage(name, self.version, self.scope, self.suffix)
 
-    def __call__(self, **arguments: Any) -> Artifact:
+    @cached_property
+    def _signature(self) -> inspect.Signature:
+        return inspect.signature(self.function)
+
+    def __call__(self, *unnamed: Any, **arguments: Any) -> Artifact:
         inputs = {name: value for name, value in arguments.items() if isinstance(value, Artifact)}
         settings = {name: value for name, value in arguments.items() if name not in inputs}
+        try:  # now, and not when the job's turn comes, hours later
+            if unnamed:
+                raise TypeError("name each argument, as in part=run.part")
+            self._signature.bind(None, **arguments)
+            json.dumps(settings)
+        except TypeError as error:
+            raise UserError(f"step {self.stage.name}: {error}") from None
         settings[_CODE] = reference_to(sys.modules[self.function.__module__])
         artifact = Artifact(self.stage, settings, inputs)
         if self.scope == "single" and any(a.stage.scope != "single" for a in inputs.values()):
             stages = {source.stage.name for source in artifact.upstream().values()}
             if PART_STAGE not in stages:  # it would not notice new videos
-                raise TypeError(f"{self.stage.name} reads the library, so it needs a part as input")
+                raise UserError(f"step {self.stage.name} reads the library, so give it a part too")
         return artifact
 
 
@@ -108,6 +122,8 @@ def step(
     In the package, raise `version` when a change gives other output; users' files need not.
     A `light` step takes seconds, so on a cluster it stays on the submitting host.
     """
+    if not re.fullmatch(r"(\.\w+)?", str(suffix)) or scope not in ("batch", "single"):
+        raise UserError('write @step(".json"), ".npy", ".npz" or ""; a scope is batch or single')
 
     def register(function: Callable[..., Any]) -> Step:
         made = Step(function, suffix, scope, version, threads, mem_mb, light)
@@ -115,10 +131,6 @@ def step(
         return made
 
     return register
-
-
-def is_step(artifact: Artifact) -> bool:
-    return _CODE in artifact.settings
 
 
 def run_step(
@@ -135,11 +147,13 @@ def run_step(
         result = STEPS[artifact.stage.name].function(job, **inputs, **settings)
         if result is not None:
             _save(result, scratch)
+        elif not scratch.exists():
+            raise UserError(f"step {artifact.stage.name} neither returned nor wrote a result")
 
 
 def _save(result: Any, path: Path) -> None:
     if path.suffix == ".json":
-        write_json(path, result, compact=True)
+        path.write_text(json.dumps(result, default=_plain) + "\n")
         return
     import numpy as np
 
@@ -147,3 +161,10 @@ def _save(result: Any, path: Path) -> None:
         np.save(path, result, allow_pickle=False)
     else:
         np.savez(path, allow_pickle=False, **result)
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays as Python's."""
+    if not hasattr(value, "tolist"):
+        raise UserError(f"a step's .json result cannot hold a {type(value).__name__}")
+    return value.tolist()

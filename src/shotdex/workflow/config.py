@@ -2,20 +2,28 @@
 
 import json
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from shotdex.experiments.settings import CollectionSettings, Name, Paths, RunEntry
+from shotdex.experiments.fields import Name, Several, Text
+from shotdex.experiments.settings import CollectionSettings, RunEntry
 from shotdex.library.settings import LibrarySettings
 
 
 class Config(LibrarySettings):
-    videos: Paths = Field(default_factory=list)
+    videos: Several = Field(default_factory=list)
     """Folders or files to index into results/library, in place of running experiments."""
-    data: str = "."
+    data: Text = "."
     """The folder from which the collections' relative paths start."""
     collections: dict[Name, CollectionSettings] = Field(default_factory=dict)
     runs: dict[Name, RunEntry] | None = None
     """By default, every named run of config/runs.yaml that fits a collection."""
+
+    @field_validator("runs", mode="before")
+    @classmethod
+    def _take_a_list_of_names(cls, runs: object) -> object:
+        names = [runs] if isinstance(runs, str) else runs
+        is_list = isinstance(names, list) and all(isinstance(name, str) for name in names)
+        return dict.fromkeys(names) if is_list else runs  # type: ignore[arg-type]
 
 
 if __name__ == "__main__":

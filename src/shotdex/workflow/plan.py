@@ -58,7 +58,9 @@ def method_steps(config: Config) -> list[Step]:
 def plan_workflow(config: Config) -> Plan:
     if config.videos:
         return _plan_library(config)
-    return _plan_experiments(config) if config.collections else Plan()
+    if config.collections:
+        return _plan_experiments(config)
+    return Plan(closing_words="With neither `collections` nor `videos`, `all` builds nothing.")
 
 
 def _plan_library(config: Config) -> Plan:

@@ -22,7 +22,7 @@ class RunResult:
     validation_score: float | None = None
     hits: Mapping[str, Sequence[Hit]] = field(default_factory=dict)  # by topic, best first
     warnings: Sequence[str] = ()
-    provenance: Mapping[str, object] = field(default_factory=dict)  # may nest
+    provenance: Mapping[str, object] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -31,19 +31,6 @@ class Table:
     columns: Sequence[str]
     rows: Sequence[Sequence[object]]
     caption: str = ""
-
-
-@dataclass(frozen=True)
-class Curves:
-    """A line plot, such as misses against false alarms."""
-
-    title: str
-    x_label: str
-    y_label: str
-    lines: Mapping[str, tuple[Sequence[float], Sequence[float]]]  # x and y, by name
-    caption: str = ""
-    log_x: bool = False
-    log_y: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,8 +54,7 @@ class Section:
     lower_is_better: Collection[str] = ()  # names of measures
     topics: Mapping[str, str] = field(default_factory=dict)  # text by id
     smoke_test: bool = False
-    warnings: Sequence[str] = ()
-    extras: Sequence[Table | Curves | Picture] = ()
+    extras: Sequence[Table | Picture] = ()
 
     def sign(self, measure: str) -> int:
         """The factor that makes higher better."""

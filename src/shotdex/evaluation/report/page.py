@@ -1,13 +1,13 @@
 """Render the report."""
 
 import base64
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from math import inf, isfinite
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from shotdex.evaluation.report.content import Curves, RunResult, Section, Table
-from shotdex.evaluation.report.plots import curves_plot, sweep_plots
+from shotdex.evaluation.report.content import RunResult, Section, Table
+from shotdex.evaluation.report.plots import sweep_plots
 from shotdex.evaluation.report.topic_bars import HEIGHT, WIDTH, topic_bars
 from shotdex.evaluation.runs import in_order
 from shotdex.evaluation.significance import randomisation_test
@@ -26,12 +26,8 @@ def render_report(sections: Sequence[Section], title: str = "shotdex results") -
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(
-        cell=_cell, data_uri=_data_uri, flattened=_flattened, curves_plot=curves_plot
-    )
-    environment.tests.update(
-        table=lambda extra: isinstance(extra, Table), curves=lambda extra: isinstance(extra, Curves)
-    )
+    environment.filters.update(cell=_cell, data_uri=_data_uri)
+    environment.tests.update(table=lambda extra: isinstance(extra, Table))
     page = environment.get_template("page.html").render(
         title=title, views=list(map(_view, sections)), width=WIDTH, height=HEIGHT, hits=MOST_HITS
     )
@@ -94,11 +90,3 @@ def _cell(value: object) -> str:
 
 def _data_uri(data: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{base64.b64encode(data).decode()}"
-
-
-def _flattened(values: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
-    for key, value in values.items():
-        if isinstance(value, Mapping):
-            yield from _flattened(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value

@@ -1,4 +1,4 @@
-"""Line plots as inline SVG that takes its colours from the page."""
+"""Plots of sweeps, as inline SVG that takes its colours from the page."""
 
 import io
 import warnings
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from shotdex.evaluation.report.content import Curves, RunResult, Section
+from shotdex.evaluation.report.content import RunResult, Section
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 # Stand-ins that are swapped for the page's variables, since matplotlib only writes real colours.
 _INK, _GRID, _BAR, _MARK = "#000001", "#000002", "#000003", "#000004"
 _VARIABLES = {_INK: "ink", _GRID: "rule", _BAR: "bar", _MARK: "mark"}
-_LINE_COLOURS = ("#3b8ad9", "#e08214", "#1fa37a", "#cc66a6", "#8c7ae0", "#a39a1f", "#888888")
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "shotdex",
@@ -33,7 +32,6 @@ _STYLE: dict[Any, Any] = {
     "xtick.color": _INK,
     "ytick.color": _INK,
 }
-_MOST_LINES = 14
 _MOST_TICKS = 8
 
 
@@ -50,25 +48,6 @@ def sweep_plots(section: Section) -> Iterator[tuple[str, Markup]]:
             if len({str(run.parameters[parameter]) for run in having}) > 1:
                 title = f"{sweep}: {parameter}" if sweep else parameter
                 yield title, _sweep_plot(having, parameter, measure, section.sign(measure))
-
-
-def curves_plot(curves: Curves) -> Markup:
-    def draw(axes: "Axes") -> None:
-        names = list(curves.lines)[:_MOST_LINES]
-        for index, name in enumerate(names):
-            lap, colour = divmod(index, len(_LINE_COLOURS))
-            x, y = curves.lines[name]
-            marker = "o" if len(x) == 1 else ""
-            axes.plot(x, y, "--" if lap else "-", color=_LINE_COLOURS[colour], marker=marker)
-        axes.set(xlabel=curves.x_label, ylabel=curves.y_label)
-        for axis, logarithmic in (("x", curves.log_x), ("y", curves.log_y)):
-            if logarithmic:
-                _log_scale(axes, axis)
-        cut = f"first {len(names)} of {len(curves.lines)}" if len(curves.lines) > len(names) else ""
-        labels = [_short(name, 32) for name in names]
-        axes.legend(axes.lines, labels, title=cut, frameon=False, loc=(1.02, 0))
-
-    return _svg(draw, (7.5, 3.4))
 
 
 def _sweep_plot(runs: Sequence[RunResult], parameter: str, measure: str, sign: int) -> Markup:
@@ -93,31 +72,27 @@ def _sweep_plot(runs: Sequence[RunResult], parameter: str, measure: str, sign: i
             axes.set_xticks(list(best), labels, rotation=slant, ha="right" if slant else "center")
             return
         if min(places) > 0 and max(places) >= 20 * min(places):
-            _log_scale(axes, "x")
+            axes.set_xscale("log")
+            axes.xaxis.set_major_formatter("{x:g}")  # the default writes TeX
+            axes.set_xticks([], minor=True)
         if len(best) <= _MOST_TICKS:
             axes.set_xticks(list(best), [f"{place:g}" for place in best])
 
-    return _svg(draw, (3.7, 2.6))
-
-
-def _log_scale(axes: "Axes", axis: str) -> None:
-    axes.set(**{f"{axis}scale": "log"})
-    getattr(axes, f"{axis}axis").set_major_formatter("{x:g}")  # the default writes TeX
-    getattr(axes, f"{axis}axis").set_ticks([], minor=True)
+    return _svg(draw)
 
 
 def _short(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
-def _svg(draw: Callable[["Axes"], None], inches: tuple[float, float]) -> Markup:
+def _svg(draw: Callable[["Axes"], None]) -> Markup:
     import matplotlib.style
     from matplotlib.figure import Figure
 
     text = io.StringIO()
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # the browser draws the text, in its own fonts
-        figure = Figure(figsize=inches, layout="tight")
+        figure = Figure(figsize=(3.7, 2.6), layout="tight")
         draw(figure.subplots())
         metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
         figure.savefig(text, format="svg", transparent=True, metadata=metadata)

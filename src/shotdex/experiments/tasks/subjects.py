@@ -11,6 +11,7 @@ from shotdex.experiments.collection import Collection
 from shotdex.experiments.results import Result, write_summary
 from shotdex.inputs.documents import read_documents
 from shotdex.inputs.names import Name, read_names
+from shotdex.inputs.trec import field
 from shotdex.library.artifacts import Artifact
 from shotdex.methods.given import file_reference
 from shotdex.methods.run import Run
@@ -74,7 +75,7 @@ def run_files(result: Result) -> dict[str, str]:
 
     def text(assigned_only: bool) -> str:
         run = {
-            _token(name): [(_token(d), value) for d, value, on in rows if on or not assigned_only]
+            field(name): [(field(d), value) for d, value, on in rows if on or not assigned_only]
             for name, rows in answer.items()
         }
         return run_text(run, result.name)
@@ -84,17 +85,12 @@ def run_files(result: Result) -> dict[str, str]:
 
 def truth_file(result: Result) -> str:
     truth = result.evaluation.source("truth").load()
-    return qrels_text(as_qrels({_token(s): list(map(_token, ids)) for s, ids in truth.items()}))
+    return qrels_text(as_qrels({field(s): list(map(field, ids)) for s, ids in truth.items()}))
 
 
 def extras(results: list[Result]) -> list[Table]:
     ours = {r.name: r.scores for r in results if r.name in published_scores() and r.scores}
     return [table for table in (paper_table(ours), findings_table(ours)) if table.rows]
-
-
-def _token(name: str) -> str:
-    """Run files allow no spaces."""
-    return "_".join(name.split())
 
 
 def _subjects(collection: Collection) -> list[Name]:
