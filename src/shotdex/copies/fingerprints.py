@@ -78,8 +78,9 @@ def read_fingerprints(batches: Iterable[Path], video: str) -> Iterator[Fingerpri
 
 
 def read_tallies(batch: Path) -> list[Tally]:
-    """SQLite knows a blob's length without reading it."""
-    query = "SELECT video, length(places) / ?, length(landmarks) / 8 FROM fingerprints"
+    """One for each video. SQLite knows a blob's length without reading it."""
+    query = """SELECT video, sum(length(places)) / ?, sum(length(landmarks)) / 8
+               FROM fingerprints GROUP BY video"""
     with reading(batch) as database:
         return list(map(Tally._make, database.execute(query, [PLACE.itemsize])))
 
