@@ -55,7 +55,7 @@ def test_topics_get_their_own_rows_by_default_and_by_a_named_run(shotdex, librar
     assert [(row["query"], row["start"]) for row in rows] == [("7", 0), ("8", 8)]
 
 
-def test_examples_alone_and_with_words(searcher, tmp_path):
+def test_examples_alone_and_with_words(searcher, tmp_path, monkeypatch):
     def best(text, *examples):
         return where(searcher.search([Topic("1", text, examples)], 1)[0])
 
@@ -63,7 +63,10 @@ def test_examples_alone_and_with_words(searcher, tmp_path):
     clip = write_shots(tmp_path / "clip.mp4", "china", "coffee")
     assert best("", Example(clip, 0, 1.5)) == ("mixed.mp4", 6, 8)
     assert best("a drink", Example(clip)) == ("mixed.mp4", 0, 2)
-    assert best("a temple", Example(clip)) == ("mixed.mp4", 6, 8)
+    with monkeypatch.context() as patch:  # an example is decoded once, until it changes
+        patch.delattr("shotdex.search.examples.example_pictures")
+        assert best("a temple", Example(clip)) == ("mixed.mp4", 6, 8)
+    assert best("", Example(write_shots(clip, "rocket"))) == ("mixed.mp4", 2, 4)
 
 
 def test_one_scene_does_not_fill_the_page(searcher):

@@ -2,7 +2,9 @@ import io
 import math
 
 import av
+import numpy as np
 import pytest
+from media_makers import write_video
 
 from shotdex.media.probe import probe
 from shotdex.web.convert import preview, segment
@@ -10,7 +12,23 @@ from shotdex.web.playback import SEGMENT_SECONDS, direct_type
 
 AWKWARD = """anamorphic-pal.mp4 audio-only.mp3 delayed-start.mp4 made-animated.gif
 made-hdr-10bit-hevc.mp4 made-truncated-playable.webm no-initial-keyframe.ts quicktime-logo.3gp
-start-at-8-hours.ts theora-named-ogg.ogg vp6.flv""".split()  # noqa: SIM905
+made-interlaced.mpg start-at-8-hours.ts theora-named-ogg.ogg vp6.flv""".split()  # noqa: SIM905
+
+
+def test_interlaced_pictures_are_converted_and_lose_their_combing(tmp_path):
+    combed = np.zeros((25, 64, 320, 3), np.uint8)
+    for number, picture in enumerate(combed):  # a bar that moves on between the fields
+        picture[0::2, 12 * number : 12 * number + 6] = 255
+        picture[1::2, 12 * number + 6 : 12 * number + 12] = 255
+    path = write_video(tmp_path / "a.mp4", combed, options={"x264-params": "tff=1", "crf": "5"})
+    info = probe(path)
+    assert direct_type(path, info) is None
+    with av.open(io.BytesIO(segment(path, info, 0))) as container:
+        shown = np.array([frame.to_ndarray(format="gray") for frame in container.decode()], float)
+    assert (shown.mean(axis=1).argmax(axis=1) // 12).tolist() == list(range(25))
+    assert (
+        np.abs(np.diff(shown, axis=1)).mean() < 1 < np.abs(np.diff(combed / 1, axis=1)).mean() / 9
+    )
 
 
 @pytest.mark.parametrize("name", AWKWARD)

@@ -76,6 +76,11 @@ class CollectionSettings(Questions):
     sample: bool = False
     """Several start from the bundled sample, and scores are marked as a smoke test."""
 
+    @field_validator("measure")
+    @classmethod
+    def _know_trec_evals_name(cls, measure: str | None) -> str | None:
+        return "AP" if measure and measure.casefold() == "map" else measure
+
 
 class RunEntry(Settings):
     """Any other key is a parameter of the method; a list of values is a sweep."""

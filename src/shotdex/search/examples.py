@@ -2,18 +2,36 @@
 
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from shotdex.errors import UserError
+from shotdex.features.encoder import Encoder
 from shotdex.inputs.topics import Example
+from shotdex.library.walk import signature
 from shotdex.media.jpeg import from_jpeg
 from shotdex.shots.files import find_shots
 from shotdex.shots.keyframes import KeyframeSettings
+from shotdex.storage import digest
 
 # A film given as an example would otherwise take as long as indexing it.
 _MAX_KEYFRAMES = 32
+
+
+def example_vectors(example: Example, encoder: Encoder, settings: Mapping[str, Any]) -> np.ndarray:
+    """Remembered, since the web page asks again with each change of words or feedback."""
+    version = example.path.exists() and signature(example.path.stat())
+    kept = _place_for(example, version, encoder.folder, digest(settings))
+    if not kept:
+        kept.append(encoder.pictures(example_pictures(example, settings)))
+    return kept[0]
+
+
+@lru_cache(maxsize=64)
+def _place_for(*key: object) -> list[np.ndarray]:
+    return []
 
 
 def example_pictures(example: Example, settings: Mapping[str, Any]) -> list[np.ndarray]:

@@ -52,7 +52,7 @@ def embed_topics(
             raise UserError(f"topic {topic.id} has neither words nor examples")
         examples = []
         for example in topic.examples:
-            from shotdex.search.examples import example_pictures  # words alone need no decoder
+            from shotdex.search.examples import example_vectors  # words alone need no decoder
 
-            examples.append(encoder.pictures(example_pictures(example, keyframe_settings)))
+            examples.append(example_vectors(example, encoder, keyframe_settings))
         yield next(sentences) if topic.text.strip() else None, examples

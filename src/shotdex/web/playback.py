@@ -19,6 +19,8 @@ _TYPES = {
 _CODECS = {"h264", "vp8", "vp9", "av1", "aac", "mp3", "opus", "vorbis", "flac"}
 # A browser shows a late clock as it is stored, whereas the library counts from zero.
 _LATEST_START_MICROSECONDS = 50_000
+# Browsers do not deinterlace. Below this, FFmpeg's field orders are unknown and progressive.
+_FIRST_INTERLACED_ORDER = 2
 
 
 def direct_type(path: Path, info: MediaInfo) -> str | None:
@@ -30,6 +32,7 @@ def direct_type(path: Path, info: MediaInfo) -> str | None:
         plays = (
             (codecs <= _CODECS or (kind, codecs) == ("wav", {"pcm_s16le"}))
             and (video is None or video.codec_context.pix_fmt in ("yuv420p", "yuvj420p"))
+            and (video is None or video.codec_context.field_order < _FIRST_INTERLACED_ORDER)
             and (container.start_time or 0) < _LATEST_START_MICROSECONDS
             # An edit list that drops or repeats frames, which browsers do not follow.
             and not (kind == "mov" and video and video.frames not in (0, len(video.index_entries)))
