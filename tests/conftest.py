@@ -7,7 +7,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
-from contextlib import chdir, redirect_stderr, redirect_stdout
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from unittest.mock import patch
 
@@ -34,7 +34,9 @@ def pytest_collection_modifyitems(items):
         shares = folder != ROOT / "tests" and (folder / "conftest.py").exists()
         return (folder if shares else item.path).relative_to(ROOT).as_posix()
 
-    slow = {group(item) for item in items if {"shotdex", "workflow"} & set(item.fixturenames)}
+    slow = {
+        group(item) for item in items if {"shotdex", "workflow", "reader"} & set(item.fixturenames)
+    }
     items.sort(key=lambda item: (group(item) != "sample", group(item) not in slow))
     for item in items:
         item.add_marker(pytest.mark.xdist_group(group(item)))
@@ -104,6 +106,23 @@ def run_shotdex(*words, cwd=None, check=True, env=None, piped=""):
 def shotdex():
     """shotdex("search", "a cat", "--format", "json").rows; pass check=False to expect failure."""
     return run_shotdex
+
+
+@contextmanager
+def serve(library, *flags, **environment):
+    """A client of `shotdex serve`, which runs on a free port of loopback for as long."""
+    import httpx2
+
+    command = [sys.executable, "-m", "shotdex", "serve", *flags, "--port=0", "--library", library]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | environment) as server:
+        try:
+            address = server.stdout.readline().decode().strip().partition("?")[0]
+            assert address.startswith("http://127.0.0.1:")
+            with httpx2.Client(base_url=address, timeout=300, trust_env=False) as client:
+                client.process = server
+                yield client
+        finally:
+            server.terminate()
 
 
 @pytest.fixture(scope="session")

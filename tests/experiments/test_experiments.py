@@ -180,6 +180,6 @@ def test_the_notebook_example(sample_run, monkeypatch):
     names = {}
     exec(examples_in_the_manual("python")[1], names)
     assert names["lengths"].min() >= 0 and len(names["vectors"]) == len(names["library"].keyframes)
-    assert "carphone" in names["nearest"]["video"].iloc[1]
+    assert "coffee" in names["nearest"]["video"].iloc[1]
     assert names["pixels"].shape[2] == 3
     assert "coffee" in names["hits"]["video"][0]

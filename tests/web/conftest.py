@@ -2,13 +2,10 @@
 
 import os
 import shutil
-import subprocess
-import sys
-from contextlib import contextmanager
 
-import httpx2
 import numpy as np
 import pytest
+from conftest import serve
 from copy_footage import FPS, film
 from media_makers import photo_path, write_shots
 from numbered_footage import tone, write_numbered
@@ -26,34 +23,10 @@ The harbour ferry leaves at dawn.
 """
 
 
-@contextmanager
-def _serving(library, *flags, **environment):
-    command = [
-        sys.executable,
-        "-m",
-        "shotdex",
-        "serve",
-        "--port",
-        "0",
-        "--library",
-        library,
-        *flags,
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | environment) as server:
-        try:
-            address = server.stdout.readline().decode().strip().partition("?")[0]
-            assert address.startswith("http://127.0.0.1:")
-            with httpx2.Client(base_url=address, timeout=300, trust_env=False) as client:
-                client.process = server
-                yield client
-        finally:
-            server.terminate()
-
-
 @pytest.fixture(scope="session")
 def serving():
     """`with serving(library) as client` runs `shotdex serve` for as long."""
-    return _serving
+    return serve
 
 
 @pytest.fixture(scope="session")
@@ -83,7 +56,7 @@ def library(footage, shotdex):
 @pytest.fixture(scope="session")
 def client(library):
     (subjects := library.with_name("subjects.txt")).write_text("cats\nferries\nopera\n")
-    with _serving(library, "--subjects", subjects) as client:
+    with serve(library, "--subjects", subjects) as client:
         yield client
 
 

@@ -40,6 +40,7 @@ def run(args: argparse.Namespace) -> None:
     if args.marks:
         with atomic(output) as scratch, scratch.open("w", encoding="utf-8", errors="replace") as to:
             write_marks(Library(args.library), args.marks, to)
+        note(f"Wrote your {args.marks} to {args.output}")
         return
     kind, hits, library = args.kind or format_for(output), _hits(args.rows), None
     with suppress(UserError):  # it is needed only for files that are missing
