@@ -16,6 +16,7 @@ from shotdex.cli.options import add_library_option
 from shotdex.cli.output import note
 from shotdex.errors import UserError
 from shotdex.inputs.names import Name, read_names
+from shotdex.library.catalogue import FILE_NAME
 from shotdex.library.library import Library, default_library
 
 if TYPE_CHECKING:
@@ -46,6 +47,8 @@ def run(args: argparse.Namespace) -> None:
     subjects = args.subjects and Subjects(read_names(args.subjects), _label)
     token = token_for(args.host, os.environ.get("SHOTDEX_TOKEN"))
     folder = (args.library or default_library()).expanduser().absolute()
+    if (folder / FILE_NAME).exists():  # one that is yet to be made can be waited for
+        Library(folder)
     app, listener = create_app(folder, token, subjects), _listen(args.host, args.port)
     host = socket.gethostname() if args.host in ("", "0.0.0.0", "::") else args.host
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
