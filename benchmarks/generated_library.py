@@ -162,9 +162,15 @@ def _catalogue(library, root, counts, words, chance):
     return cues
 
 
+def _fix_model(library, model):
+    """Or the workflow would make it, and with it all that comes from it."""
+    resolve_model(**model.settings).write(library.path(model))
+
+
 def _pictures(library, mixer):
     pictures, infos = recipes.pictures(SETTINGS), library.catalogue.infos()
     pictures.declare(library.store)
+    _fix_model(library, pictures.inputs["model"])
     jpeg = to_jpeg(np.full((16, 16, 3), 128, np.uint8))
     for batch in library.batches:
         blocks = []
@@ -186,6 +192,7 @@ def _pictures(library, mixer):
 
 def _text(library, cues, mixer, chance):
     *_, text = use_text(library, SETTINGS, ["subtitles"])
+    _fix_model(library, text.inputs["model"])
     for meanings in text.upstream().values():
         if meanings.stage == stages.MEANINGS:
             shard = meanings.inputs["shard"]

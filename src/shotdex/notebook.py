@@ -26,7 +26,7 @@ class LibraryView:
         if found := self._library.find(SEARCH):
             self._made, self._table = (
                 found[0].inputs["shots"],
-                SearchIndex.load(found[1]).shot_table,
+                SearchIndex(found[1]).shot_table,
             )
         else:
             self._made, self._table = self._library.require(SHOTS, "shots")
@@ -53,8 +53,8 @@ class LibraryView:
 
     @cached_property
     def vectors(self) -> np.ndarray:
-        """(keyframes, dimensions) float32 unit vectors, mapped from disk."""
-        return SearchIndex.load(self._library.require(SEARCH, "pictures")[1]).vectors
+        """(keyframes, dimensions) unit vectors, mapped from disk; float16 above 50,000."""
+        return SearchIndex(self._library.require(SEARCH, "pictures")[1]).mapped("vectors")
 
     def picture(self, keyframe: int) -> np.ndarray:
         """(rows, columns, 3) uint8 RGB."""

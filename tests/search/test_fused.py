@@ -16,6 +16,7 @@ from shotdex.library.artifacts import Artifact
 from shotdex.library.library import Library
 from shotdex.search.searcher import Searcher
 from shotdex.search.syntax import parse_query
+from shotdex.tags.filtering import assign_tags
 
 INTERVIEW = [
     Cue("Good evening, and welcome to the programme.", 0, 3),
@@ -50,7 +51,7 @@ def footage(tmp_path_factory, shotdex):
 
 @pytest.fixture(scope="module")
 def search(footage):
-    searcher = Searcher(Library(footage / "library"))
+    searcher = Searcher(Library(footage / "library"), assign_tags=assign_tags)
 
     def hits(typed, top=10, **more):
         words, conditions = parse_query(typed)

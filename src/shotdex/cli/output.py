@@ -3,33 +3,41 @@
 import argparse
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 
 Row = Mapping[str, object]
 
 _TIME_COLUMNS = {"start", "end", "query_start", "query_end", "duration", "keyframe"}
+# A table is aligned in parts of this many rows, so that millions need not be held.
+_ALIGNED_ROWS = 50_000
 
 
 def add_format_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=("table", "json", "csv"), default="table")
 
 
-def print_rows(rows: Sequence[Row], columns: Sequence[str], output_format: str) -> None:
+def print_rows(rows: Iterable[Row], columns: Sequence[str], output_format: str) -> None:
     """Write `columns` of `rows` to standard output."""
     if output_format == "json":
         import json
 
-        print(json.dumps([{column: row[column] for column in columns} for row in rows]))
+        texts = (json.dumps({column: row[column] for column in columns}) for row in rows)
+        sys.stdout.write("[" + next(texts, ""))
+        sys.stdout.writelines(f", {text}" for text in texts)
+        print("]")
     elif output_format == "csv":
         from shotdex.export.spreadsheet import write_csv
 
         sys.stdout.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]
         write_csv(sys.stdout, columns, ([row[column] for column in columns] for row in rows))
     else:
-        lines = [list(columns)]
-        lines += [[_table_cell(column, row[column]) for column in columns] for row in rows]
-        widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
-        print("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+        table = ([_table_cell(column, row[column]) for column in columns] for row in rows)
+        lines = [list(columns), *islice(table, _ALIGNED_ROWS)]
+        while lines:
+            widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
+            print("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+            lines = list(islice(table, _ALIGNED_ROWS))
 
 
 def note(message: str) -> None:

@@ -14,6 +14,7 @@ from shotdex.library.library import Library
 from shotdex.search.queries import topics_as_json
 from shotdex.search.searcher import Hit, Searcher
 from shotdex.search.syntax import Conditions, parse_query
+from shotdex.tags.filtering import assign_tags
 
 _CONDITIONS = {
     "phrases": ("--phrase", "WORDS", "said or written exactly so"),
@@ -55,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
             raise UserError("phrases, exclusions, filters and feedback do not work with --method")
         hits = _by_method(library, args.method, topics, args.top)
     else:
-        searcher = Searcher(library)
+        searcher = Searcher(library, assign_tags=assign_tags)
         if not searcher.is_current:
             note("The search index lags behind the library: `shotdex index` brings it up to date.")
         hits = searcher.search(topics, args.top, not args.keep_repeats, conditions)

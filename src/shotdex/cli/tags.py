@@ -1,10 +1,13 @@
 """`shotdex tags`: rank the library's shots for each concept, or list each shot's concepts."""
 
 import argparse
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
+
+import numpy as np
 
 from shotdex.cli.named_run import add_method_option, named_run
 from shotdex.cli.options import add_library_option, positive_integer
@@ -15,12 +18,15 @@ from shotdex.inputs.labels import Label, read_labels
 from shotdex.inputs.names import Name, read_names
 from shotdex.inputs.ontology import read_ontology
 from shotdex.library.library import Library
+from shotdex.library.shot_table import shot_number, shots_of_videos
 from shotdex.methods.names import FileNames
-from shotdex.methods.part import Part
 from shotdex.tags.fusion import Switches
 from shotdex.tags.labelling import labelled_concepts
-from shotdex.tags.results import Tag, Tags
+from shotdex.tags.results import THRESHOLD, Tag, Tags
 from shotdex.tags.tagger import Tagger
+
+# Of a path and a shot's id.
+IsChosen = Callable[[str, str], bool]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,21 +57,26 @@ def run(args: argparse.Namespace) -> None:
     tagger = Tagger(Library(args.library))
     if not tagger.is_current:
         note("The index lags behind the library: `shotdex index` brings it up to date.")
-    chosen = _chosen(tagger.shots, args.only)
-    tags = _tags(tagger, concepts, labels, args)
-    for message in tags.notes:
-        note(message)
+    among, is_chosen = _chosen(tagger, args.only)
+    with closing(StatusLine()) as line:
+        sections = _sections(tagger, concepts, labels, among, args, line)
+        by_shot = args.per_shot or not (concepts or args.top)
+        rows = (_by_shot if by_shot else _by_concept)(sections, is_chosen, args)
+        first = list(islice(rows, 1))
+        line.close()
+        if not first:
+            note("Nothing is assigned; --top N or --all lists the nearest candidates.")
+        print_rows((tag._asdict() for tag in chain(first, rows)), Tag._fields, args.format)
 
-    by_shot = args.per_shot or not (concepts or args.top)
-    rows = list((_by_shot if by_shot else _by_concept)(tags, chosen, args))
-    if not rows:
-        note("Nothing is assigned; --top N or --all lists the nearest candidates.")
-    print_rows([tag._asdict() for tag in rows], Tag._fields, args.format)
 
-
-def _tags(
-    tagger: Tagger, concepts: list[Name], labels: list[Label], args: argparse.Namespace
-) -> Tags:
+def _sections(
+    tagger: Tagger,
+    concepts: list[Name],
+    labels: list[Label],
+    among: np.ndarray | None,
+    args: argparse.Namespace,
+    line: StatusLine,
+) -> Iterable[Tags]:
     ontology = read_ontology(args.ontology) if args.ontology else None
     switches = Switches()
     if args.method:
@@ -74,15 +85,25 @@ def _tags(
 
         method = named_run(tagger.library, args.method, "tags")
         if not isinstance(method.parameters, Parameters):
-            return tag_by_method(method, tagger.shots, concepts, labels, args.train, ontology)
+            tags = tag_by_method(method, tagger.shots, concepts, labels, args.train, ontology)
+            for message in tags.notes:
+                note(message)
+            return [tags]
         switches = method.parameters.switches
     switches = switches._replace(**dict.fromkeys(args.without, False))
 
-    def progress(done: int, total: int) -> None:
+    def reading(done: int, total: int) -> None:
         line.show(f"Reading training file {done} of {total}")
 
-    with closing(StatusLine()) as line:
-        return tagger.tag(concepts, labels, args.train, ontology, switches, progress)
+    def tagging(done: int, total: int) -> None:
+        if done:
+            line.show(f"Tagging: {done / total:.0%}")
+
+    task = tagger.task(concepts, labels, args.train, ontology, switches, reading)
+    line.close()
+    for message in task.notes:
+        note(message)
+    return tagger.sections(task, among, tagging)
 
 
 def _concepts(args: argparse.Namespace) -> list[Name]:
@@ -93,29 +114,44 @@ def _concepts(args: argparse.Namespace) -> list[Name]:
     return listed + [Name(n) for n in dict.fromkeys(args.concept) if n.casefold() not in known]
 
 
-def _chosen(shots: Part, written: list[str]) -> dict[str, set[str]]:
-    """The ids of the shots to list under each path."""
-    names, wanted = FileNames(shots.files if written else ()), set(written) & shots.numbers.keys()
-    paths = set() if written else set(shots.files)
-    for word in set(written) - wanted:
+def _chosen(tagger: Tagger, written: list[str]) -> tuple[np.ndarray | None, IsChosen]:
+    """The numbers of the shots to tag, and which to list under which path."""
+    if not written:
+        return None, lambda path, shot: True
+    table, paths = tagger.index.shot_table, set()
+    videos = {str(r.path): r.video for r in tagger.library.catalogue.files() if r.video}
+    names, shots = FileNames(videos), {word: shot_number(table, word) for word in written}
+    numbers = [number for number in shots.values() if number is not None]
+    for word in (word for word, number in shots.items() if number is None):
         whole = Path(word).absolute()
-        found = [path for path in shots.files if Path(path).is_relative_to(whole)]
-        if not (found := found or list(filter(None, [names.find(word)]))):
+        found = [path for path in videos if Path(path).is_relative_to(whole)]
+        paths.update(found := found or list(filter(None, [names.find(word)])))
+        if not (inside := shots_of_videos(table, map(videos.__getitem__, found))):
             raise UserError(f"the library has no file or shot {word!r}; `shotdex index` adds files")
-        paths.update(found)
-    ids = {path: {shots.items[n].id for n in items} for path, items in shots.files.items()}
-    return {path: inside if path in paths else inside & wanted for path, inside in ids.items()}
+        numbers += inside
+    return np.unique(numbers), lambda path, shot: path in paths or shot in shots
 
 
-def _by_concept(tags: Tags, chosen: dict[str, set[str]], args: argparse.Namespace) -> Iterator[Tag]:
-    for concept in tags.concepts:
-        ranking = tags.ranking(concept.name, assigned_only=not (args.all or args.top))
-        yield from islice((tag for tag in ranking if tag.shot in chosen[tag.video]), args.top)
+def _by_concept(
+    sections: Iterable[Tags], is_chosen: IsChosen, args: argparse.Namespace
+) -> Iterator[Tag]:
+    best: dict[int, list[Tag]] = defaultdict(list)
+    for tags in sections:
+        for number, concept in enumerate(tags.concepts):
+            kept = best[number]
+            bar = kept[-1].score if len(kept) == args.top else -np.inf
+            ranking = tags.ranking(concept.name, bar if args.all or args.top else THRESHOLD)
+            kept += islice((tag for tag in ranking if is_chosen(tag.video, tag.shot)), args.top)
+            best[number] = sorted(kept, key=lambda tag: -tag.score)[: args.top]
+    return chain.from_iterable(best.values())
 
 
-def _by_shot(tags: Tags, chosen: dict[str, set[str]], args: argparse.Namespace) -> Iterator[Tag]:
-    for path, items in tags.shots.files.items():
-        for item in items:
-            if (shot := tags.shots.items[item].id) in chosen[path]:
-                count = args.per_shot or (len(tags.concepts) if args.all else None)
-                yield from (tag._replace(video=path) for tag in tags.top_concepts(shot, count))
+def _by_shot(
+    sections: Iterable[Tags], is_chosen: IsChosen, args: argparse.Namespace
+) -> Iterator[Tag]:
+    for tags in sections:
+        count = args.per_shot or (len(tags.concepts) if args.all else None)
+        for path, items in tags.shots.files.items():
+            for item in items:
+                if is_chosen(path, shot := tags.shots.items[item].id):
+                    yield from (tag._replace(video=path) for tag in tags.top_concepts(shot, count))

@@ -98,6 +98,15 @@ class Catalogue:
     def paths(self, video: str) -> list[Path]:
         return [record.path for record in self.files_of(video)]
 
+    def paths_by_video(self, videos: Iterable[str]) -> dict[str, list[str]]:
+        """Like `paths` for many at once; any other video has none."""
+        query = """SELECT video, path FROM files WHERE video IN (SELECT value FROM json_each(?))
+                   ORDER BY state = 'missing', path"""
+        paths = defaultdict(list)
+        for video, raw in self._rows(query, json.dumps(list(videos))):
+            paths[video].append(os.fsdecode(raw))
+        return paths
+
     def info(self, video: str) -> MediaInfo:
         [(info,)] = self._rows("SELECT info FROM videos WHERE id = ?", video)
         return MediaInfo(**json.loads(info))

@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -67,8 +68,30 @@ def read_shots(table: Path, numbers: Iterable[int] | None = None) -> list[Shot]:
     with reading(table) as database:
         if numbers is None:
             return list(map(Shot._make, database.execute("SELECT * FROM shots")))
-        query = "SELECT * FROM shots WHERE number = ?"
-        return [Shot._make(database.execute(query, [number]).fetchone()) for number in numbers]
+        query = "SELECT s.* FROM json_each(?) JOIN shots s ON number = value ORDER BY key"
+        return list(map(Shot._make, database.execute(query, [json.dumps(list(numbers))])))
+
+
+def count_shots(table: Path) -> int:
+    with reading(table) as database:
+        return database.execute("SELECT coalesce(max(number) + 1, 0) FROM shots").fetchone()[0]
+
+
+def shots_of_videos(table: Path, videos: Iterable[str]) -> list[int]:
+    """Their numbers, in order."""
+    query = "SELECT number FROM shots WHERE video IN (SELECT value FROM json_each(?)) ORDER BY 1"
+    with reading(table) as database:
+        return [number for (number,) in database.execute(query, [json.dumps(list(videos))])]
+
+
+def shot_number(table: Path, shot: str) -> int | None:
+    """Of the shot with this id. Ours name their video; only a given one needs a scan."""
+    query = """SELECT number FROM shots WHERE video = :video AND id = :id
+               UNION ALL SELECT number FROM shots WHERE id = :id LIMIT 1"""
+    name = shot.encode(errors="replace").decode()
+    video = name.removeprefix("shot").rpartition("_")[0]
+    with reading(table) as database:
+        return next((n for (n,) in database.execute(query, {"video": video, "id": name})), None)
 
 
 def read_keyframes(table: Path) -> list[StoredKeyframe]:

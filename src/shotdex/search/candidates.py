@@ -2,12 +2,13 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from shotdex.library.shot_table import Shot
+from shotdex.search.asking import Scores
 from shotdex.search.strength import Scale
 
 if TYPE_CHECKING:
@@ -35,25 +36,23 @@ class Candidate(NamedTuple):
     text: str = ""
 
 
-def best_keyframes(scores: np.ndarray, shots: np.ndarray, count: int) -> np.ndarray:
-    """The best keyframe of each of the `count` best shots, best first. `shots` is sorted."""
-    if not len(scores):
-        return np.empty(0, np.int64)
-    starts = np.flatnonzero(np.diff(shots, prepend=-1))
-    ends = np.append(starts[1:], len(scores))
-    of_shots = np.maximum.reduceat(scores, starts)
-    bar = np.partition(of_shots, -min(count, len(of_shots)))[-min(count, len(of_shots))]
-    chosen = np.flatnonzero((of_shots >= bar) & np.isfinite(of_shots))
-    chosen = chosen[np.argsort(-of_shots[chosen], kind="stable")][:count]
-    return np.array([starts[n] + np.argmax(scores[starts[n] : ends[n]]) for n in chosen], np.int64)
+def of_moments(
+    table: sqlite3.Connection, moments: Sequence["Moment"], scores: Scores | None, scale: Scale
+) -> Iterator[Candidate]:
+    """Each at the shot and keyframe at its middle; a title at the video's best."""
+    places = [_places(table, moment) for moment in moments]
+    rows = sorted({row for found in places for row, *_ in found if row is not None})
+    known = dict(zip(rows, scores[np.array(rows, int)].tolist(), strict=True)) if scores else {}
+    for moment, found in zip(moments, places, strict=True):
+        row, *shot = max(found, key=lambda place: known.get(place[0], -np.inf), default=[None])
+        picture = known.get(row, -np.inf)
+        yield _of_moment(moment, Shot._make(shot) if shot else None, row, picture, scale)
 
 
-def of_moment(
-    table: sqlite3.Connection, moment: "Moment", scores: np.ndarray | None, scale: Scale
+def _of_moment(
+    moment: "Moment", shot: Shot | None, row: int | None, picture: float, scale: Scale
 ) -> Candidate:
     """A hit spans the moment if the text explains it best, and else the shot."""
-    shot, row = _place(table, moment, scores)
-    picture = -np.inf if scores is None or row is None else float(scores[row])
     strength = moment.likeness.strength()
     lead, start, end = scale.lead(picture, strength), moment.start, moment.end
     evidence = [moment.source, *([PICTURES] if scale.shows(picture) else [])]
@@ -85,20 +84,14 @@ def overlap(one: Span, other: Span) -> bool:
     return a == c or (a < d and c < b)
 
 
-def _place(
-    table: sqlite3.Connection, moment: "Moment", scores: np.ndarray | None
-) -> tuple[Shot | None, int | None]:
-    """The shot and keyframe at the moment's middle; for a title, the video's best."""
+def _places(table: sqlite3.Connection, moment: "Moment") -> list[tuple]:
+    """The keyframes that may stand for a moment: each one's number, then its shot's fields."""
     if moment.start is None or moment.end is None:
         query = """SELECT k.number, s.* FROM shots s LEFT JOIN keyframes k ON k.shot = s.number
                    WHERE video = ? ORDER BY k.number IS NULL, start, time"""
-        found = table.execute(query, [moment.video]).fetchall()
-        if scores is not None:
-            found.sort(key=lambda row: np.inf if row[0] is None else -scores[row[0]])
-    else:
-        query = """SELECT k.number, s.* FROM (SELECT * FROM shots WHERE video = :video
-                   AND start <= :time ORDER BY start DESC LIMIT 1) s
-                   LEFT JOIN keyframes k ON k.shot = s.number ORDER BY abs(time - :time) LIMIT 1"""
-        middle = (moment.start + moment.end) / 2
-        found = table.execute(query, {"video": moment.video, "time": middle}).fetchall()
-    return (Shot._make(found[0][1:]), found[0][0]) if found else (None, None)
+        return table.execute(query, [moment.video]).fetchall()
+    query = """SELECT k.number, s.* FROM (SELECT * FROM shots WHERE video = :video
+               AND start <= :time ORDER BY start DESC LIMIT 1) s
+               LEFT JOIN keyframes k ON k.shot = s.number ORDER BY abs(time - :time) LIMIT 1"""
+    middle = (moment.start + moment.end) / 2
+    return table.execute(query, {"video": moment.video, "time": middle}).fetchall()

@@ -1,70 +1,95 @@
 """The search index: every live keyframe's vector, and what turns a similarity into a score."""
 
-import shutil
-from collections import defaultdict
-from dataclasses import dataclass
+import json
+from collections.abc import Collection
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from shotdex.features.encoder import Encoder
+from shotdex.features.codes import Codes
+from shotdex.features.matrix import Matrix
 from shotdex.features.model_source import ModelSource
-from shotdex.library.job import Job
-from shotdex.library.shot_table import read_keyframes, read_shots
-from shotdex.search.embedding import generic_queries
-from shotdex.search.scoring import Scorer, fit_scorer
-from shotdex.storage import atomic
+from shotdex.search.scoring import APPEAL_WEIGHT, Scorer
+
+_SAMPLE = 2048
 
 
-@dataclass(frozen=True)
+class IndexedVideo(NamedTuple):
+    """Its keyframes are rows `first` to `stop`; `key` is a digest of their times and vectors."""
+
+    first: int
+    stop: int
+    key: str
+
+
 class SearchIndex:
-    """Row i of each array is keyframe i of `shot_table`."""
+    """Row i of each array is keyframe i of `shot_table`.
 
-    source: ModelSource
-    shot_table: Path
-    vectors: np.ndarray
-    shots: np.ndarray
-    times: np.ndarray
-    scorer: Scorer
+    A large index holds float16, and also each keyframe's blend with its context, and codes of both.
+    Methods that take `rows` take None for `sample`.
+    """
 
-    @classmethod
-    def load(cls, folder: Path) -> "SearchIndex":
-        def array(name: str) -> np.ndarray:
-            return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.shot_table = folder, folder / "shots.sqlite"
+        self.source = ModelSource.read(folder / "model.json")
+        self.shots, self.times = self.mapped("shots"), self.mapped("times")
+        self.scorer = Scorer(*map(self.mapped, Scorer._fields))
+        self.vectors = Matrix(folder / "vectors.npy")
+        self.is_large = (folder / "blends.npy").exists()
+        if self.is_large:
+            self.blends = Matrix(folder / "blends.npy")
+            self.vector_codes = Codes(folder / "vector-codes")
+            self.blend_codes = Codes(folder / "blend-codes")
 
-        return cls(
-            ModelSource.read(folder / "model.json"),
-            folder / "shots.sqlite",
-            array("vectors"),
-            array("shots"),
-            array("times"),
-            Scorer(*map(array, Scorer._fields)),
-        )
+    def mapped(self, name: str) -> np.ndarray:
+        return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))
 
+    @cached_property
+    def videos(self) -> dict[str, IndexedVideo]:
+        """Those that have keyframes, in order."""
+        stored = json.loads((self.folder / "videos.json").read_bytes())
+        return {video: IndexedVideo(*fields) for video, fields in stored.items()}
 
-def build_search_index(job: Job) -> None:
-    source = ModelSource.read(job.input("model"))
-    generic = generic_queries(Encoder(source, job.threads))
-    keyframes = read_keyframes(job.input("shots"))
-    shots = np.array([keyframe.shot for keyframe in keyframes], np.int64)
-    times = np.array([keyframe.time for keyframe in keyframes], np.float64)
-    _, videos = np.unique([s.video for s in read_shots(job.input("shots"))], return_inverse=True)
+    @cached_property
+    def sample(self) -> np.ndarray:
+        """The rows that show how a query's scores spread: all, unless the index is large."""
+        count = len(self.shots)
+        taken = min(count, _SAMPLE) if self.is_large else count
+        return np.arange(taken) * count // max(taken, 1)
 
-    by_batch = defaultdict(list)
-    for keyframe in keyframes:
-        by_batch[keyframe.batch].append((keyframe.number, keyframe.row))
+    def keyframes_of(self, videos: Collection[str]) -> np.ndarray:
+        """(keyframes,) booleans."""
+        chosen = np.zeros(len(self.shots), bool)
+        for found in filter(None, map(self.videos.get, videos)):
+            chosen[found.first : found.stop] = True
+        return chosen
 
-    with atomic(job.output) as folder:
-        folder.mkdir()
-        shape = (len(keyframes), generic.shape[1])
-        vectors = np.lib.format.open_memmap(folder / "vectors.npy", "w+", np.float32, shape)
-        for batch, pairs in by_batch.items():
-            numbers, rows = np.array(pairs).T
-            vectors[numbers] = np.load(job.input("pictures", batch))[rows]
-        scorer = fit_scorer(vectors, videos[shots], times, generic)
-        vectors.flush()
-        for name, array in {"shots": shots, "times": times, **scorer._asdict()}.items():
-            np.save(folder / f"{name}.npy", array)
-        # Its own copies, so that it stays whole while a later run replaces the originals.
-        shutil.copyfile(job.input("shots"), folder / "shots.sqlite")
-        source.write(folder / "model.json")
+    def rows_of(self, shots: np.ndarray) -> np.ndarray:
+        """The keyframes of these shots, in their order."""
+        firsts, stops = self.shots.searchsorted([shots, shots + 1])
+        counts = stops - firsts
+        return np.repeat(firsts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+
+    def products(self, directions: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
+        """(rows, n) for (dimensions, n) directions."""
+        if rows is None:
+            return self._sampled_vectors @ directions
+        return self.vectors.products(rows, directions)
+
+    def sentence_scores(self, sentence: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
+        if not self.is_large:
+            scores = self.scorer.scores(self._sampled_vectors @ sentence)
+            return scores if rows is None else scores[rows]
+        if rows is None:
+            return self._sampled_blends @ sentence - APPEAL_WEIGHT * self.scorer.appeal[self.sample]
+        return self.blends.products(rows, sentence) - APPEAL_WEIGHT * self.scorer.appeal[rows]
+
+    @cached_property
+    def _sampled_vectors(self) -> np.ndarray:
+        return self.vectors.floats(self.sample) if self.is_large else self.mapped("vectors")
+
+    @cached_property
+    def _sampled_blends(self) -> np.ndarray:
+        return self.blends.floats(self.sample)

@@ -48,21 +48,23 @@ class TextQuery:
             word.term: idf(len(field.postings(word.term)[0]), len(field.index) + _PRIOR_WINDOWS)
             for word in telling
         }
-        self._allowed = np.ones(len(index.windows), bool) if allowed is None else allowed
+        self._allowed = allowed
 
     def best(self, count: int) -> list[Moment]:
         """The likeliest `count` by words and as many by meaning, strongest first."""
-        by_words, cosines = self._bm25(), self._cosines()
-        chosen = {
-            *_highest(np.where(self._allowed & (by_words > 0), by_words, np.nan), 2 * count),
-            *_highest(np.where(self._allowed, cosines, np.nan), 2 * count),
-        }
-        numbers = sorted(chosen)
+        by_words = self._bm25()
+        worded = _among(np.flatnonzero(by_words), self._allowed)
+        chosen, cosines = _highest(worded, by_words[worded], 2 * count), {}
+        if len(self._index.embedded) and self._sequence:
+            sentence = self._index.encoder.query(self._text)
+            near, found = self._index.cosines(sentence, 2 * count, self._allowed, chosen)
+            chosen = np.union1d(chosen, _highest(near, found, 2 * count))
+            known = np.isin(near, chosen)
+            cosines = dict(zip(near[known].tolist(), found[known].tolist(), strict=True))
+        numbers = sorted(chosen.tolist())
         return _apart(
-            self._moment(stretch, first, last, float(cosines[number]))
-            for number, (stretch, first, last) in zip(
-                numbers, self._index.read(numbers), strict=True
-            )
+            self._moment(*window, cosines.get(number))
+            for number, window in zip(numbers, self._index.read(numbers), strict=True)
         )
 
     def exactly(self, phrase: str) -> Iterator[Moment]:
@@ -73,22 +75,14 @@ class TextQuery:
         for stretch, begins, ends in _occurrences(self._index, sought, numbers, "folded"):
             first, last = _around(stretch.text, begins, ends)
             (start, end), text = stretch.times(begins, ends), stretch.text
-            likeness = self._moment(stretch, first, last, np.nan).likeness
+            likeness = self._moment(stretch, first, last, None).likeness
             quoted = text[begins:ends], text[first:last].strip()
             yield Moment(stretch.video, stretch.source, start, end, likeness, *quoted)
 
     def _bm25(self) -> np.ndarray:
         return self._index.field.bm25(dict.fromkeys(self._weights, 1.0), _K1, _B)
 
-    def _cosines(self) -> np.ndarray:
-        """Not a number for a window without a vector."""
-        cosines = np.full(len(self._index.windows), np.nan, np.float32)
-        if len(self._index.embedded) and self._sequence:
-            sentence = self._index.encoder.query(self._text)
-            cosines[self._index.embedded] = self._index.vectors @ sentence
-        return cosines
-
-    def _moment(self, stretch: Stretch, first: int, last: int, cosine: float) -> Moment:
+    def _moment(self, stretch: Stretch, first: int, last: int, cosine: float | None) -> Moment:
         words = list(self._analyser.words(stretch.text, first, last))
         matched = _closest_together([word for word in words if word.term in self._weights])
         terms = {word.term for word in matched}
@@ -100,7 +94,7 @@ class TextQuery:
             matched=_in_words(terms),
             run=_in_words([word.term for word in run]),
             run_share=len(run) / max(len(self._sequence), 1),
-            cosine=None if np.isnan(cosine) else cosine,
+            cosine=cosine,
         )
         if len(run) == len(self._sequence):
             matched = run
@@ -123,10 +117,14 @@ def places_of(
     return places
 
 
-def _holding(index: TextIndex, sought: list[Word], allowed: np.ndarray) -> np.ndarray:
+def _holding(index: TextIndex, sought: list[Word], allowed: np.ndarray | None) -> np.ndarray:
     """The windows in which a phrase may begin."""
-    holding = (index.field.postings(word.term)[0] for word in sought[:_LEADING_WORDS])
-    return reduce(np.intersect1d, holding, np.flatnonzero(allowed & bool(sought)))
+    holding = [index.field.postings(word.term)[0] for word in sought[:_LEADING_WORDS]]
+    return _among(reduce(np.intersect1d, holding or [np.empty(0, int)]), allowed)
+
+
+def _among(numbers: np.ndarray, allowed: np.ndarray | None) -> np.ndarray:
+    return numbers if allowed is None else numbers[allowed[numbers]]
 
 
 def _occurrences(
@@ -146,11 +144,8 @@ def _occurrences(
                 yield stretch, words[n].start, words[n + len(wanted) - 1].end
 
 
-def _highest(scores: np.ndarray, count: int) -> list[int]:
-    known = np.flatnonzero(~np.isnan(scores))
-    if len(known) > count:
-        known = known[np.argpartition(-scores[known], count)[:count]]
-    return known.tolist()
+def _highest(numbers: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
+    return numbers[np.argpartition(-scores, count)[:count]] if len(numbers) > count else numbers
 
 
 def _closest_together(words: list[Word]) -> list[Word]:

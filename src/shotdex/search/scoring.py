@@ -5,7 +5,7 @@ with the mean of those around it. Some pictures resemble most sentences, and wou
 ranking; part of their similarity to the nearest generic sentences is taken off.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -45,15 +45,22 @@ def fit_scorer(
     first = np.searchsorted(clock, clock - context_seconds, "left")
     last = np.searchsorted(clock, clock + context_seconds, "right")
     length, appeal = np.empty((2, len(vectors)), np.float32)
-    for start in range(0, len(vectors), _BLOCK):
-        block = slice(start, min(start + _BLOCK, len(vectors)))
-        low, high = first[block.start], last[block.stop - 1]
-        own = slice(block.start - low, block.stop - low)
-        blended = _blend(vectors[low:high], own, first[block] - low, last[block] - low)
+    for block, blended in blends(vectors, first, last):
         length[block] = np.linalg.norm(blended, axis=1)
         nearest = np.sort(blended.astype(np.float32) @ generic.T, axis=1)[:, -NEAREST_GENERIC:]
         appeal[block] = nearest.mean(axis=1) / length[block]
     return Scorer(first, last, length, appeal)
+
+
+def blends(
+    vectors: np.ndarray, first: np.ndarray, last: np.ndarray
+) -> Iterator[tuple[slice, np.ndarray]]:
+    """Blocks of rows, with their vectors blended with their contexts."""
+    for start in range(0, len(vectors), _BLOCK):
+        block = slice(start, min(start + _BLOCK, len(vectors)))
+        low, high = first[block.start], last[block.stop - 1]
+        own = slice(block.start - low, block.stop - low)
+        yield block, _blend(vectors[low:high], own, first[block] - low, last[block] - low)
 
 
 def keyframe_scores(
@@ -66,14 +73,23 @@ def keyframe_scores(
     """Scores for a sentence's vector, for examples of (keyframes, dimensions) each, or both."""
     evidence = [] if sentence is None else [scorer.scores(vectors @ sentence, appeal_weight)]
     if len(examples):
-        nearest = np.array([(vectors @ example.T).max(axis=1) for example in examples])
-        # Being like any one example counts for much, and being like all of them for the rest.
-        evidence.append((nearest.max(axis=0) + nearest.mean(axis=0)) / 2)
+        evidence.append(example_scores([(vectors @ example.T).max(axis=1) for example in examples]))
     return evidence[0] if len(evidence) == 1 else np.mean(list(map(standardised, evidence)), axis=0)
 
 
-def standardised(scores: np.ndarray) -> np.ndarray:
-    return (scores - scores.mean()) / max(float(scores.std()), 1e-9) if len(scores) else scores
+def example_scores(nearest: Sequence[np.ndarray]) -> np.ndarray:
+    """Being like any one example counts for much, and being like all of them for the rest."""
+    return (np.max(nearest, axis=0) + np.mean(nearest, axis=0)) / 2
+
+
+def standardised(scores: np.ndarray, usual: np.ndarray | None = None) -> np.ndarray:
+    """In deviations from the mean of the `usual` scores, by default of these."""
+    usual = scores if usual is None else usual
+    return (scores - usual.mean()) / deviation(usual) if len(usual) else scores
+
+
+def deviation(scores: np.ndarray) -> float:
+    return max(float(scores.std()), 1e-9)
 
 
 def _blend(values: np.ndarray, own: slice, first: np.ndarray, last: np.ndarray) -> np.ndarray:

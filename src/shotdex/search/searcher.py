@@ -1,7 +1,7 @@
 """Search a library by what is shown, said and written: with words, examples, or both."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,17 +13,13 @@ from shotdex.library.database import reading
 from shotdex.library.library import Library
 from shotdex.library.shot_table import read_shots
 from shotdex.library.stages import SEARCH, SHOTS, TEXT
-from shotdex.search.candidates import (
-    PICTURES,
-    Candidate,
-    best_keyframes,
-    of_moment,
-    without_repeats,
-)
-from shotdex.search.filters import files_in_folders, shots_with_tags
+from shotdex.search.asking import Scores
+from shotdex.search.candidates import PICTURES, Candidate, of_moments, without_repeats
+from shotdex.search.filters import files_in_folders
 from shotdex.search.looking import PictureSearch
 from shotdex.search.strength import Scale
 from shotdex.search.syntax import Conditions
+from shotdex.search.tagged import AssignTags, tagged_shots
 from shotdex.search.variety import spread
 from shotdex.text.passages import SCREEN_TEXT
 
@@ -57,10 +53,15 @@ class Hit(NamedTuple):
 
 
 class Searcher:
-    """Keeps the indexes and models loaded, so each further query takes milliseconds."""
+    """Keeps the indexes and models loaded, so each further query takes milliseconds.
 
-    def __init__(self, library: Library, threads: int | None = None) -> None:
-        self.library, self._threads = library, threads
+    Conditions on tags need `assign_tags`, which `shotdex.tags.filtering` has.
+    """
+
+    def __init__(
+        self, library: Library, threads: int | None = None, assign_tags: AssignTags | None = None
+    ) -> None:
+        self.library, self._threads, self._assign_tags = library, threads, assign_tags
         self._found_text = library.find(TEXT)
         found = library.find(SEARCH) if self._found_text else library.require(SEARCH, "pictures")
         self.is_current = all(f[1].name == library.state for f in (found, self._found_text) if f)
@@ -88,54 +89,62 @@ class Searcher:
         among: set[str] | None = None,
     ) -> list[Hit]:
         """The `top` hits for each topic, best first. `among` limits them to some video ids."""
-        marks = conditions.right or conditions.wrong
+        tags = conditions.tags or conditions.not_tags
+        marks = conditions.right or conditions.wrong or tags
         if not self.pictures and (marks or any(topic.examples for topic in topics)):
             self.library.require(SEARCH, "pictures")
         files = files_in_folders(self.library, conditions)
         videos = None if files is None else set(files.values())
         if among is not None:
             videos = among if videos is None else videos & among
-        tagged = self._tagged(conditions)
-        hits = []
+        allowed = None
+        if self.pictures and videos is not None:
+            allowed = self.pictures.index.keyframes_of(videos)
+        hits, tagged = [], None
         unseen = [(None, Scale())] * len(topics)
         seen = self.pictures.scores(topics, conditions) if self.pictures else unseen
         for topic, (scores, scale) in zip(topics, seen, strict=True):
-            found = [] if conditions.phrases else self._shown(scores, videos, tagged, top)
+            moments = self._moments(topic.text, conditions.phrases, videos, top)
             with reading(self._shot_table) as table:
-                for moment in self._moments(topic.text, conditions.phrases, videos, top):
-                    found.append(of_moment(table, moment, scores, scale))
-            kept = self._meeting(without_repeats(found), conditions, tagged)
-            spread_of_scores = float(scores.std()) if scores is not None and len(scores) else 0.0
-            penalty = _REPEAT_PENALTY * spread_of_scores if variety else 0.0
+                said = list(of_moments(table, moments, scores, scale))
+            if tags and self.pictures and (tagged is None or self.pictures.index.is_large):
+                heard = [found.shot.number for found in said if found.shot]
+                tagged = self._tagged(conditions, scores, allowed, heard, top)
+            shown = [] if conditions.phrases else self._shown(scores, allowed, tagged, top)
+            kept = self._meeting(without_repeats(shown + said), conditions, tagged)
+            penalty = _REPEAT_PENALTY * scores.spread if variety and scores else 0.0
             hits += self._hits(topic.id, kept, files, top, penalty)
         return hits
 
-    def _tagged(self, conditions: Conditions) -> np.ndarray | None:
-        """For each shot, whether it has the tags; None if none are asked for."""
-        if not conditions.tags and not conditions.not_tags:
-            return None
-        return shots_with_tags(self.library, conditions)
+    def _tagged(
+        self,
+        conditions: Conditions,
+        scores: Scores | None,
+        allowed: np.ndarray | None,
+        heard: list[int],
+        top: int,
+    ) -> set[int]:
+        if not self._assign_tags:
+            raise ValueError("to search by tags, give the Searcher `assign_tags`")
+        assert self.pictures
+        assign = partial(self._assign_tags, self.library, self.pictures)
+        return tagged_shots(assign, self.pictures, conditions, scores, allowed, heard, top)
 
     def _shown(
-        self,
-        scores: np.ndarray | None,
-        videos: set[str] | None,
-        tagged: np.ndarray | None,
-        top: int,
+        self, scores: Scores | None, allowed: np.ndarray | None, tagged: set[int] | None, top: int
     ) -> list[Candidate]:
-        if not self.pictures or scores is None:
+        if not self.pictures or not scores:
             return []
-        shots = self.pictures.index.shots
-        if videos is not None:
-            scores = np.where(self.pictures.shots_of(videos)[shots], scores, -np.inf)
+        index = self.pictures.index
         if tagged is not None:
-            scores = np.where(tagged[shots], scores, -np.inf)
-        best = best_keyframes(scores, shots, top + _SPARE_CANDIDATES).tolist()
+            with_tags = np.zeros(len(index.shots), bool)
+            with_tags[index.rows_of(np.fromiter(tagged, int))] = True
+            allowed = with_tags if allowed is None else with_tags & allowed
+        rows, best = scores.best(top + _SPARE_CANDIDATES, top, allowed)
+        shots = read_shots(self._shot_table, index.shots[rows].tolist())
         return [
-            Candidate(shot.video, shot.start, shot.end, float(scores[row]), shot, row)
-            for row, shot in zip(
-                best, read_shots(self._shot_table, shots[best].tolist()), strict=True
-            )
+            Candidate(shot.video, shot.start, shot.end, score, shot, row)
+            for row, score, shot in zip(rows.tolist(), best.tolist(), shots, strict=True)
         ]
 
     def _moments(
@@ -160,13 +169,14 @@ class Searcher:
         return quoted if phrases else query(videos).best(count)
 
     def _meeting(
-        self, candidates: Iterable[Candidate], conditions: Conditions, tagged: np.ndarray | None
+        self, candidates: Iterable[Candidate], conditions: Conditions, tagged: set[int] | None
     ) -> list[Candidate]:
         kept = [
             found
             for found in candidates
             if not (found.shot and found.shot.id in conditions.wrong)
-            if tagged is None or (tagged[found.shot.number] if found.shot else not conditions.tags)
+            if tagged is None
+            or (found.shot.number in tagged if found.shot else not conditions.tags)
         ]
         for excluded in conditions.excluded if self.text else ():
             kept = list(self._not_saying(excluded, kept))
@@ -191,8 +201,8 @@ class Searcher:
         top: int,
         penalty: float,
     ) -> list[Hit]:
-        paths = cache(self.library.catalogue.paths)
-        listed = [(c, str(p)) for c in found for p in paths(c.video) if files is None or p in files]
+        paths = self.library.catalogue.paths_by_video({candidate.video for candidate in found})
+        listed = [(c, p) for c in found for p in paths[c.video] if not files or Path(p) in files]
         if not listed:
             return []
         _, numbers = np.unique([path for _, path in listed], return_inverse=True)
@@ -208,9 +218,12 @@ class Searcher:
             return np.zeros((len(candidates), 0), np.float32)
         vectors = self.pictures.index.vectors
         looks = np.zeros((len(candidates), vectors.shape[1]), np.float32)
-        for number, found in enumerate(candidates):
-            if found.row is not None and found.evidence.startswith((PICTURES, SCREEN_TEXT)):
-                looks[number] = vectors[found.row]
+        rows = {
+            number: found.row
+            for number, found in enumerate(candidates)
+            if found.row is not None and found.evidence.startswith((PICTURES, SCREEN_TEXT))
+        }
+        looks[list(rows)] = vectors.floats(np.array(list(rows.values()), int))
         return looks
 
     def _hit(self, query: str, found: Candidate, path: str, score: float) -> Hit:

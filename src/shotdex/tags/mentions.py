@@ -11,7 +11,7 @@ from shotdex.inputs.ontology import concept_key
 from shotdex.methods.part import Part
 from shotdex.text.analysis import Analyser
 from shotdex.text.for_methods import ItemsInTime
-from shotdex.text.passages import CHAPTER, DESCRIPTION, TITLE, read_passages
+from shotdex.text.passages import CHAPTER, DESCRIPTION, TITLE, passages_during
 
 # What a mention adds to the log odds. People speak of much that is not in the picture, so it can
 # settle a doubt but not overrule the pictures.
@@ -29,7 +29,7 @@ def mention_log_odds(part: Part, passages: Path, concepts: Sequence[Name]) -> np
             wanted[min(terms)].append((column, terms))
 
     log_odds = np.zeros((len(part.items), len(concepts)), np.float32)
-    for video, source, _, start, end, text in read_passages(passages):
+    for video, source, _, start, end, text in passages_during(passages, _spans(part)):
         said = set(analyser.terms(text))
         if columns := [c for term in said for c, terms in wanted.get(term, ()) if terms <= said]:
             if start is not None and end is not None and source != CHAPTER:
@@ -37,3 +37,15 @@ def mention_log_odds(part: Part, passages: Path, concepts: Sequence[Name]) -> np
             cells = np.ix_(items.during(video, start, end), np.array(columns))
             log_odds[cells] = log_odds[cells].clip(min=_LOG_ODDS.get(source, _OTHER_LOG_ODDS))
     return log_odds
+
+
+def _spans(part: Part) -> list[tuple[str, float, float]]:
+    """The stretches of video whose text bears on the items."""
+    spans: list[tuple[str, float, float]] = []
+    for item in part.items:
+        start, end = item.start - _SLACK_SECONDS, item.end + _SLACK_SECONDS
+        if spans and spans[-1][0] == item.video and spans[-1][1] <= start <= spans[-1][2]:
+            _, start, reached = spans.pop()
+            end = max(end, reached)
+        spans.append((item.video, start, end))
+    return spans

@@ -43,8 +43,8 @@ class Tags:
         if shot not in self.shots.numbers:
             raise UserError(f"the library has no shot {shot!r}")
         item = self.shots.numbers[shot]
-        count = int((self.scores[item] > THRESHOLD).sum()) if count is None else count
-        columns = np.argsort(-self.scores[item], kind="stable")[:count]
+        columns = np.flatnonzero(self.scores[item] > (THRESHOLD if count is None else -np.inf))
+        columns = columns[np.argsort(-self.scores[item, columns], kind="stable")[:count]].tolist()
         return [self._tag(item, column, self.shots.items[item].file) for column in columns]
 
     def assigned_shots(self, concept: str) -> set[str]:
@@ -52,12 +52,11 @@ class Tags:
         items = np.flatnonzero(self.scores[:, self._column(concept)] > THRESHOLD)
         return {self.shots.items[item].id for item in items}
 
-    def ranking(self, concept: str, assigned_only: bool = False) -> Iterator[Tag]:
-        """Shots from best to worst, each under every path of its video."""
+    def ranking(self, concept: str, above: float = -np.inf) -> Iterator[Tag]:
+        """Shots that score `above` this, best first, each under every path of its video."""
         column = self._column(concept)
-        for item in np.argsort(-self.scores[:, column], kind="stable").tolist():
-            if assigned_only and self.scores[item, column] <= THRESHOLD:
-                return
+        items = np.flatnonzero(self.scores[:, column] > above)
+        for item in items[np.argsort(-self.scores[items, column], kind="stable")].tolist():
             yield from (self._tag(item, column, path) for path in self._paths[item])
 
     def _column(self, concept: str) -> int:

@@ -5,24 +5,29 @@ tags.top_concepts(shot_id), tags.assigned_shots("dog")
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import compress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from shotdex.features.encoder import Encoder
 from shotdex.inputs.labels import Label
 from shotdex.inputs.names import Name
 from shotdex.inputs.ontology import Ontology
 from shotdex.library.decoded import keyframe_jpegs
 from shotdex.library.library import Library
-from shotdex.library.shot_table import read_keyframes, read_shots
+from shotdex.library.shot_table import count_shots, read_keyframes, read_shots, shots_of_videos
 from shotdex.library.stages import PASSAGES, SEARCH
 from shotdex.methods.part import Item, Part
-from shotdex.search.index import SearchIndex
-from shotdex.tags.concepts import embed_concepts, general_concepts, general_relations
+from shotdex.search.looking import PictureSearch
+from shotdex.tags.concepts import (
+    ConceptVectors,
+    embed_concepts,
+    general_concepts,
+    general_relations,
+)
 from shotdex.tags.footage import Footage
 from shotdex.tags.fusion import Examples, Switches, tag_probabilities
 from shotdex.tags.labelling import POSITIVE, labelled_items, without_positives
@@ -33,32 +38,40 @@ from shotdex.tags.results import Tags
 from shotdex.tags.training import labelled_paths, place_labels, require_shots
 
 _EVERYTHING = Switches()
+_SECTION_KEYFRAMES = 20_000
+
+
+class Task(NamedTuple):
+    """What to tag with. `scored` are the `asked` concepts, then those that bear on them."""
+
+    asked: list[Name]
+    scored: list[Name]
+    vectors: ConceptVectors
+    ontology: Ontology
+    switches: Switches
+    examples: Examples | None
+    notes: list[str]
 
 
 class Tagger:
-    """Keeps the library's index and model loaded."""
+    """Keeps the library's index and model loaded.
 
-    def __init__(self, library: Library, threads: int | None = None) -> None:
-        self.library = library
-        artifact, folder = library.require(SEARCH, "pictures")
-        self.is_current = folder.name == library.state
-        self._decoded = artifact.inputs["shots"].inputs["decoded"]
-        self._index = SearchIndex.load(folder)
-        self.encoder = Encoder(self._index.source, threads)
+    A large library is tagged in sections, each beside one sample of the whole. It does without
+    colours and motion, for which every stored picture would have to be decoded.
+    """
+
+    def __init__(
+        self, library: Library, threads: int | None = None, pictures: PictureSearch | None = None
+    ) -> None:
+        pictures = pictures or PictureSearch(*library.require(SEARCH, "pictures"), threads)
+        self.library, self.index, self.encoder = library, pictures.index, pictures.encoder
+        self.is_current = self.index.folder.name == library.state
+        self._decoded = pictures.decoded
 
     @cached_property
     def shots(self) -> ListedPart:
         """Every shot, under each path of its video."""
-        paths, files = defaultdict(list), defaultdict(list)
-        for record in sorted(self.library.catalogue.files(), key=lambda r: r.state == "missing"):
-            paths[record.video].append(str(record.path))
-        items = []
-        for shot in read_shots(self._index.shot_table):
-            first = next(iter(paths[shot.video]), "")  # none if removed since it was indexed
-            items.append(Item(shot.id, first, shot.video, shot.start, shot.end))
-            for path in paths[shot.video]:
-                files[path].append(shot.number)
-        return ListedPart(items, self._index.shots, dict(sorted(files.items())))
+        return self._part(self._every_shot)
 
     def tag(
         self,
@@ -67,44 +80,133 @@ class Tagger:
         train: Path | None = None,
         ontology: Ontology | None = None,
         switches: Switches = _EVERYTHING,
-        progress: Progress | None = None,
+        among: np.ndarray | None = None,
     ) -> Tags:
-        """Score every shot, by default for the general concepts and their relations.
+        """The scores of the shots with the sorted numbers `among`, by default of all."""
+        task = self.task(concepts, labels, train, ontology, switches)
+        scores = np.concatenate([tags.scores for tags in self.sections(task, among)])
+        part = self.shots if among is None else self._part(among)
+        return Tags(task.asked, part, scores, task.notes)
+
+    def general_tags(self, video: str) -> Tags:
+        """The general concepts' scores for some shots, among which are this video's."""
+        if self.index.is_large:
+            return self.tag(among=np.array(shots_of_videos(self.index.shot_table, [video]), int))
+        return self._general_tags
+
+    def task(
+        self,
+        concepts: Sequence[Name] | None = None,
+        labels: Sequence[Label] = (),
+        train: Path | None = None,
+        ontology: Ontology | None = None,
+        switches: Switches = _EVERYTHING,
+        progress: Progress | None = None,
+    ) -> Task:
+        """By default the general concepts and their relations.
 
         `labels` name the library's files or shots, or files in the folder `train`.
         """
         asked = list(concepts or general_concepts())
         ontology = ontology or (NO_RELATIONS if concepts else general_relations())
         ontology = ontology if switches.ontology else NO_RELATIONS
-        scored, index = with_related(asked, ontology), self._index
-        no_colours = np.empty((len(index.shots), 0), np.float32)
-        footage = Footage(len(self.shots.items), index.shots, index.vectors, no_colours)
-        examples, notes = None, []
-        if switches.labels and labels and len(index.shots):
-            placed = place_labels(labels, self.shots, train)
-            footage = footage._replace(colours=self._of_keyframes("colours 1", _stored_colours))
-            inside = labelled_items(self.shots, placed.inside, scored, ontology)
-            examples = Examples.of(footage, inside, is_tagged=True)
-            if placed.outside:
-                part, training = self.read_files(labelled_paths(placed.outside), progress)
-                require_shots(part, placed.outside)
-                others = Examples.of(
-                    training, labelled_items(part, placed.outside, scored, ontology)
-                )
-                examples = Examples(*map(np.concatenate, zip(examples, others, strict=True)))
+        switches = switches._replace(motion=switches.motion and not self.index.is_large)
+        scored, examples, notes = with_related(asked, ontology), None, []
+        if switches.labels and labels and len(self.index.shots):
+            examples = self._examples(labels, train, scored, ontology, progress)
             taught = compress(scored, (examples.verdicts == POSITIVE).any(axis=0))
             if lacking := without_positives(asked, taught):
                 notes.append(f"{lacking}: scored from the name alone")
+        vectors = embed_concepts(self.encoder, scored)
+        return Task(asked, scored, vectors, ontology, switches, examples, notes)
 
-        speeds = partial(self._of_keyframes, f"motion {MOTION_VERSION}", keyframe_motion)
+    def sections(
+        self, task: Task, among: np.ndarray | None = None, progress: Progress | None = None
+    ) -> Iterator[Tags]:
+        """Like `tag`, in at least one part, and in memory that does not grow with the library."""
+        numbers = self._every_shot if among is None else among
+        sections, beside = [numbers], self._every_shot
+        if self.index.is_large:
+            keyframes = np.bincount(self.index.shots, minlength=len(beside))[numbers].clip(1)
+            starts = np.flatnonzero(np.diff(np.cumsum(keyframes) // _SECTION_KEYFRAMES)) + 1
+            sections, beside = np.split(numbers, starts), self.index.shots[self.index.sample]
+        for done, section in enumerate(sections):
+            if progress:
+                progress(done, len(sections))
+            yield self._tag_beside(task, section, beside)
+
+    def _tag_beside(self, task: Task, numbers: np.ndarray, beside: np.ndarray) -> Tags:
+        part, together = self._part(numbers), np.union1d(numbers, beside)
+        own, examples = together.searchsorted(numbers), task.examples
+        if examples is not None:
+            inside = np.isin(examples.items, together)
+            examples = examples._replace(
+                items=np.where(inside, together.searchsorted(examples.items), -1)
+            )
         mentions = None
-        if switches.mentions and (passages := self.library.find(PASSAGES)):
+        if task.switches.mentions and (passages := self.library.find(PASSAGES)):
             from shotdex.tags.mentions import mention_log_odds
 
-            mentions = mention_log_odds(self.shots, passages[1], scored)
-        vectors = embed_concepts(self.encoder, scored)
-        scores = tag_probabilities(footage, vectors, switches, examples, speeds, mentions)
-        return Tags(asked, self.shots, consistent(scores, scored, ontology)[:, : len(asked)], notes)
+            mentions = np.zeros((len(together), len(task.scored)), np.float32)
+            mentions[own] = mention_log_odds(part, passages[1], task.scored)
+        speeds = partial(self._of_keyframes, f"motion {MOTION_VERSION}", keyframe_motion)
+        footage = self._footage(together, with_colours=examples is not None)
+        scores = tag_probabilities(footage, task.vectors, task.switches, examples, speeds, mentions)
+        scores = consistent(scores[own], task.scored, task.ontology)
+        return Tags(task.asked, part, scores[:, : len(task.asked)])
+
+    def _examples(
+        self,
+        labels: Sequence[Label],
+        train: Path | None,
+        scored: list[Name],
+        ontology: Ontology,
+        progress: Progress | None,
+    ) -> Examples:
+        placed = place_labels(labels, self.shots, train)
+        inside = labelled_items(self.shots, placed.inside, scored, ontology)
+        footage = self._footage(inside.items, with_colours=True)
+        examples = Examples.of(footage, inside._replace(items=np.arange(footage.items)))
+        examples = examples._replace(items=inside.items)
+        if not placed.outside:
+            return examples
+        part, training = self.read_files(labelled_paths(placed.outside), progress)
+        require_shots(part, placed.outside)
+        training = training._replace(colours=training.colours[:, : footage.colours.shape[1]])
+        others = Examples.of(training, labelled_items(part, placed.outside, scored, ontology))
+        return Examples(*map(np.concatenate, zip(examples, others, strict=True)))
+
+    def _footage(self, shots: np.ndarray, with_colours: bool) -> Footage:
+        rows = self.index.rows_of(shots)
+        colours = np.empty((len(rows), 0), np.float32)
+        if with_colours and not self.index.is_large:
+            colours = self._colours[rows]
+        item_of = shots.searchsorted(self.index.shots[rows])
+        return Footage(len(shots), item_of, self.index.vectors.floats(rows), colours)
+
+    def _part(self, numbers: np.ndarray) -> ListedPart:
+        shots = read_shots(self.index.shot_table, numbers.tolist())
+        items, files = [], defaultdict(list)
+        paths = self.library.catalogue.paths_by_video({shot.video for shot in shots})
+        for item, shot in enumerate(shots):
+            first = next(iter(paths[shot.video]), "")  # none if removed since it was indexed
+            items.append(Item(shot.id, first, shot.video, shot.start, shot.end))
+            for path in paths[shot.video]:
+                files[path].append(item)
+        item_of = numbers.searchsorted(self.index.shots[self.index.rows_of(numbers)])
+        return ListedPart(items, item_of, dict(sorted(files.items())))
+
+    @cached_property
+    def _every_shot(self) -> np.ndarray:
+        return np.arange(count_shots(self.index.shot_table))
+
+    @cached_property
+    def _general_tags(self) -> Tags:
+        return self.tag()
+
+    @cached_property
+    def _colours(self) -> np.ndarray:
+        return self._of_keyframes("colours 1", _stored_colours)
 
     def read_files(
         self, paths: Sequence[Path], progress: Progress | None = None
@@ -122,7 +224,7 @@ class Tagger:
 
     def _of_keyframes(self, name: str, measure: Callable[[Path], np.ndarray]) -> np.ndarray:
         """`measure` of each stored batch, taken the first time that it is needed."""
-        keyframes, blocks = read_keyframes(self._index.shot_table), {}
+        keyframes, blocks = read_keyframes(self.index.shot_table), {}
         for batch in {keyframe.batch for keyframe in keyframes}:
             path = self.library.path(self._decoded, batch)
             key = (name, self._decoded.folder, batch, path.stat().st_size)

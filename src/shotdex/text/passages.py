@@ -61,6 +61,15 @@ def read_passages(path: Path, video: str | None = None) -> Iterator[Passage]:
         yield from map(Passage._make, database.execute(f"{query} ORDER BY rowid", {"video": video}))
 
 
+def passages_during(path: Path, spans: Iterable[tuple[str, float, float]]) -> Iterator[Passage]:
+    """For each (video, start, end), those that overlap it or have no times."""
+    query = """SELECT video, source, track, start, end, text FROM passages
+               WHERE video = ? AND coalesce(end >= ? AND start <= ?, true)"""
+    with reading(path) as database:
+        for span in spans:
+            yield from map(Passage._make, database.execute(query, span))
+
+
 def copy_units(database: sqlite3.Connection, source: Path, keys: Iterable[str]) -> None:
     """Append those of the units that another such file has, with their passages in order."""
     chosen, listed = "IN (SELECT value FROM json_each(?))", [json.dumps(list(keys))]

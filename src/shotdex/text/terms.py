@@ -16,7 +16,7 @@ import numpy as np
 from shotdex.text.analysis import Analyser
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+    from scipy.sparse import csc_array, csr_array
 
 K1, B = 1.2, 0.75
 
@@ -28,6 +28,11 @@ class _Stored(NamedTuple):
     documents: np.ndarray
     counts: np.ndarray
     lengths: np.ndarray
+
+    @classmethod
+    def of(cls, counts: "csc_array") -> "_Stored":
+        lengths = counts @ np.ones(counts.shape[1], np.int32)
+        return cls(counts.indptr, counts.indices, counts.data, lengths)
 
 
 @dataclass(frozen=True)
@@ -62,10 +67,30 @@ class TermIndex:
             counts, terms, ends = rows.pop(name)
             parts = (np.asarray(counts), place[np.asarray(terms)], np.array(ends, np.int32))
             matrix = csr_array(parts, shape=(len(ends) - 1, len(vocabulary)))
-            by_term = matrix.tocsc()
-            lengths = matrix @ np.ones(len(vocabulary), np.int32)
-            stored[name] = _Stored(by_term.indptr, by_term.indices, by_term.data, lengths)
+            stored[name] = _Stored.of(matrix.tocsc())
         return cls(analyser, vocabulary[order], stored)
+
+    @classmethod
+    def joined(cls, parts: Sequence[tuple["TermIndex", np.ndarray]]) -> "TermIndex":
+        """As `build` would give. Each part has its documents' new numbers, or -1 to drop one."""
+        from scipy.sparse import coo_array
+
+        vocabulary = np.unique(np.concatenate([index.vocabulary for index, _ in parts]))
+        shape = (sum(int((numbers >= 0).sum()) for _, numbers in parts), len(vocabulary))
+        matrices = {}
+        for name in parts[0][0].fields:
+            postings = []
+            for index, numbers in parts:
+                field = index.fields[name]
+                places = vocabulary.searchsorted(index.vocabulary).astype(np.int32)
+                documents = numbers.astype(np.int32)[field.documents]
+                columns = (field.counts, documents, places.repeat(np.diff(field.starts)))
+                postings.append([column[documents >= 0] for column in columns])
+            counts, *cells = map(np.concatenate, zip(*postings, strict=True))
+            matrices[name] = coo_array((counts, tuple(cells)), shape).tocsc()
+        used = np.any([np.diff(matrix.indptr) for matrix in matrices.values()], axis=0)
+        stored = {name: _Stored.of(matrix[:, used]) for name, matrix in matrices.items()}
+        return cls(parts[0][0].analyser, np.array(vocabulary[used].tolist(), np.bytes_), stored)
 
     def save(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)

@@ -15,7 +15,7 @@ from shotdex.web.workers import Workers
 
 if TYPE_CHECKING:
     from shotdex.subjects.labelling import SubjectLabels
-    from shotdex.tags.results import Tags
+    from shotdex.tags.tagger import Tagger
 
 Row = dict[str, Any]
 
@@ -37,7 +37,8 @@ class Labelling:
         now.info(video)
         now.part("pictures", "pictures")
         shots = [shot.id for shot in now.shots(video)]
-        return await self._worker.run(request, _tag_rows, now.library.folder, now.built, shots)
+        work = (_tag_rows, now.library.folder, now.built, video, shots)
+        return await self._worker.run(request, *work)
 
     async def subjects(self, request: Request, now: Snapshot) -> dict[str, list[Row]]:
         """The assigned subjects of each video, by its id."""
@@ -67,14 +68,14 @@ class Labelling:
 
 
 @lru_cache(maxsize=1)
-def _tags(library: Path, built: str) -> "Tags":
+def _tagger(library: Path, built: str) -> "Tagger":
     from shotdex.tags.tagger import Tagger
 
-    return Tagger(Library(library)).tag()
+    return Tagger(Library(library))
 
 
-def _tag_rows(library: Path, built: str, shots: list[str]) -> list[Row]:
-    tags = _tags(library, built)
+def _tag_rows(library: Path, built: str, video: str, shots: list[str]) -> list[Row]:
+    tags = _tagger(library, built).general_tags(video)
     known = [shot for shot in shots if shot in tags.shots.numbers]
     return [tag._asdict() for shot in known for tag in tags.top_concepts(shot)]
 

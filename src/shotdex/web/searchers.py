@@ -10,6 +10,7 @@ from shotdex.inputs.topics import Topic
 from shotdex.library.library import Library
 from shotdex.machine import usable_cores
 from shotdex.search.searcher import Searcher
+from shotdex.tags.filtering import assign_tags
 from shotdex.web.snapshot import Snapshot
 
 _Result = TypeVar("_Result")
@@ -37,5 +38,6 @@ class Searchers:
     def _do(self, snapshot: Snapshot, work: Callable[[Searcher], _Result]) -> _Result:
         own = self._own
         if getattr(own, "built", None) != snapshot.built:
-            own.searcher, own.built = Searcher(Library(snapshot.library.folder), 1), snapshot.built
+            own.searcher = Searcher(Library(snapshot.library.folder), 1, assign_tags)
+            own.built = snapshot.built
         return work(own.searcher)

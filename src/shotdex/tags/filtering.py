@@ -1,0 +1,21 @@
+"""The tagger as a search's filter: `Searcher(library, assign_tags=assign_tags)`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from shotdex.library.library import Library
+from shotdex.search.looking import PictureSearch
+
+
+def assign_tags(
+    library: Library, pictures: PictureSearch, names: Sequence[str], shots: np.ndarray | None
+) -> np.ndarray:
+    """(shots, names) booleans, for the shots with these sorted numbers, by default all."""
+    # Most searches name no tag, and start sooner without these.
+    from shotdex.inputs.names import Name
+    from shotdex.tags.results import THRESHOLD
+    from shotdex.tags.tagger import Tagger
+
+    tags = Tagger(library, pictures=pictures).tag([Name(name) for name in names], among=shots)
+    return tags.scores > THRESHOLD

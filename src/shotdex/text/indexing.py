@@ -1,0 +1,154 @@
+"""The job that builds the text index, analysing only the videos whose text is new."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import groupby
+from operator import attrgetter
+from pathlib import Path
+
+import numpy as np
+
+from shotdex.features.codes import MOST_EXACT, build_codes, training_rows
+from shotdex.features.matrix import Matrix
+from shotdex.features.model_source import ModelSource
+from shotdex.library.database import attached, creating, reading
+from shotdex.library.job import Job
+from shotdex.library.reuse import earlier_output
+from shotdex.storage import atomic
+from shotdex.text.analysis import Analyser, main_language
+from shotdex.text.index import IndexedText, TextIndex
+from shotdex.text.meanings import embed, stored_meanings, text_key
+from shotdex.text.passages import SCREEN_TEXT, Passage, read_passages
+from shotdex.text.terms import TermIndex
+from shotdex.text.windows import stretches, windows
+
+_SCHEMA = """
+CREATE TABLE stretches (number INTEGER PRIMARY KEY, video TEXT, source TEXT, text TEXT, cues TEXT);
+CREATE TABLE videos (video TEXT, first INTEGER, stop INTEGER, key TEXT);
+"""
+_COPY = """INSERT INTO stretches SELECT number + ?, video, source, text, cues FROM other.stretches
+           WHERE number BETWEEN ? AND ?"""
+_LANGUAGE_SAMPLE = 2000
+_BLOCK = 8192
+
+
+def build_text_index(job: Job) -> None:
+    found = earlier_output(job, "model")
+    with atomic(job.output) as folder:
+        writer = _Writer(folder, TextIndex(found) if found else None)
+        writer.write_windows(read_passages(job.input("passages")))
+        writer.write_terms()
+        writer.write_vectors(job)
+        ModelSource.read(job.input("model")).write(folder / "model.json")
+
+
+class _Writer:
+    """`_came_from` has each window's number in the earlier index, or -1."""
+
+    def __init__(self, folder: Path, earlier: TextIndex | None) -> None:
+        self._folder, self._earlier = folder, earlier
+        self._videos: dict[str, IndexedText] = {}
+
+    def write_windows(self, passages: Iterator[Passage]) -> None:
+        earlier, stretch, first = self._earlier, 0, 0
+        blocks = [np.empty((0, 5), np.int32)]
+        with ExitStack() as stack:
+            database = stack.enter_context(creating(self._folder / "stretches.sqlite", _SCHEMA))
+            if earlier:
+                stack.enter_context(attached(database, earlier.folder / "stretches.sqlite"))
+                had_meaning = np.isin(np.arange(len(earlier.windows)), earlier.embedded)
+            for video, group in groupby(passages, attrgetter("video")):
+                own = list(group)
+                key = hashlib.sha256(json.dumps(own).encode()).hexdigest()[:16]
+                if earlier and (known := earlier.videos.get(video)) and known.key == key:
+                    rows = np.arange(known.first, known.stop)
+                    block = np.column_stack([earlier.windows[rows], had_meaning[rows], rows])
+                    low, high = int(block[0, 0]), int(block[-1, 0])
+                    database.execute(_COPY, (stretch - low, low, high))
+                    block[:, 0] += stretch - low
+                else:
+                    block = np.array(list(_store_stretches(database, own, stretch)))
+                blocks.append(block.astype(np.int32))
+                self._videos[video] = IndexedText(first, first + len(block), key)
+                stretch, first = int(block[-1, 0]) + 1, first + len(block)
+            listed = ((video, *fields) for video, fields in self._videos.items())
+            database.executemany("INSERT INTO videos VALUES (?, ?, ?, ?)", listed)
+        table = np.concatenate(blocks)
+        self._windows, self._came_from = table[:, :3], table[:, 4]
+        self._embedded = np.flatnonzero(table[:, 3])
+        np.save(self._folder / "windows.npy", self._windows)
+        np.save(self._folder / "embedded.npy", self._embedded)
+
+    def write_terms(self) -> None:
+        numbers, parts = np.arange(len(self._windows)), []
+        language = main_language(self._texts(numbers[:: len(numbers) // _LANGUAGE_SAMPLE + 1]))
+        if self._earlier and (known := self._earlier.field.index).analyser.language == language:
+            kept, places = self._came_from >= 0, np.full(len(known), -1)
+            places[self._came_from[kept]] = numbers[kept]
+            parts, numbers = [(known, places)], numbers[~kept]
+        documents = ({"text": text} for text in self._texts(numbers))
+        new = TermIndex.build(documents, ["text"], Analyser(language, keep_stop_words=True))
+        (TermIndex.joined([*parts, (new, numbers)]) if parts else new).save(self._folder / "terms")
+
+    def write_vectors(self, job: Job) -> None:
+        count, path = len(self._embedded), self._folder / "vectors.npy"
+        came_from = self._came_from[self._embedded]
+        if self._earlier:
+            came_from = np.where(came_from < 0, -1, self._earlier.embedded.searchsorted(came_from))
+        vectors = None
+        for rows, block in self._vectors(job, came_from):
+            if vectors is None:
+                dtype = np.float16 if count > MOST_EXACT else np.float32
+                vectors = Matrix.create(path, (count, block.shape[1]), dtype)
+            order = np.argsort(rows)
+            vectors[rows[order]] = block[order]
+        if vectors is None:
+            Matrix.create(path, (0, 0), np.float32)
+        elif count > MOST_EXACT:
+            edges = self._embedded.searchsorted([0, *(v.stop for v in self._videos.values())])
+            sample = vectors.floats(training_rows(np.diff(edges)))
+            earlier = self._earlier.folder / "codes" if self._earlier else None
+            build_codes(self._folder / "codes", vectors.floats, sample, sample, earlier, came_from)
+
+    def _vectors(self, job: Job, came_from: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Rows with their vectors. What no shard has, such as given transcripts, is embedded."""
+        for rows in _in_blocks(np.flatnonzero(came_from >= 0)):
+            assert self._earlier
+            yield rows, self._earlier.vectors[came_from[rows]]
+        new = np.flatnonzero(came_from < 0)
+        keys = np.fromiter(map(text_key, self._texts(self._embedded[new])), np.int64)
+        files = (job.input(name) for name in job.artifact.inputs if name.startswith("meanings"))
+        lacking = np.ones(len(new), bool)
+        for places, block in stored_meanings(files, keys):
+            lacking[places] = False
+            yield new[places], block
+        for rows in _in_blocks(new[lacking]):
+            yield rows, embed(job, list(self._texts(self._embedded[rows])))
+
+    def _texts(self, numbers: np.ndarray) -> Iterator[str]:
+        """Of these windows."""
+        query, loaded, text = "SELECT text FROM stretches WHERE number = ?", -1, ""
+        with reading(self._folder / "stretches.sqlite") as database:
+            for block in _in_blocks(numbers):
+                for stretch, first, last in self._windows[block].tolist():
+                    if stretch != loaded:
+                        loaded, [(text,)] = stretch, database.execute(query, [stretch])
+                    yield text[first:last]
+
+
+def _store_stretches(
+    database: sqlite3.Connection, passages: list[Passage], first: int
+) -> Iterator[tuple[int, ...]]:
+    """For each window: its stretch, its span, whether it gets a vector, and -1."""
+    for number, stretch in enumerate(stretches(passages), first):
+        row = (number, *stretch[:3], json.dumps(stretch.cues))
+        database.execute("INSERT INTO stretches VALUES (?, ?, ?, ?, ?)", row)
+        for span in windows(stretch.text):
+            yield number, *span, stretch.source != SCREEN_TEXT, -1
+
+
+def _in_blocks(numbers: np.ndarray) -> Iterator[np.ndarray]:
+    return (numbers[first : first + _BLOCK] for first in range(0, len(numbers), _BLOCK))
