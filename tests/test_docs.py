@@ -194,7 +194,7 @@ def check_command(words):
         case ["./run" | ".ci/slurm" as script, *arguments]:
             verb = [word for word in arguments[:1] if word in ("setup", "tests")]
             assert " ".join([script, *verb]) in (ROOT / ".ci" / "run").read_text()
-        case [".ci/run"] | [".", ".venv/bin/activate"] | ["pip", "install", *_]:
+        case [".ci/run"] | [".", _] | ["pip", "install", *_] | ["python3", "-m", "venv", _]:
             pass
         case _:
             pytest.fail(f"teach tests/test_docs.py to check {words}")

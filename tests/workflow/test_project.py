@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import yaml
 from conftest import ROOT
 from media_makers import write_shots
+from numbered_footage import tone, write_numbered
 
 from shotdex.workflow.config import Config
 
@@ -22,6 +24,15 @@ def test_the_schema_and_the_ready_configurations_follow_the_settings():
 
 def test_snakemake_finds_no_lint(workflow, tmp_path):
     assert "good condition" in workflow(tmp_path, None, "--lint").err
+
+
+def test_the_manual_has_the_librarys_rule_graph(workflow, tmp_path):
+    write_numbered(tmp_path / "spoken.mov", 5, 25, sound=tone(0.2))
+    graph = workflow(tmp_path, {"videos": "spoken.mov"}, "--rulegraph").out
+    rules = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph))
+    edges = {(rules[a], rules[b]) for a, b in re.findall(r"(\d+) -> (\d+)", graph)}
+    drawn = re.findall(r"(\w+) --> (\w+)\n", (ROOT / "docs" / "architecture.md").read_text())
+    assert set(drawn) == {(source, rule) for source, rule in edges if rule != "all"}
 
 
 def test_a_wheel_works_from_any_folder(tmp_path):
