@@ -1,9 +1,11 @@
 import io
+from pathlib import Path
 
 import pytest
 from numbered_footage import write_numbered
 
 from shotdex.cli.main import main
+from shotdex.export import fonts
 
 
 @pytest.fixture
@@ -39,3 +41,19 @@ def test_mistakes_name_their_cause_and_write_nothing(export, file, tmp_path, cap
         export(name, *hits, flags=flags, code=1)
         assert cause in capsys.readouterr().err
     assert file.read_bytes() == before and not list(tmp_path.glob("*b.*"))
+
+
+def test_clips_go_into_the_current_folder_under_names_that_any_drive_takes(file, shotdex, tmp_path):
+    odd = file.rename(tmp_path / '-what? "新闻", {1}: é.mp4')
+    (here := tmp_path / "here").mkdir()
+    folder = here.stat().st_ino
+    rows = "\n".join(shotdex("shots", odd, "--format", "csv").out.splitlines()[:2])
+    shotdex("export", "-o", ".", cwd=here, piped=rows)
+    assert [path.name for path in here.iterdir()] == ["001 -what_ _新闻_, {1}_ é.mp4"]
+    assert here.stat().st_ino == folder
+
+
+def test_a_caption_takes_an_installed_font_if_ours_lacks_a_letter(monkeypatch):
+    other = str(Path(fonts.font_for("a")).with_name("STIXGeneral.ttf"))
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", lambda: [__file__, other])
+    assert fonts.font_for("1. é\n") != fonts.font_for("1. \N{HIRAGANA LETTER NO}") == other

@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("rows", nargs="?", metavar="ROWS", help="a query's JSON or CSV (default: standard input)")
     add("-o", "--output", required=True, type=Path, metavar="FILE", help="such as hits.edl")
     add("--as", dest="kind", choices=FORMATS, help="the format, if the name does not tell it")
-    add("--pad", type=parse_seconds, default=0.0, metavar="SECONDS", help="added at both ends")
+    add("--pad", type=_seconds, default=0.0, metavar="SECONDS", help="added at both ends")
     add("--drop-frame", action="store_true", help="for 29.97 and 59.94 files with no time code")
     add("--marks", choices=get_args(MarksFile), help="instead of rows, what you judged on the page")
     add("--overwrite", action="store_true", help="replace the file if it is there")
@@ -48,6 +48,13 @@ def run(args: argparse.Namespace) -> None:
     for message in export(hits, kind, output, library, args.pad, args.drop_frame):
         note(message)
     note(f"Wrote {len(hits)} hit{'s' * (len(hits) != 1)} to {args.output}")
+
+
+def _seconds(text: str) -> float:
+    try:
+        return parse_seconds(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _hits(name: str | None) -> list[Hit]:

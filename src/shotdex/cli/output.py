@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
+from unicodedata import combining, east_asian_width
 
 Row = Mapping[str, object]
 
@@ -35,8 +36,8 @@ def print_rows(rows: Iterable[Row], columns: Sequence[str], output_format: str) 
         table = ([_table_cell(column, row[column]) for column in columns] for row in rows)
         lines = [list(columns), *islice(table, _ALIGNED_ROWS)]
         while lines:
-            widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
-            print("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+            widths = [max(map(_width, cells)) for cells in zip(*lines, strict=True)]
+            print("\n".join("  ".join(map(_padded, line, widths)).rstrip() for line in lines))
             lines = list(islice(table, _ALIGNED_ROWS))
 
 
@@ -55,6 +56,17 @@ def printable(text: str) -> str:
 def time_code(seconds: float) -> str:
     minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
     return f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
+
+
+def _width(text: str) -> int:
+    """On a terminal, where a Chinese character takes two columns and a combining accent none."""
+    if text.isascii():
+        return len(text)
+    return sum(1 + (east_asian_width(c) in "WF") for c in text if not combining(c))
+
+
+def _padded(text: str, width: int) -> str:
+    return text + " " * (width - _width(text))
 
 
 def _table_cell(column: str, value: object) -> str:

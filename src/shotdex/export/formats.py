@@ -62,6 +62,12 @@ def export(
         raise UserError(f"{output} is one of the videos being exported; choose another name")
     notes, title = _notes(cuts, name), one_line(output.stem)
     write = pkgutil.resolve_name(f"shotdex.export.{FORMATS[name].writer}")
+    if name == "clips" and output.is_dir():  # kept, as it may be the shell's own folder or a drive
+        with TemporaryDirectory(prefix=".", dir=output) as folder:
+            write(cuts, clips := Path(folder, "clips"), title)
+            for clip in list(clips.iterdir()):
+                clip.rename(output / clip.name)
+        return notes
     with atomic(output) as scratch:
         if name == "clips" and output.suffix.lower() == ".zip":
             with TemporaryDirectory(dir=output.parent) as folder:

@@ -1,10 +1,10 @@
 """Cuts as separate clips, as one joined reel, and as a contact sheet."""
 
 import itertools
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from importlib.util import find_spec
 from pathlib import Path
 
 import av
@@ -18,6 +18,7 @@ from shotdex.media.jpeg import from_jpeg
 
 _SOUND_RATE = 48_000
 _QUALITY = {"preset": "veryfast", "crf": "17"}
+_NOT_ON_EVERY_DRIVE = re.compile(r'[<>:"\\|?*]')  # exFAT and Windows refuse these
 _FULL_SIZE = 1 << 14
 _TILE, _CAPTION, _MARGIN, _COLUMNS, _MOST_TILES = (320, 180), 46, 12, 5, 1000
 
@@ -26,7 +27,8 @@ def write_clips(cuts: Sequence[Cut], folder: Path, title: str) -> None:
     folder.mkdir()
     for number, cut in enumerate(cuts, 1):
         source, clock = cut.source, cut.source.clock
-        name = f"{number:0{max(3, len(str(len(cuts))))}} {Path(cut.name).stem[:50]}"
+        stem = _NOT_ON_EVERY_DRIVE.sub("_", Path(cut.name).stem[:50])
+        name = f"{number:0{max(3, len(str(len(cuts))))}} {stem}"
         if source.info.kind == "still":
             shutil.copyfile(source.path, folder / f"{name}{source.path.suffix}")
             continue
@@ -87,11 +89,14 @@ def _sound(cut: Cut, offset: int, length: int, rate: Fraction) -> Iterator[np.nd
 def write_sheet(cuts: Sequence[Cut], path: Path, title: str) -> None:
     from PIL import Image, ImageDraw, ImageFont
 
+    from shotdex.export.fonts import font_for
+
     if len(cuts) > _MOST_TILES:
         raise UserError(f"a contact sheet holds at most {_MOST_TILES} hits, not {len(cuts)}")
     columns, across, down = min(_COLUMNS, len(cuts)), _TILE[0] + _MARGIN, _TILE[1] + _CAPTION
     size = (columns * across + _MARGIN, -(-len(cuts) // columns) * down + _MARGIN)
-    sheet, font = Image.new("RGB", size, "white"), ImageFont.truetype(_font_file(), 13)
+    sheet = Image.new("RGB", size, "white")
+    font = ImageFont.truetype(font_for("0123456789:;to" + "".join(cut.name for cut in cuts)), 13)
     for number, cut in enumerate(cuts):
         tile = Image.new("RGB", (_TILE[0], down), "white")
         tile.paste(Image.fromarray(render.fitted(_middle(cut), _TILE)))
@@ -111,10 +116,3 @@ def _middle(cut: Cut) -> np.ndarray:
     if source.info.kind == "audio":
         return black
     return next(render.pictures(source.path, source.info, [time], cut.end, _TILE[0]))
-
-
-def _font_file() -> Path:
-    """Matplotlib's font has many more alphabets than Pillow's."""
-    package = find_spec("matplotlib")
-    assert package and package.origin
-    return Path(package.origin).parent / "mpl-data" / "fonts" / "ttf" / "DejaVuSans.ttf"
