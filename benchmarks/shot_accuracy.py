@@ -14,7 +14,7 @@ from shot_splices import STYLES, labelled_videos, source_shots, splice
 
 from shotdex.media.decode import frames
 from shotdex.media.probe import probe
-from shotdex.shots.detector import ShotDetector
+from shotdex.shots.files import find_shots
 
 TOLERANCE_SECONDS = 0.1
 TRANSITIONS_A_VIDEO = 20
@@ -38,17 +38,17 @@ def build_sets(data, split, folder, videos):
     return sets
 
 
-def ours(path):
-    detector, origin = ShotDetector(), None
-    for frame in frames(path, probe(path)):
-        origin = frame.time if origin is None else origin
-        detector.feed(frame)
-    return [transition.time - origin for transition in detector.finish()]
+def ours(paths):
+    origins = [next(frames(path, probe(path))).time for path in paths]
+    return [
+        [start - origin for start, _ in found.shots[1:]]
+        for found, origin in zip(find_shots(paths), origins, strict=True)
+    ]
 
 
 def detect(name, videos, peer_python):
     if name == "shotdex":
-        return [ours(video.path) for video in videos]
+        return ours([video.path for video in videos])
     command = [peer_python, shot_peers.__file__, name, *(video.path for video in videos)]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 

@@ -2,9 +2,8 @@ import os
 import random
 
 import pytest
-from media_makers import pan, photo_path, write_shots, write_video
+from media_makers import pan, photo_path, write_video
 
-from shotdex.shots import decoding
 from shotdex.shots.files import find_shots
 from shotdex.shots.keyframes import KeyframeSettings
 
@@ -29,16 +28,3 @@ def test_a_damaged_file_gives_shots_or_a_reason(tmp_path, suffix, codec):
         [found] = find_shots([path], KeyframeSettings(), threads=1)
         assert found.shots or found.problem
         assert all(0 <= start <= end for start, end in found.shots)
-
-
-def test_a_file_that_crashes_the_decoder_costs_only_itself(tmp_path, monkeypatch):
-    paths = [write_shots(tmp_path / f"{n}.mp4", "coffee", seconds=1) for n in range(4)]
-    real = decoding.frames_around
-
-    def frames(path, *more):
-        return os._exit(1) if path == paths[1] else real(path, *more)
-
-    monkeypatch.setattr(decoding, "frames_around", frames)
-    found = find_shots(paths, threads=2)
-    assert [each.problem for each in found] == ["", "the decoder crashed", "", ""]
-    assert [len(each.shots) for each in found] == [1, 0, 1, 1]

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from shotdex.errors import MediaError
@@ -11,14 +10,16 @@ from shotdex.library.catalogue import Catalogue, FileRecord
 from shotdex.library.identity import content_id
 from shotdex.library.prescription import Prescription
 from shotdex.library.walk import signature, walk
+from shotdex.machine import usable_cores
 from shotdex.media.formats import has_media_name
-from shotdex.media.info import MediaInfo
+from shotdex.media.info import MediaInfo, probe_lazily
+from shotdex.media.isolation import DecoderKilled, in_threads, isolated
 from shotdex.storage import digest
 
 Prescribe = Callable[[Path], Prescription | None]
 Report = Callable[[int, int], None]
 
-_READERS = 4
+_MAX_READERS = 16
 _SAVE_EVERY = 200
 
 
@@ -107,21 +108,17 @@ def _identify_all(
 
 
 def _read_in_parallel(records: list[FileRecord]) -> Iterator[tuple[FileRecord, MediaInfo | None]]:
-    pool = ThreadPoolExecutor(_READERS)
-    try:
-        yield from pool.map(_read, records)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return in_threads(_read, records, min(usable_cores(), _MAX_READERS))
 
 
 def _read(record: FileRecord) -> tuple[FileRecord, MediaInfo | None]:
-    from shotdex.media.probe import probe  # a scan that finds nothing new needs no decoder
-
     try:
-        record.path.open("rb").close()
-        info, content = probe(record.path), content_id(record.path)
-    except OSError as error:
-        return FileRecord(record.path, "skipped", reason=error.strerror or str(error)), None
+        with record.path.open("rb") as file:
+            file.read(1)  # a file on tape or in the cloud is fetched here, under no time limit
+        info, content = isolated(probe_lazily, record.path), content_id(record.path)
+    except (OSError, DecoderKilled) as error:
+        reason = getattr(error, "strerror", None) or str(error)
+        return FileRecord(record.path, "skipped", reason=reason), None
     except MediaError as error:
         if not has_media_name(record.path) or _is_typescript(record.path):
             return record._replace(state="ignored"), None

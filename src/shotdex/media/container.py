@@ -11,6 +11,7 @@ from av.video.stream import VideoStream
 
 from shotdex.errors import MediaError
 from shotdex.media.formats import CONTAINERS, SIGNED_CONTAINERS, has_media_name
+from shotdex.media.isolation import progressed
 
 # FFmpeg's own bound for telling a restarted clock from a pause in the stream.
 _CLOCK_JUMP_SECONDS = 10.0
@@ -37,6 +38,16 @@ def picture_stream(container: InputContainer) -> VideoStream | None:
     return next((s for s in streams if s is best), streams[0] if streams else None)
 
 
+def read_packets(container: InputContainer, *streams: Stream) -> Iterator[av.Packet]:
+    """The packets of these streams, or of all, until the file ends or can be read no further."""
+    # IndexError is PyAV meeting a stream that began mid-file, as it flushes at the end.
+    with suppress(av.FFmpegError, IndexError):
+        for packet in container.demux(*streams):
+            progressed()
+            if packet.size:
+                yield packet
+
+
 def clock_may_restart(container: InputContainer) -> bool:
     """Broadcast and DVD streams are often joined end to end, each part with its own clock."""
     return container.format.name in ("mpegts", "mpeg")
@@ -59,14 +70,8 @@ class Timeline:
         self._container.seek(int((seconds + self.origin) / self.tick), stream=self._stream)
 
     def packets(self) -> Iterator[av.Packet]:
-        """Yield the stream's packets until the file ends or can be read no further."""
-        packets = self._read()
+        packets = read_packets(self._container, self._stream)
         return self._joined(packets) if clock_may_restart(self._container) else packets
-
-    def _read(self) -> Iterator[av.Packet]:
-        # IndexError is PyAV meeting a stream that began mid-file, as it flushes at the end.
-        with suppress(av.FFmpegError, IndexError):
-            yield from (packet for packet in self._container.demux(self._stream) if packet.size)
 
     def _joined(self, packets: Iterator[av.Packet]) -> Iterator[av.Packet]:
         shift, previous, step = 0, None, 0

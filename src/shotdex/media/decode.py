@@ -6,13 +6,16 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 from av.video.stream import VideoStream
 
 from shotdex.media.container import Timeline, open_container, picture_stream
 from shotdex.media.frame import Display, Frame
-from shotdex.media.probe import MediaInfo
+from shotdex.media.info import MediaInfo
+from shotdex.media.limits import MAX_VIDEO_PIXELS, check_seconds
+from shotdex.media.skimming import can_skim, with_leave_to_skip
 from shotdex.media.still import read_still
 
 # From this size up, the blocks that deblocking hides vanish when we shrink the picture.
@@ -20,6 +23,14 @@ _SKIP_DEBLOCKING_PIXELS = 1280 * 530
 # Seeking may land late, so a miss is tried again from further back.
 _SEEK_MARGINS_SECONDS = (0.5, 4.0, 30.0, 240.0, 2000.0)
 _MAX_REORDERED_FRAMES = 8
+
+
+class _Manner(NamedTuple):
+    """Frames before `skim_until` may be left out. `faithful` takes no shortcut with the rest."""
+
+    threads: int
+    skim_until: float
+    faithful: bool = False
 
 
 def frames(
@@ -34,15 +45,18 @@ def frames(
 
 
 def frames_around(
-    path: Path, info: MediaInfo, start: float, end: float, threads: int = 1
+    path: Path, info: MediaInfo, start: float, end: float, threads: int = 1, skim: bool = False
 ) -> Iterator[Frame]:
-    """Like `frames`, with the one before and the one after, however long a slide is held."""
+    """Like `frames`, with the one before and the one after, however long a slide is held.
+
+    `skim` leaves out frames on which no other depends, which is about half of them.
+    """
     if info.kind == "still":
         picture = av.VideoFrame.from_ndarray(read_still(path), "rgb24")
         yield Frame(picture, 0.0, 0.0, Display(picture))
     elif info.kind == "video":
         before: list[Frame] = []
-        for frame in _from_before(path, info, start, threads):
+        for frame in _from_before(path, info, start, _Manner(threads, end if skim else start)):
             if frame.time < start:
                 before = [frame]
                 continue
@@ -57,38 +71,41 @@ def frames_to_show(path: Path, info: MediaInfo, start: float) -> Iterator[Frame]
     """Frames in full quality, for people to watch, from some time before `start` to the end."""
     if info.kind != "video":
         return frames(path, info)
-    return _from_before(path, info, start, threads=0, faithful=True)
+    return _from_before(path, info, start, _Manner(0, start, faithful=True))
 
 
-def _from_before(
-    path: Path, info: MediaInfo, start: float, threads: int, faithful: bool = False
-) -> Iterator[Frame]:
+def _from_before(path: Path, info: MediaInfo, start: float, manner: _Manner) -> Iterator[Frame]:
     """Frames from a little before `start`, since the first ones after a seek may be unsound."""
     for margin in _SEEK_MARGINS_SECONDS:
         if start - margin > 0:
-            attempt = _decode(path, info, start - margin, threads, faithful)
+            attempt = _decode(path, info, start - margin, manner)
             first = next(attempt, None)
             if first is not None and first.time <= start - _SEEK_MARGINS_SECONDS[0]:
                 return itertools.chain([first], attempt)
-    return _decode(path, info, 0.0, threads, faithful)
+    return _decode(path, info, 0.0, manner)
 
 
-def _decode(
-    path: Path, info: MediaInfo, near: float, threads: int, faithful: bool
-) -> Iterator[Frame]:
+def _decode(path: Path, info: MediaInfo, near: float, manner: _Manner) -> Iterator[Frame]:
     with open_container(path) as container:
         stream = picture_stream(container)
         if stream is None:
             return
-        _configure(stream, threads, faithful)
+        _configure(stream, manner)
         timeline = Timeline(container, stream)
         if near > 0 and stream.codec_context.name == "h264" and "444" in str(stream.pix_fmt):
             # Old x264 wrote 4:4:4 wrongly. Only the first packet tells the decoder to allow for it.
             deque(_pictures(stream, itertools.islice(timeline.packets(), 1)), 0)
             stream.codec_context.flush_buffers()
         packets = _packets_near(timeline, near, info.seekable)
-        decode = _avi_pictures if container.format.name == "avi" else _pictures
-        pictures = decode(stream, packets)
+        skippable: list[int] = []
+        if container.format.name == "avi":
+            pictures = _avi_pictures(stream, packets)
+        elif can_skim(stream):
+            until = (manner.skim_until + timeline.origin) / timeline.tick
+            marked = with_leave_to_skip(packets, timeline.tick, until)
+            pictures = _pictures(stream, _skimmed(stream, marked, skippable))
+        else:
+            pictures = _pictures(stream, packets)
 
         display, time, duration = None, -math.inf, 1 / info.frame_rate
         for picture in pictures:
@@ -96,18 +113,36 @@ def _decode(
                 time = round(max(time + duration, 0.0), 6)
             else:  # a faulty stamp must not turn time back
                 time = round(max(timeline.seconds(picture.pts), time + 1e-6), 6)
+            check_seconds(time)
+            after_gap = False
+            while skippable and picture.pts is not None and skippable[0] <= picture.pts:
+                after_gap |= heapq.heappop(skippable) < picture.pts
             duration = picture.duration * timeline.tick or 1 / info.frame_rate
             display = display or Display(picture, float(stream.sample_aspect_ratio or 1))
-            yield Frame(picture, time, duration, display)
+            yield Frame(picture, time, duration, display, after_gap)
 
 
-def _configure(stream: VideoStream, threads: int, faithful: bool) -> None:
+def _configure(stream: VideoStream, manner: _Manner) -> None:
     decoder = stream.codec_context
-    decoder.thread_count = threads
+    decoder.thread_count = manner.threads
     decoder.thread_type = "AUTO"
-    is_large = stream.width * stream.height >= _SKIP_DEBLOCKING_PIXELS
-    if decoder.name in ("h264", "hevc") and is_large and not faithful:
-        decoder.options = {"skip_loop_filter": "all"}
+    options = {"max_pixels": str(MAX_VIDEO_PIXELS)}  # the size may change mid-stream
+    if not manner.faithful:
+        options["export_side_data"] = "film_grain"  # in place of drawing it
+        if stream.width * stream.height >= _SKIP_DEBLOCKING_PIXELS:
+            options |= {"skip_loop_filter": "all"} if decoder.name in ("h264", "hevc") else {}
+    decoder.options = options
+
+
+def _skimmed(
+    stream: VideoStream, marked: Iterable[tuple[av.Packet, bool]], skippable: list[int]
+) -> Iterator[av.Packet]:
+    """Set the decoder for each packet, and keep a heap of the stamps that it may have skipped."""
+    for packet, may_skip in marked:
+        stream.codec_context.skip_frame = "NONREF" if may_skip else "DEFAULT"
+        if may_skip:
+            heapq.heappush(skippable, packet.pts or 0)
+        yield packet
 
 
 def _packets_near(timeline: Timeline, near: float, seekable: bool) -> Iterator[av.Packet]:

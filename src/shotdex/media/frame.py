@@ -12,6 +12,7 @@ _PLANAR_8_BIT = frozenset(
     f"yuv{j}{sampling}p" for j in ("", "j") for sampling in ("420", "422", "444", "411", "410")
 )
 _PLANAR_10_BIT = frozenset(f"yuv{sampling}p10le" for sampling in ("420", "422", "444"))
+_PLANAR = _PLANAR_8_BIT | _PLANAR_10_BIT
 _FULL_RANGE = 2
 _STRETCH_VIDEO_RANGE = np.clip((np.arange(256) - 16) * 255 / 219 + 0.5, 0, 255).astype(np.uint8)
 
@@ -43,29 +44,39 @@ class Display:
 
 
 class Frame:
-    """A picture that a player shows from `time` for `duration` seconds."""
+    """A picture that a player shows from `time` for `duration` seconds.
 
-    __slots__ = ("_display", "_planes", "_stored", "duration", "time")
+    `after_gap` says that the frames just before it were skipped.
+    """
+
+    __slots__ = ("_display", "_planes", "_stored", "after_gap", "duration", "time")
 
     def __init__(
-        self, stored: av.VideoFrame, time: float, duration: float, display: Display
+        self,
+        stored: av.VideoFrame,
+        time: float,
+        duration: float,
+        display: Display,
+        after_gap: bool = False,
     ) -> None:
-        self.time, self.duration = time, duration
+        self.time, self.duration, self.after_gap = time, duration, after_gap
         self._stored, self._display = stored, display
         self._planes: tuple[np.ndarray, ...] | None = None
 
+    @property
+    def is_key(self) -> bool:
+        """Whether decoding can start here."""
+        return self._stored.key_frame
+
     def yuv(self) -> tuple[np.ndarray, ...]:
-        """Read-only uint8 planes as stored: neither turned nor tone-mapped."""
+        """Read-only planes of 8 or 10 bits, as stored: neither turned nor tone-mapped."""
         if self._planes is None:
             stored = self._stored
             name = stored.format.name
             if name in _PLANAR_8_BIT:
                 self._planes = tuple(_view(plane, np.uint8) for plane in stored.planes)
             elif name in _PLANAR_10_BIT:
-                self._planes = tuple(
-                    cv2.convertScaleAbs(_view(plane, np.uint16), alpha=0.25)
-                    for plane in stored.planes
-                )
+                self._planes = tuple(_view(plane, np.uint16) for plane in stored.planes)
             else:
                 stored = self._display.convert(stored, (stored.width, stored.height), "yuv420p")
                 self._planes = tuple(_view(plane, np.uint8) for plane in stored.planes)
@@ -84,9 +95,9 @@ class Frame:
     def grey(self, long_side: int) -> np.ndarray:
         """Like `rgb`, but brightness alone, and several times cheaper."""
         stored = self._stored
-        if stored.color_trc in (PQ, HLG) or stored.format.name not in _PLANAR_8_BIT:
+        if stored.color_trc in (PQ, HLG) or stored.format.name not in _PLANAR:
             return cv2.cvtColor(self.rgb(long_side), cv2.COLOR_RGB2GRAY)
-        luma = shrink(self.yuv()[0], self._size(long_side))
+        luma = _eight_bits(shrink(self.yuv()[0], self._size(long_side)))
         if stored.color_range != _FULL_RANGE:
             luma = cv2.LUT(luma, _STRETCH_VIDEO_RANGE)
         return self._display.upright(luma)
@@ -103,6 +114,15 @@ def shrink(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         even = pixels[: pixels.shape[0] & ~1, : pixels.shape[1] & ~1]
         pixels = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     return cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR)
+
+
+def sample(plane: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """A grid of (width, height) of a plane's pixels, in 8 bits. The others are never read."""
+    return _eight_bits(cv2.resize(plane, size, interpolation=cv2.INTER_NEAREST_EXACT))
+
+
+def _eight_bits(plane: np.ndarray) -> np.ndarray:
+    return plane if plane.dtype == np.uint8 else cv2.convertScaleAbs(plane, alpha=0.25)
 
 
 def _view(plane: VideoPlane, dtype: type[np.unsignedinteger]) -> np.ndarray:

@@ -1,12 +1,10 @@
 """Decode a batch of the library into its stored form."""
 
-from shotdex.library.batches import work
 from shotdex.library.database import creating
 from shotdex.library.decoded import SCHEMA, DecodedPiece, store_piece
 from shotdex.library.identity import unchanged_path
 from shotdex.library.job import Job
-from shotdex.shots.decoding import Task, decode_all
-from shotdex.shots.keyframes import KeyframeSettings
+from shotdex.shots.tasks import KeyframeSettings, Task, decode_all
 
 _OUT_OF_REACH = "was out of reach or changed while being read"
 
@@ -20,18 +18,16 @@ def decode_batch(job: Job) -> None:
         for piece in pieces
         if (path := paths[video := piece.video])
     ]
-    # The longest first, so that no worker is left alone with one at the end.
-    tasks.sort(key=lambda task: -work(task.piece, task.info))
-    total, done = sum(work(task.piece, task.info) for task in tasks), 0.0
+    total, done = sum(task.work for task in tasks), 0.0
 
     with creating(job.output, SCHEMA) as database:
         for piece in pieces:
             if not paths[piece.video]:
                 store_piece(database, DecodedPiece(piece, problem=_OUT_OF_REACH, retry=True))
-        for task, decoded in zip(tasks, decode_all(tasks, job.threads, isolate=True), strict=True):
+        for task, decoded in decode_all(tasks, job.threads):
             # What was read from a file that changed meanwhile must not pass for its content.
             if unchanged_path(catalogue.files_of(task.piece.video)) != task.path:
                 decoded = DecodedPiece(task.piece, problem=_OUT_OF_REACH, retry=True)
             store_piece(database, decoded)
-            done += work(task.piece, task.info)
+            done += task.work
             job.report(done / total)

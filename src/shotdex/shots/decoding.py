@@ -1,81 +1,22 @@
 """The one pass over a video's frames, which gives boundaries, keyframes and samples."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
 
 import av
-from threadpoolctl import threadpool_limits
 
 from shotdex.errors import MediaError
-from shotdex.library.catalogue import Piece
 from shotdex.library.decoded import DecodedPiece
-from shotdex.library.prescription import Prescription
 from shotdex.media.decode import frames, frames_around
-from shotdex.media.info import MediaInfo
 from shotdex.media.probe import stored_until
-from shotdex.shots.detector import CONTEXT_SECONDS, ShotDetector
+from shotdex.shots.detector import CONTEXT_SECONDS
+from shotdex.shots.gaps import SkimmingDetector
 from shotdex.shots.given import GivenShots
-from shotdex.shots.keyframes import KeyframePicker, KeyframeSettings
+from shotdex.shots.keyframes import KeyframePicker
 from shotdex.shots.samples import Sampler
+from shotdex.shots.tasks import Task
 
 # Headers round durations, and sound may outlast pictures, so a small shortfall means nothing.
 _SHORTFALL_SECONDS = 0.75
-
-
-@dataclass(frozen=True)
-class Task:
-    """One piece to decode. Without `keyframes`, only its boundaries are found."""
-
-    path: Path
-    info: MediaInfo
-    piece: Piece
-    keyframes: KeyframeSettings | None = None
-    prescription: Prescription | None = None
-
-
-def decode_all(
-    tasks: Sequence[Task], threads: int, isolate: bool = False
-) -> Iterator[DecodedPiece]:
-    """Decode in parallel, yielding in the order of `tasks`.
-
-    In worker processes, which `isolate` uses even for one, a file that crashes the decoder
-    costs only that file.
-    """
-    workers = min(threads, len(tasks))
-    decode = partial(decode_piece, threads=max(1, threads // max(workers, 1)))
-    if workers <= 1 and not isolate:
-        with threadpool_limits(1):
-            yield from map(decode, tasks)
-        return
-    done = 0
-    while done < len(tasks):
-        try:
-            for decoded in _in_processes(decode, tasks[done:], workers):
-                done += 1
-                yield decoded
-        except BrokenProcessPool:
-            try:  # any of those running may be the cause, so the first is tried alone
-                yield from _in_processes(decode, tasks[done : done + 1], 1)
-            except BrokenProcessPool:
-                # It may have been killed for lack of memory, so a later run tries again.
-                yield DecodedPiece(tasks[done].piece, problem="the decoder crashed", retry=True)
-            done += 1
-
-
-def _in_processes(
-    decode: Callable[[Task], DecodedPiece], tasks: Sequence[Task], workers: int
-) -> Iterator[DecodedPiece]:
-    # The detector's matrices are so small that BLAS threads would spend their time waiting.
-    pool = ProcessPoolExecutor(workers, initializer=threadpool_limits, initargs=(1,))
-    try:
-        yield from pool.map(decode, tasks)
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def decode_piece(task: Task, threads: int = 1) -> DecodedPiece:
@@ -101,11 +42,11 @@ def decode_piece(task: Task, threads: int = 1) -> DecodedPiece:
 def _find_shots(task: Task, decoded: DecodedPiece, threads: int) -> None:
     piece, moving = task.piece, task.info.kind == "video"
     start = piece.start or -math.inf  # a first frame may be stamped just before zero
-    detector, sampler = ShotDetector(), Sampler()
+    detector, sampler = SkimmingDetector(task.path, task.info, threads), Sampler()
     picker = task.keyframes and KeyframePicker(task.keyframes)
-    for frame in frames_around(
-        task.path, task.info, start - CONTEXT_SECONDS, piece.end + CONTEXT_SECONDS, threads
-    ):
+    span = (start - CONTEXT_SECONDS, piece.end + CONTEXT_SECONDS)
+    # Coming back for skipped frames takes a seek.
+    for frame in frames_around(task.path, task.info, *span, threads, skim=task.info.seekable):
         if moving:
             detector.feed(frame)
         if start <= frame.time < piece.end:
@@ -114,7 +55,7 @@ def _find_shots(task: Task, decoded: DecodedPiece, threads: int) -> None:
                 picker.feed(frame)
                 sampler.feed(frame)
 
-    transitions = detector.finish() if moving else []
+    transitions = detector.finish()
     decoded.boundaries = [t.time for t in transitions if start <= t.time < piece.end]
     decoded.samples = list(sampler.samples)
     if picker:

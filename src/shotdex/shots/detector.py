@@ -34,13 +34,18 @@ _TICK_PHASE = 0.37
 # The network sees no further than this, so a longer pause costs nothing more.
 _LONGEST_HOLD_TICKS = 2 * _REACH
 _SAME_SCENE = 0.25
+_CLOSE = (0.2, 0.9)  # probabilities of a cut
 _LEAST_CHANGE = 0.5  # in 8-bit levels, on average over a sketch
 
 
 class ShotDetector:
-    """Give `feed` every frame in order, then call `finish` once."""
+    """Give `feed` every frame in order, then call `finish` once.
+
+    `close_calls` then holds the times of the frames that were nearly, or only just, cuts.
+    """
 
     def __init__(self) -> None:
+        self.close_calls: list[float] = []
         self._times = array("d")
         self._steps = array("f")  # how much each frame differs from the one before
         self._shown = array("q")  # the frame on screen at each tick
@@ -50,9 +55,7 @@ class ShotDetector:
         self._classifier = _TickClassifier()
 
     def feed(self, frame: Frame) -> None:
-        self.feed_sketch(sketch(*frame.yuv()), frame.time, frame.duration)
-
-    def feed_sketch(self, picture: np.ndarray, time: float, duration: float) -> None:
+        picture, time = sketch(*frame.yuv()), frame.time
         if self._latest is None:
             self._steps.append(0)
         else:
@@ -60,7 +63,7 @@ class ShotDetector:
             self._steps.append(cv2.norm(picture, self._latest, cv2.NORM_L1) / picture.size)
         self._times.append(time)
         self._lumas.append(planes(picture)[0].copy())
-        self._latest, self._latest_duration = picture, duration
+        self._latest, self._latest_duration = picture, frame.duration
 
     def finish(self) -> list[Transition]:
         if self._latest is None or len(self._times) == 1:
@@ -68,6 +71,8 @@ class ShotDetector:
         last = self._times[-1]
         self._show(self._latest, max(1, _tick(last + self._latest_duration) - _tick(last)))
         probabilities, blank = self._classifier.finish()
+        close = np.digitize(probabilities[:, network.CUT], _CLOSE) == 1
+        self.close_calls = [self._arrival(tick) for tick in np.flatnonzero(close).tolist()]
         # Blank at the start of a later piece of a video follows a shot that we have not seen.
         from_start = self._times[0] < CONTEXT_SECONDS
         found = [

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from shotdex.errors import MediaError
-from shotdex.library.batches import cut_into_pieces, work
+from shotdex.library.batches import cut_into_pieces
 from shotdex.library.catalogue import Piece
 from shotdex.library.decoded import DecodedPiece, Keyframe
 from shotdex.library.shot_table import join_outcomes, spans_between
 from shotdex.machine import usable_cores
-from shotdex.media.probe import probe
-from shotdex.shots.decoding import Task, decode_all
-from shotdex.shots.keyframes import KeyframeSettings
+from shotdex.media.info import probe_lazily
+from shotdex.media.isolation import in_threads, isolated
+from shotdex.shots.tasks import KeyframeSettings, Task, decode_all
 
 
 @dataclass
@@ -37,22 +37,24 @@ def find_shots(
 
     `span` limits the search to the frames between two times.
     """
-    results, tasks = [FileShots(path) for path in paths], []
-    for number, result in enumerate(results):
+    results, cores = [FileShots(path) for path in paths], threads or usable_cores()
+
+    def tasks_of(number: int) -> list[Task]:
+        result, video = results[number], str(number)
         try:
-            info = probe(result.path)
+            info = isolated(probe_lazily, result.path)
             if info.kind == "audio":
                 raise MediaError("holds no pictures")
         except MediaError as error:
             result.problem = str(error)
-        else:
-            video, moving = str(number), info.kind == "video"
-            pieces = [Piece(video, *span)] if span and moving else cut_into_pieces(video, info)
-            tasks += [Task(result.path, info, piece, keyframes) for piece in pieces]
+            return []
+        moving = info.kind == "video"
+        pieces = [Piece(video, *span)] if span and moving else cut_into_pieces(video, info)
+        return [Task(result.path, info, piece, keyframes) for piece in pieces]
 
-    tasks.sort(key=lambda task: -work(task.piece, task.info))
+    tasks = list(itertools.chain.from_iterable(in_threads(tasks_of, range(len(paths)), cores)))
     parts: dict[str, list[DecodedPiece]] = defaultdict(list)
-    for decoded in decode_all(tasks, threads or usable_cores()):
+    for _, decoded in decode_all(tasks, cores):
         parts[decoded.piece.video].append(decoded)
 
     for video, decoded_pieces in parts.items():

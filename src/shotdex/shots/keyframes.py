@@ -3,7 +3,6 @@
 import bisect
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,8 +10,11 @@ import cv2
 import numpy as np
 
 from shotdex.library.decoded import Keyframe
-from shotdex.media.frame import Frame, shrink
+from shotdex.media.frame import Frame, sample, shrink
 from shotdex.media.jpeg import to_jpeg
+from shotdex.shots.tasks import KeyframeSettings
+
+__all__ = ["KeyframePicker", "KeyframeSettings"]
 
 _CANDIDATES_PER_SECOND = 2
 # A jump in the picture earns a candidate between the steady ones, so short shots have one too.
@@ -21,15 +23,6 @@ _FADE_STEP_SECONDS, _FADE_RATIO = 0.4, 0.87
 _BLACK_LEVEL, _FLAT_LEVELS = 24, 12
 # This much change of the normalised sketch, summed over a shot, earns one more keyframe.
 _CHANGE_PER_KEYFRAME = 1.0
-
-
-@dataclass(frozen=True)
-class KeyframeSettings:
-    """A shot gets a keyframe at least every `max_gap` seconds, and at most every `min_gap`."""
-
-    size: int = 400
-    min_gap: float = 3.0
-    max_gap: float = 12.0
 
 
 class Candidate(NamedTuple):
@@ -54,7 +47,7 @@ class KeyframePicker:
         due = force or step != self._step
         if not due and frame.time - self._candidates[-1].time < _MIN_JUMP_GAP_SECONDS:
             return
-        glance = cv2.resize(frame.yuv()[0], (16, 9))
+        glance = cv2.resize(sample(frame.yuv()[0], (32, 18)), (16, 9))
         if due or cv2.norm(glance, self._glance, cv2.NORM_L1) > _JUMP_LEVELS * glance.size:
             self._step, self._glance = step, glance
             self._candidates.append(_candidate(frame.time, frame.rgb(self._settings.size)))

@@ -3,18 +3,20 @@
 import cv2
 import numpy as np
 
+from shotdex.media.frame import sample
+
 WIDTH, HEIGHT = 64, 32
 # Laid out like a 4:2:0 picture: luma on top, the two chroma planes side by side below it.
 SHAPE = (HEIGHT * 3 // 2, WIDTH)
 
 
 def sketch(y: np.ndarray, u: np.ndarray, v: np.ndarray) -> np.ndarray:
-    """Shrink 8-bit planes of any size, at a cost that hardly depends on that size."""
+    """Shrink a frame's planes, at a cost that hardly depends on their size."""
     out = np.empty(SHAPE, np.uint8)
     luma, blue, red = planes(out)
-    luma[:] = halve(halve(cv2.resize(y, (4 * WIDTH, 4 * HEIGHT))))
-    blue[:] = halve(cv2.resize(u, (WIDTH, HEIGHT)))
-    red[:] = halve(cv2.resize(v, (WIDTH, HEIGHT)))
+    luma[:] = halve(halve(sample(y, (4 * WIDTH, 4 * HEIGHT))))
+    blue[:] = halve(sample(u, (WIDTH, HEIGHT)))
+    red[:] = halve(sample(v, (WIDTH, HEIGHT)))
     return out
 
 

@@ -1,0 +1,61 @@
+"""Share pieces of videos out to workers. Only the workers import the decoder and NumPy."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from shotdex.errors import MediaError
+from shotdex.library.batches import work
+from shotdex.library.catalogue import Piece
+from shotdex.library.decoded import DecodedPiece
+from shotdex.library.prescription import Prescription
+from shotdex.media.info import MediaInfo
+from shotdex.media.isolation import DecoderKilled, in_threads, isolated
+
+
+@dataclass(frozen=True)
+class KeyframeSettings:
+    """A shot gets a keyframe at least every `max_gap` seconds, and at most every `min_gap`."""
+
+    size: int = 400
+    min_gap: float = 3.0
+    max_gap: float = 12.0
+
+
+@dataclass(frozen=True)
+class Task:
+    """One piece to decode. Without `keyframes`, only its boundaries are found."""
+
+    path: Path
+    info: MediaInfo
+    piece: Piece
+    keyframes: KeyframeSettings | None = None
+    prescription: Prescription | None = None
+
+    @property
+    def work(self) -> float:
+        return work(self.piece, self.info)
+
+
+def decode_all(tasks: Sequence[Task], cores: int) -> Iterator[tuple[Task, DecodedPiece]]:
+    """Decode in parallel, the longest first, so that no worker is left alone with one."""
+    in_order = sorted(tasks, key=lambda task: -task.work)
+    last_round = len(tasks) % cores
+
+    def decode(number: int) -> tuple[Task, DecodedPiece]:
+        task = in_order[number]
+        # A decoder's own threads are less efficient, so they only take up cores that would idle.
+        threads = min(cores // last_round, 16) if number >= len(tasks) - last_round else 1
+        try:
+            return task, isolated(_decode, task, threads)
+        except MediaError as error:
+            retry = isinstance(error, DecoderKilled)
+            return task, DecodedPiece(task.piece, problem=str(error), retry=retry)
+
+    return in_threads(decode, range(len(tasks)), cores)
+
+
+def _decode(task: Task, threads: int) -> DecodedPiece:
+    from shotdex.shots.decoding import decode_piece
+
+    return decode_piece(task, threads)
