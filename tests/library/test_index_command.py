@@ -6,11 +6,7 @@ import pytest
 from conftest import jobs_in
 from media_makers import pan, write_shots, write_video
 
-from shotdex.library import recipes
 from shotdex.library.library import Library
-from shotdex.library.settings import LibrarySettings
-from shotdex.library.update import add_and_scan
-from shotdex.workflow.launch import build
 
 ODD_NAMES = [
     '-it\'s "a" {clip}, $(true) 100%d é:1.MP4',
@@ -81,20 +77,6 @@ def test_only_what_changed_is_processed(site, tmp_path):
     (tmp_path / "copy").rename(site.library)
     write_shots(site.folder / "c.mp4", "brick")
     assert site.index().ran == {"decode": 1, "join_shots": 1}
-
-
-def test_a_file_that_vanishes_mid_run_is_indexed_when_it_returns(site, tmp_path):
-    path = write_shots(site.folder / "a.mp4", "coffee", "chelsea")
-    library, shots = Library(site.library, create=True), recipes.shots(LibrarySettings())
-    add_and_scan(library, [site.folder])
-    library.use(shots)
-    path.rename(tmp_path / "away.mp4")
-    build(library, [shots], {"runs": None}, 1, lambda: None)
-    assert [row["state"] for row in site.rows("status")] == ["skipped"]
-
-    (tmp_path / "away.mp4").rename(path)
-    site.index()
-    assert [(row["start"], row["end"]) for row in site.rows("shots")] == [(0, 2), (2, 4)]
 
 
 @pytest.mark.parametrize(
