@@ -6,7 +6,7 @@ from pathlib import Path
 from shotdex.library.artifacts import RECIPE, read_recipe
 from shotdex.library.catalogue import is_batch_id
 from shotdex.library.library import Library
-from shotdex.library.seals import is_intact, output_of, unreached_videos
+from shotdex.library.seals import is_intact, output_of, seal, unreached_videos
 from shotdex.library.stages import REOPENING
 from shotdex.library.store import (
     artifact_folders,
@@ -33,8 +33,10 @@ def repair(library: Library, thorough: bool = False) -> list[Path]:
             remove(unfinished)
         if folder / RECIPE in entries and read_recipe(store, name_of(folder)) is None:
             recipes.append(folder / RECIPE)
-        sealed = filter(None, map(output_of, (e for e in entries if not is_scratch(e))))
-        outputs += [output for output in sealed if not is_intact(output, thorough)]
+        sealed = set(filter(None, map(output_of, (e for e in entries if not is_scratch(e)))))
+        outputs += [output for output in sorted(sealed) if not is_intact(output, thorough)]
+        for output in set(outputs_in(folder)) - sealed:  # its job ended just before sealing it
+            seal(output)
 
     discard_dependents(store, outputs)  # first, or an interruption would leave them behind
     discard(outputs)
