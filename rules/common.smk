@@ -42,9 +42,10 @@ def recipe_inputs(wildcards):
     return ancient(input_files(JobName.of(wildcards)))
 
 
-def script(name):
+def script(name, pooled=False):
+    """A pooled script keeps its threads busy itself, so BLAS must not add more within each."""
     path = shlex.quote(str(workflow_folder() / "scripts" / f"{name}.py"))
-    return lambda wildcards: f"{PYTHON} {path}"
+    return lambda wildcards: f"{'OPENBLAS_NUM_THREADS=1 ' * pooled}{PYTHON} {path}"
 
 
 def export_on_cluster(wildcards):

@@ -18,7 +18,7 @@ use rule job as embed_pictures with:
     resources:
         **asks.needs(1500, minutes_per_hour=30, encodes=True),
     params:
-        script=script("embed_pictures"),
+        script=script("embed_pictures", pooled=True),
         more=asks.device,
 
 

@@ -7,7 +7,7 @@ use rule job as decode with:
     resources:
         **asks.decoding_needs(),
     params:
-        script=script("decode"),
+        script=script("decode", pooled=True),
 
 
 # The table of every live video's shots and keyframes.

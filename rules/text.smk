@@ -27,7 +27,7 @@ use rule job as transcribe with:
     resources:
         **asks.needs(2000, minutes_per_hour=90),
     params:
-        script=script("transcribe"),
+        script=script("transcribe", pooled=True),
 
 
 # The text in a batch's keyframes.
@@ -38,7 +38,7 @@ use rule job as read_screens with:
     resources:
         **asks.needs(1500, minutes_per_hour=40),
     params:
-        script=script("read_screens"),
+        script=script("read_screens", pooled=True),
 
 
 # Sentence vectors for a shard's passages.

@@ -1,6 +1,7 @@
 """What this machine has."""
 
 import os
+import threading
 from pathlib import Path
 
 
@@ -9,6 +10,10 @@ def usable_cores() -> int:
     if given := os.environ.get("SHOTDEX_THREADS"):
         return int(given)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+# Where pools of threads nest, each holds one of these while it computes.
+A_CORE = threading.Semaphore(usable_cores())
 
 
 def cache_folder() -> Path:

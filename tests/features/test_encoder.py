@@ -5,6 +5,7 @@ import os
 import numpy as np
 import pytest
 from media_makers import photo
+from model_makers import write_tiny_clip
 from PIL import Image
 
 from shotdex.errors import UserError
@@ -47,33 +48,8 @@ def test_the_default_export_agrees_with_the_original_on_any_number_of_threads():
 
 @pytest.fixture
 def tiny_clip(tmp_path, monkeypatch):
-    """A model of another family, which crops its pictures and masks its padding."""
-    import tokenizers
-    import torch
-    import transformers
-
     monkeypatch.setenv("SHOTDEX_CACHE", str(tmp_path / "cache"))
-    torch.manual_seed(0)
-    folder, size = tmp_path / "model", {"hidden_size": 32, "intermediate_size": 64}
-    size |= {"num_hidden_layers": 1, "num_attention_heads": 2}
-    text = {"vocab_size": 8, "max_position_embeddings": 12, "eos_token_id": 1, "bos_token_id": 0}
-    config = transformers.CLIPConfig(
-        text_config=size | text, vision_config=size | {"image_size": 32, "patch_size": 8}
-    )
-    transformers.CLIPModel(config).save_pretrained(folder)
-    transformers.CLIPImageProcessorPil(size={"shortest_edge": 32}, crop_size=32).save_pretrained(
-        folder
-    )
-    words = {word: n for n, word in enumerate(["<pad>", "<end>", "<unk>", "A", "un", "word"])}
-    tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel(words, "<unk>"))
-    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
-    tokenizer.post_processor = tokenizers.processors.TemplateProcessing(
-        "$A <end>", special_tokens=[("<end>", 1)]
-    )
-    transformers.PreTrainedTokenizerFast(
-        tokenizer_object=tokenizer, pad_token="<pad>", model_max_length=12
-    ).save_pretrained(folder)
-    return folder
+    return write_tiny_clip(tmp_path / "model")
 
 
 def test_a_model_in_a_folder_works_in_8_bits_and_in_half_precision_until_it_changes(tiny_clip):

@@ -72,8 +72,7 @@ class VectorModel:
 
 def _instructions() -> list[str]:
     """Virtual machines give different processors one name, and a user may cap the set."""
-    found = [platform.machine()]
-    found += [os.environ.get(f"{prefix}_MAX_CPU_ISA", "") for prefix in ("ONEDNN", "DNNL")]
+    found = [platform.machine(), os.environ.get("OV_CPU_MAX_ISA", "")]
     if (described := Path("/proc/cpuinfo")).exists():
         with described.open() as lines:
             found.append(next((x for x in lines if x.startswith(("flags", "Features"))), ""))

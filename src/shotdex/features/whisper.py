@@ -8,7 +8,7 @@ its language or the result is unsure, or the result repeats itself.
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ from shotdex.features.exports import WHISPER, exported
 from shotdex.features.model_source import ModelSource
 from shotdex.features.voice import RATE, at_full_level
 from shotdex.inputs.transcripts import Cue
+from shotdex.machine import A_CORE
 
 _PADDING_SECONDS, _SHORTEST_SECONDS, _FULL_SECONDS = 4, 10, 30
 _TOKENS_PER_SECOND = 14
@@ -85,8 +86,8 @@ class Whisper:
     def transcribe(self, spans: Sequence[np.ndarray]) -> list[list[Cue]]:
         """For each span of one recording, at most 30 s of mono samples, cues timed from 0."""
         with ThreadPoolExecutor(self._threads) as pool:
-            heard = list(pool.map(self._hear, spans))
-            return list(pool.map(self._whole_reading, heard, _languages(heard)))
+            heard = list(pool.map(_on_a_core(self._hear), spans))
+            return list(pool.map(_on_a_core(self._whole_reading), heard, _languages(heard)))
 
     def _hear(self, samples: np.ndarray, padding: int = _PADDING_SECONDS) -> _Heard:
         seconds = min(max(len(samples) // RATE + 1 + padding, _SHORTEST_SECONDS), _FULL_SECONDS)
@@ -155,6 +156,14 @@ class Whisper:
         # Counted in characters: a script of three bytes each compresses well by itself.
         compresses = len(text) > _MAX_COMPRESSION * len(zlib.compress(text.encode()))
         return _Reading(heard, tokens, result.scores[0], compresses or bool(_LOOP.search(text)))
+
+
+def _on_a_core(function: Callable[..., Any]) -> Callable[..., Any]:
+    def run(*arguments: object) -> Any:
+        with A_CORE:
+            return function(*arguments)
+
+    return run
 
 
 def _languages(heard: Sequence[_Heard]) -> list[str]:

@@ -22,6 +22,7 @@ class Job:
     def __init__(self, output: Path, threads: int) -> None:
         self.output, self.threads = output.absolute(), threads
         self.library = Library(self.output.parents[3])
+        self.library.catalogue.database.execute("PRAGMA query_only = ON")  # the scan alone writes
         self.artifact = Artifact.load(self.library.store, "/".join(self.output.parts[-3:-1]))
         self.settings = self.artifact.settings
         key = self.output.name.removesuffix(self.artifact.stage.suffix)

@@ -74,6 +74,7 @@ def read_channels(
 def filter_sound(samples: np.ndarray, rate: int, *filters: tuple[str, str]) -> np.ndarray:
     """Pass mono samples through a chain of FFmpeg's filters, each a name and its options."""
     graph = av.filter.Graph()
+    graph.threads = 1
     graph.link_nodes(
         graph.add_abuffer(sample_rate=rate, format="flt", layout="mono"),
         *(graph.add(name, options) for name, options in filters),

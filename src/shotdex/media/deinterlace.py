@@ -25,6 +25,7 @@ def _filtered(
     pictures: Iterable[av.VideoFrame], width: int, height: int, pixels: str
 ) -> Iterator[av.VideoFrame]:
     graph, stamps = av.filter.Graph(), deque[tuple[int | None, int]]()
+    graph.threads = 1
     source = graph.add_buffer(width=width, height=height, format=pixels, time_base=Fraction(1))
     graph.link_nodes(source, graph.add("bwdif", "mode=send_frame"), graph.add("buffersink"))
     for picture in chain(pictures, [None]):

@@ -13,6 +13,7 @@ from shotdex.features.voice import RATE, voiced_spans
 from shotdex.features.whisper import Whisper
 from shotdex.inputs.transcripts import Cue
 from shotdex.library.job import Job
+from shotdex.machine import A_CORE
 from shotdex.media.audio import read_sound, sound_tracks
 from shotdex.media.info import MediaInfo
 from shotdex.media.subtitles import has_subtitles
@@ -53,8 +54,9 @@ def transcribe(
     """What is said in a span of a file. `whisper` is called only if there is a voice."""
     heard = None
     for track in sound_tracks(path):
-        samples, offset = _between_pauses(path, info, track, start, end)
-        spans = voiced_spans(samples)
+        with A_CORE:
+            samples, offset = _between_pauses(path, info, track, start, end)
+            spans = voiced_spans(samples)
         voiced = sum(last - first for first, last in spans)
         # A commentary or a dub has about as much speech as the main track, which comes first.
         if voiced and (heard is None or voiced > 2 * heard[0]):

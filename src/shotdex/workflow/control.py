@@ -13,6 +13,7 @@ from shotdex import lifeline
 from shotdex.machine import usable_cores
 
 _RUN_VARIABLE = "SHOTDEX_RUN"
+_NEWEST_RUN = "logs/newest-run"
 _SECONDS_TO_CANCEL = 3
 _SECONDS_BETWEEN_LOOKS = 2
 
@@ -55,8 +56,8 @@ class Control:
         if not self._stores:
             self._fit_scheduler()
         self._stores.add(store)
-        # A cluster's jobs survive `kill -9` on the submitting host, so they give way to a newer run.
-        newest = Path(store, "logs", "newest-run")
+        # A cluster's jobs survive `kill -9` of the run, so they give way to a newer one.
+        newest = Path(store, _NEWEST_RUN)
         if self.on_node:
             _give_way(newest)
             threading.Thread(target=_keep_giving_way, args=[newest], daemon=True).start()
@@ -79,6 +80,8 @@ class Control:
         if not (self.on_cluster and self._workflow.scheduler):
             self._leave()
         os.close(self._held)
+        for store in self._stores:  # for jobs that are submitted or looked at just now
+            Path(store, _NEWEST_RUN).write_text(str(time.time_ns()))
         # Snakemake cancels its jobs at once, then waits up to minutes for its next look at them.
         deadline = threading.Timer(_SECONDS_TO_CANCEL, self._leave)
         deadline.daemon = True

@@ -74,9 +74,9 @@ class Resources:
         """Each retry doubles both. A node has its allocation, so there nothing is worked out."""
         control = self._control
 
-        def mem_mb(wildcards: Any, threads: int, attempt: int) -> int | None:
+        def mem_mb(wildcards: Any, threads: int, attempt: int) -> int:
             if control.on_node:
-                return None
+                return 0
             asked = mb(JobName.of(wildcards), threads) * 2 ** (attempt - 1)
             return math.ceil(asked) + _SNAKEMAKE_MB * control.on_cluster
 

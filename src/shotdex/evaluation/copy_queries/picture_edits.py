@@ -164,7 +164,7 @@ def _coded(s: Setting, scale: float, kilobits: float) -> Edit:
 
     def edit(picture: np.ndarray) -> np.ndarray:
         (packet,) = encoder.encode(av.VideoFrame.from_ndarray(fill(picture, size), "rgb24"))
-        return decoder.decode(packet)[0].to_ndarray(format="rgb24")
+        return decoder.decode(packet)[0].to_ndarray(format="rgb24", threads=1)
 
     return edit
 
