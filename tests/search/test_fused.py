@@ -131,6 +131,7 @@ def test_a_corrected_subtitle_redoes_only_its_videos_text(shotdex, footage, tmp_
     assert jobs_in(log.read_text()) == dict.fromkeys(redone, 1)
     [shard] = set(library.store.glob("written/*")) - before
     assert len(Artifact.load(library.store, f"written/{shard.name}").settings["units"]) == 1
+    shotdex(*index)  # a search may still have been reading the old index until now
     assert len(list(library.store.glob("text/*"))) == 1
     texts = [row["text"] for row in shotdex("transcript", *index[1:3], "--format=json").rows]
     assert INTERVIEW[0].text in texts and "locusts" in str(texts) and "drought" not in str(texts)

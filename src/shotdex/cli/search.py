@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -46,6 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    # OpenVINO imports its converter if it can, which would be a tenth of this command's time.
+    sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
     words, conditions = parse_query(" ".join(args.words))
     flagged = {name: vars(args)[flag[2:]] for name, (flag, *_) in _CONDITIONS.items()}
     conditions = conditions.adding(**flagged)

@@ -148,6 +148,18 @@ class Catalogue:
     def has_dead(self) -> bool:
         return bool(self._rows(f"SELECT id FROM videos WHERE {_DEAD} LIMIT 1"))
 
+    def present_paths(self) -> dict[str, str]:
+        """The video at each path that is present."""
+        rows = self._rows("SELECT path, video FROM files WHERE state = 'present' ORDER BY path")
+        return {os.fsdecode(raw): video for raw, video in rows if video}
+
+    def stills(self) -> set[str]:
+        query = "SELECT id FROM videos WHERE json_extract(info, '$.kind') = 'still'"
+        return {video for (video,) in self._rows(query)}
+
+    def live_videos(self) -> set[str]:
+        return {video for (video,) in self._rows("SELECT video FROM files WHERE video NOT NULL")}
+
     def present_videos(self) -> set[str]:
         return {video for (video,) in self._rows("SELECT video FROM files WHERE state = 'present'")}
 

@@ -52,7 +52,7 @@ def rank(
     from shotdex.search.moments import TextQuery
     from shotdex.text.index import TextIndex
 
-    items, asked, index = Part(part), load_topics(topics), TextIndex(text.path, job.threads)
+    items, asked, index = Part(part), load_topics(topics), TextIndex(text.path)
     in_time, videos = ItemsInTime(items), {item.video for item in items.items}
     allowed = index.windows_of(videos)
     scorer, seen = pictures.item_scores(

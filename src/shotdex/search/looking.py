@@ -27,6 +27,8 @@ class PictureSearch:
     def __init__(self, artifact: Artifact, folder: Path, threads: int | None) -> None:
         self.index = SearchIndex(folder)
         self.encoder = Encoder(self.index.source, threads)
+        # A model loads anew for each thread, which one sentence would not repay.
+        self.for_one = self.encoder if threads == 1 else Encoder(self.index.source, 1)
         self.decoded = artifact.inputs["shots"].inputs["decoded"]
 
     def scores(self, topics: Sequence[Topic], conditions: Conditions) -> Iterator[Scored]:
@@ -34,9 +36,10 @@ class PictureSearch:
         right, wrong = self._vectors_of(conditions.right), self._vectors_of(conditions.wrong)
         if not right and conditions.right:
             raise UserError("the shots marked right have no pictures")
-        excluded = list(self.encoder.texts(conditions.excluded)) if conditions.excluded else []
+        encoder = self.for_one if len(topics) == 1 and not topics[0].examples else self.encoder
+        excluded = list(encoder.texts(conditions.excluded)) if conditions.excluded else []
         asking = [topic for topic in topics if topic.text.strip() or topic.examples or not right]
-        embedded = embed_topics(asking, self.encoder, self.decoded.settings)
+        embedded = embed_topics(asking, encoder, self.decoded.settings)
         for topic in topics:
             bare = right and not (topic.text.strip() or topic.examples)
             sentence, examples = (None, []) if bare else next(embedded)

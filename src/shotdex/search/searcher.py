@@ -1,8 +1,9 @@
 """Search a library by what is shown, said and written: with words, examples, or both."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,7 +17,7 @@ from shotdex.library.stages import SEARCH, SHOTS, TEXT
 from shotdex.search.asking import Scores
 from shotdex.search.candidates import PICTURES, Candidate, of_moments, without_repeats
 from shotdex.search.filters import files_in_folders
-from shotdex.search.looking import PictureSearch
+from shotdex.search.looking import PictureSearch, Scored
 from shotdex.search.strength import Scale
 from shotdex.search.syntax import Conditions
 from shotdex.search.tagged import AssignTags, tagged_shots
@@ -77,7 +78,7 @@ class Searcher:
             return None
         from shotdex.text.index import TextIndex
 
-        index = TextIndex(self._found_text[1], self._threads)
+        index = TextIndex(self._found_text[1])
         return index if len(index.windows) else None
 
     def search(
@@ -101,10 +102,11 @@ class Searcher:
         if self.pictures and videos is not None:
             allowed = self.pictures.index.keyframes_of(videos)
         hits, tagged = [], None
-        unseen = [(None, Scale())] * len(topics)
+        unseen: Iterator[Scored] = repeat((None, Scale()))
         seen = self.pictures.scores(topics, conditions) if self.pictures else unseen
-        for topic, (scores, scale) in zip(topics, seen, strict=True):
-            moments = self._moments(topic.text, conditions.phrases, videos, top)
+        for topic in topics:
+            listen = partial(self._moments, topic.text, conditions.phrases, videos, top)
+            moments, (scores, scale) = self._both(listen, partial(next, seen))
             with reading(self._shot_table) as table:
                 said = list(of_moments(table, moments, scores, scale))
             if tags and self.pictures and (tagged is None or self.pictures.index.is_large):
@@ -115,6 +117,16 @@ class Searcher:
             penalty = _REPEAT_PENALTY * scores.spread if variety and scores else 0.0
             hits += self._hits(topic.id, kept, files, top, penalty)
         return hits
+
+    def _both(
+        self, listen: Callable[[], list["Moment"]], look: Callable[[], Scored]
+    ) -> tuple[list["Moment"], Scored]:
+        """Each has a model to load and run, so they go side by side if there is a second thread."""
+        if self._threads == 1 or not self._found_text:
+            return listen(), look()
+        with ThreadPoolExecutor(1) as pool:
+            moments, scored = pool.submit(listen), look()
+            return moments.result(), scored
 
     def _tagged(
         self,

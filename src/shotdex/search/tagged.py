@@ -56,7 +56,7 @@ def _promising(
     index, found = pictures.index, [scores.shortlist(count, allowed)]
     towards = np.zeros(index.vectors.shape[1])
     for sign, names in ((1, conditions.tags), (-1, conditions.not_tags)):
-        for vector in pictures.encoder.texts(names):
+        for vector in pictures.for_one.texts(names):
             of_tag = Scores(index, Query(vector))
             towards += sign * vector / max(of_tag.spread, 1e-9)
             found += [of_tag.shortlist(count, allowed)] if sign > 0 else []

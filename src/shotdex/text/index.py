@@ -32,8 +32,8 @@ class TextIndex:
     mostly names and fragments, whose vectors match anything.
     """
 
-    def __init__(self, folder: Path, threads: int | None = None) -> None:
-        self.folder, self._threads = folder, threads
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self.windows, self.embedded = self._mapped("windows"), self._mapped("embedded")
         self.vectors = Matrix(folder / "vectors.npy")
         self._codes = Codes(folder / "codes") if (folder / "codes").exists() else None
@@ -41,7 +41,7 @@ class TextIndex:
 
     @cached_property
     def encoder(self) -> SentenceEncoder:
-        return SentenceEncoder(ModelSource.read(self.folder / "model.json"), self._threads)
+        return SentenceEncoder(ModelSource.read(self.folder / "model.json"), threads=1)
 
     @cached_property
     def videos(self) -> dict[str, IndexedText]:

@@ -11,6 +11,7 @@ from shotdex.library.library import Library
 from shotdex.library.settings import LibrarySettings
 from shotdex.library.store import discard_artifact, stored_artifacts
 from shotdex.machine import cache_folder
+from shotdex.media.info import MediaInfo
 from shotdex.storage import digest, remove
 from shotdex.text.merging import drop_merged_recipes, erase_from_shards, merge_small_shards
 from shotdex.text.passages import read_units
@@ -44,8 +45,8 @@ def plan_text(
 
     `transcripts` stand in for speech: those of a collection, and the members that name its files.
     """
-    beside, text = known_sidecars(library), settings.text
-    shards = plan_shards(library, Artifact(stages.WRITTEN), _written_units(library, beside))
+    beside, text, infos = known_sidecars(library), settings.text, library.catalogue.infos()
+    shards = plan_shards(library, Artifact(stages.WRITTEN), _written_units(library, infos, beside))
     if text.speech != "never" and not transcripts:
         always = text.speech == "always"
         listening = Artifact(
@@ -53,7 +54,7 @@ def plan_text(
             {"language": text.language, "always": always},
             {"model": recipes.text_model(text.speech_model)},
         )
-        units = _speech_units(library, {} if always else beside)
+        units = _speech_units(library, infos, {} if always else beside)
         shards += plan_shards(library, listening, units, make_new="speech" in parts)
 
     inputs = {f"shard{n}": shard.artifact for n, shard in enumerate(shards)}
@@ -93,7 +94,7 @@ def erase_dead_text(library: Library) -> None:
 
     What was made from such text goes too, so `use_text` and a build must follow.
     """
-    live = {record.video for record in library.catalogue.files() if record.video}
+    live = library.catalogue.live_videos()
     forget_sidecars(library, live)
     stale, state = erase_from_shards(library, live), library.catalogue.state()
     for stage in (stages.PASSAGES, stages.TEXT):
@@ -134,8 +135,9 @@ def _index(passages: Artifact, shards: list[Shard], model: Artifact) -> Artifact
     return Artifact(stages.TEXT, inputs={"passages": passages, "model": model, **meanings})
 
 
-def _written_units(library: Library, beside: Mapping[str, Beside]) -> Iterator[Unit]:
-    infos = library.catalogue.infos()
+def _written_units(
+    library: Library, infos: Mapping[str, MediaInfo], beside: Mapping[str, Beside]
+) -> Iterator[Unit]:
     for video in sorted(set().union(*library.batches.values())):
         files, rows = beside.get(video, _NOTHING_BESIDE)
         if rows or infos[video].kind != "still":
@@ -144,8 +146,9 @@ def _written_units(library: Library, beside: Mapping[str, Beside]) -> Iterator[U
             yield Unit(digest(video, contents, rows), video, cost, [files, rows])
 
 
-def _speech_units(library: Library, beside: Mapping[str, Beside]) -> Iterator[Unit]:
-    infos = library.catalogue.infos()
+def _speech_units(
+    library: Library, infos: Mapping[str, MediaInfo], beside: Mapping[str, Beside]
+) -> Iterator[Unit]:
     for batch, videos in library.batches.items():
         for video, start, _, seconds in library.catalogue.pieces(batch):
             subtitled = any(f.stands_for_speech for f in beside.get(video, _NOTHING_BESIDE).files)

@@ -49,8 +49,7 @@ def plan_shards(
             held = {key: wanted.pop(key).video for key in read_units(path) if key in wanted}
             shards += [Shard(built, held)] if held else []
 
-    records = library.catalogue.files() if wanted and make_new else []
-    present = {record.video for record in records if record.state == "present"}
+    present = library.catalogue.present_videos() if wanted and make_new else set()
     new = [unit for unit in wanted.values() if unit.video in present]
     for members in group_into_batches(new, [unit.cost for unit in new]):
         artifact = unused_shard(library, blank, [[u.key, u.video, u.work] for u in members])

@@ -1,5 +1,8 @@
 """Keep track of the files beside videos, which change while the videos do not."""
 
+# ruff: noqa: PTH116, PTH118, PTH119, PTH120, PTH122
+
+import bisect
 import json
 import os
 import unicodedata
@@ -21,6 +24,7 @@ from shotdex.storage import write_json
 INFO_JSON, META_XML = ".info.json", "_meta.xml"
 
 _FILE = "sidecars.json"
+_KINDS = (*SUBTITLE_FORMATS, INFO_JSON, META_XML)
 _CATALOGUE_NAMES = [
     f"{name}.{suffix}"
     for name in ("catalogue", "catalog", "metadata")
@@ -59,34 +63,32 @@ def scan_sidecars(library: Library, catalogue: str | None = None) -> None:
 
     Only files whose size or times are new are read.
     """
-    stored, records = _stored(library), library.catalogue.files()
-    present = {r.path: r.video for r in records if r.video and r.state == "present"}
-    infos, seen, warnings = library.catalogue.infos(), {}, []
+    # Paths are strings here: with many thousand files, pathlib would take most of the time.
+    stored, present = _stored(library), library.catalogue.present_paths()
+    stills, seen, warnings = library.catalogue.stills(), {}, []
     videos: dict[str, Beside] = defaultdict(lambda: Beside([], []))
 
-    moving = [path for path, video in present.items() if infos[video].kind != "still"]
+    moving = [path for path, video in present.items() if video not in stills]
     for owner, path, kind, track in _sidecars_of(moving):
         try:
-            now = signature(path.stat())
-            known = stored["files"].get(str(path))
+            now, known = signature(os.stat(path)), stored["files"].get(path)
             if not known or known[0] != now:
-                known = [now, content_id(path), kind in SUBTITLE_FORMATS and _has_cues(path)]
+                has_cues = kind in SUBTITLE_FORMATS and _has_cues(Path(path))
+                known = [now, content_id(Path(path)), has_cues]
         except (OSError, UserError) as error:
             warnings.append(
                 str(error) if isinstance(error, UserError) else f"{path} cannot be read"
             )
             continue
-        seen[str(path)] = known
+        seen[path] = known
         files = videos[present[owner]].files
         if all(file.content != known[1] for file in files):  # copies of a video bring their own
-            files.append(
-                Sidecar(str(path), kind, track, known[1], known[2] and "forced" not in track)
-            )
+            files.append(Sidecar(path, kind, track, known[1], known[2] and "forced" not in track))
 
     for owner, row in _catalogue_rows(library, list(present), catalogue, warnings):
         videos[present[owner]].rows.append(row)
 
-    away = {record.video for record in records} - set(present.values())
+    away = library.catalogue.live_videos() - set(present.values())
     kept = {video: beside for video, beside in stored["videos"].items() if video in away}
     scanned = json.loads(
         json.dumps(
@@ -121,27 +123,43 @@ def _has_cues(path: Path) -> bool:
     return b"-->" in data or b"Dialogue:" in data
 
 
-def _sidecars_of(media: list[Path]) -> Iterator[tuple[Path, Path, str, str]]:
+def _sidecars_of(media: list[str]) -> Iterator[tuple[str, str, str, str]]:
     """The media file, its sidecar, and that one's kind and track."""
-    folders: dict[Path, dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
-    for path in media:
-        for name in {path.stem, path.name}:
-            folders[path.parent][_fold(name)].append(path)
-    for folder, named in folders.items():
-        for name in _listing(folder):
-            for kind in (*SUBTITLE_FORMATS, INFO_JSON, META_XML):
-                if (folded := _fold(name)).endswith(kind):
-                    owners, track = _owners(folded.removesuffix(kind), kind, folder, named)
-                    yield from ((owner, folder / name, kind, track) for owner in owners)
+    for folder, paths in _by_folder(media).items():
+        listed = ((name, _fold(name)) for name in _listing(folder))
+        found = [(name, folded) for name, folded in listed if folded.endswith(_KINDS)]
+        named = defaultdict(list)
+        for path in paths if found else ():
+            name = _fold(os.path.basename(path))
+            for form in {name, os.path.splitext(name)[0]}:
+                named[form].append(path)
+        stems = sorted(named)
+        for name, folded in found:
+            kind = next(filter(folded.endswith, _KINDS))
+            base = folded.removesuffix(kind)
+            if kind != META_XML:
+                owners, track = _owners(base, kind, named)
+            else:  # it describes a whole item: a folder, or files named after it
+                whole = base == _fold(os.path.basename(folder))
+                inside = stems if whole else _named_after(base, stems)
+                owners, track = sorted({path for stem in inside for path in named[stem]}), ""
+            yield from ((owner, os.path.join(folder, name), kind, track) for owner in owners)
 
 
-def _owners(
-    base: str, kind: str, folder: Path, named: Mapping[str, list[Path]]
-) -> tuple[list[Path], str]:
-    if kind == META_XML:  # it describes a whole item: a folder, or files named after it
-        whole = base == _fold(folder.name)
-        stems = [s for s in named if whole or s == base or s.startswith((f"{base}_", f"{base}."))]
-        return sorted({path for stem in stems for path in named[stem]}), ""
+def _by_folder(paths: list[str]) -> dict[str, list[str]]:
+    folders = defaultdict(list)
+    for path in paths:
+        folders[os.path.dirname(path)].append(path)
+    return folders
+
+
+def _named_after(base: str, stems: list[str]) -> list[str]:
+    """Among sorted `stems`."""
+    near = stems[bisect.bisect_left(stems, base) : bisect.bisect_left(stems, f"{base}a")]
+    return [stem for stem in near if stem == base or stem.startswith((f"{base}_", f"{base}."))]
+
+
+def _owners(base: str, kind: str, named: Mapping[str, list[str]]) -> tuple[list[str], str]:
     stem = base
     while stem not in named and "." in stem and kind in SUBTITLE_FORMATS:
         stem = stem.rpartition(".")[0]
@@ -150,15 +168,14 @@ def _owners(
 
 
 def _catalogue_rows(
-    library: Library, media: list[Path], given: str | None, warnings: list[str]
-) -> Iterator[tuple[Path, list[str]]]:
+    library: Library, media: list[str], given: str | None, warnings: list[str]
+) -> Iterator[tuple[str, list[str]]]:
     """From the catalogue in the settings, and from those that lie among the videos."""
-    from shotdex.inputs.archive_catalogue import read_archive_catalogue
-
     roots, below = set(library.catalogue.roots()), defaultdict(list)
-    for path in media:
-        for folder in path.parents if path not in roots else ():
-            below[folder].append(path)
+    alone = set(map(str, roots))
+    for parent, paths in _by_folder([path for path in media if path not in alone]).items():
+        for folder in (Path(parent), *Path(parent).parents):
+            below[folder] += paths
             if folder in roots:
                 break
     catalogues = {
@@ -168,8 +185,10 @@ def _catalogue_rows(
         if name.lower() in _CATALOGUE_NAMES
     }
     for catalogue, paths in (catalogues | ({Path(given): media} if given else {})).items():
+        from shotdex.inputs.archive_catalogue import read_archive_catalogue
+
         try:
-            entries, names = read_archive_catalogue(catalogue), FileNames(map(str, paths))
+            entries, names = read_archive_catalogue(catalogue), FileNames(paths)
         except UserError as error:
             # One that has served before may be on an unplugged drive.
             if str(catalogue) == given and given != _stored(library).get("catalogue"):
@@ -185,7 +204,7 @@ def _catalogue_rows(
                 warnings.append(str(error))
                 continue
             if name:
-                yield Path(name), [entry.title, entry.description]
+                yield name, [entry.title, entry.description]
             else:
                 unknown.append(entry)
         if unknown:
@@ -193,7 +212,7 @@ def _catalogue_rows(
             warnings.append(f"{len(unknown)} catalogue rows name no file in the library, {example}")
 
 
-def _listing(folder: Path) -> list[str]:
+def _listing(folder: str | Path) -> list[str]:
     try:
         return sorted(name for name in os.listdir(folder) if not name.startswith("."))  # noqa: PTH208
     except OSError:

@@ -1,0 +1,224 @@
+"""Libraries of made-up vectors and words, built in this process and with no model."""
+
+import os
+import shutil
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+from shotdex.features import codes
+from shotdex.features.matrix import Matrix
+from shotdex.features.model_source import ModelSource
+from shotdex.inputs.labels import Label
+from shotdex.inputs.names import Name
+from shotdex.inputs.topics import Topic
+from shotdex.library import decoded, stages
+from shotdex.library.catalogue import FileRecord, Piece
+from shotdex.library.database import creating
+from shotdex.library.job import Job
+from shotdex.library.library import Library
+from shotdex.library.seals import seal
+from shotdex.library.settings import LibrarySettings
+from shotdex.library.shot_table import build_shot_table
+from shotdex.library.update import use_parts
+from shotdex.media.info import MediaInfo
+from shotdex.search import building
+from shotdex.search.searcher import Searcher
+from shotdex.search.syntax import parse_query
+from shotdex.tags import tagger
+from shotdex.tags.filtering import assign_tags
+from shotdex.text import indexing
+from shotdex.text.passages import SUBTITLES, Passage, creating_passages, store_unit
+from shotdex.text.planning import use_text
+from shotdex.text.table import build_passage_table
+
+SHOTS, DIMENSIONS = 100, 64
+VIDEOS = [f"{number:04}" for number in range(0, 160, 2)]
+THINGS = ["dog", "boat", "tram", "kite"]
+
+
+def direction(word):
+    return np.random.default_rng(zlib.crc32(word.encode())).normal(size=DIMENSIONS) / 8
+
+
+def unit(vectors):
+    return (vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)).astype(np.float32)
+
+
+@dataclass
+class WordSums:
+    """Stands in for both encoders. Sentences lie apart from pictures, as in a real model."""
+
+    source: ModelSource
+    threads: int | None = None
+
+    def query(self, text):
+        words = [word for word in text.split() if word in THINGS] or text.split()
+        return unit(sum(map(direction, words)) + direction("any sentence"))
+
+    def texts(self, texts):
+        return np.array([self.query(text) for text in texts], np.float32).reshape(-1, DIMENSIONS)
+
+    fixed_texts = texts
+
+
+def shown(video, shot):
+    """One shot in 50 shows a thing."""
+    return THINGS[shot // 50 + int(video) // 2 % 2 * 2] if shot % 50 == 7 else None
+
+
+def pictures(video):
+    noise = np.random.default_rng(int(video)).normal(size=(SHOTS, DIMENSIONS)) / 8
+    things = [2 * direction(t) if (t := shown(video, n)) else 0 * noise[0] for n in range(SHOTS)]
+    return unit(noise + things + direction("any picture")).astype(np.float16)
+
+
+def cues(video):
+    chance = np.random.default_rng(int(video))
+    said = (" ".join(f"w{n}" for n in chance.integers(3000, size=6)) for _ in range(25))
+    return [Passage(video, SUBTITLES, "", 12 * n, 12 * n + 2, text) for n, text in enumerate(said)]
+
+
+def add(folder, videos, most_exact):
+    """Put the videos into one more batch, and run the jobs that span the library."""
+    library, settings = Library(folder, create=True), LibrarySettings()
+    with library.catalogue.database:
+        for video in videos:
+            path = folder.parent / f"reel{int(video) % 3}" / f"{video}.mp4"
+            library.catalogue.put_files([FileRecord(path, "present", video=video)])
+            library.catalogue.put_video(video, MediaInfo("video", 3 * SHOTS), None)
+        library.catalogue.add_batch([Piece(video) for video in videos])
+    joins = use_parts(library, settings, ["pictures"]) + use_text(library, settings, ["subtitles"])
+    vectors, batch = joins[1].inputs["pictures"], max(library.batches)
+    with creating(library.path(vectors.inputs["decoded"], batch), decoded.SCHEMA) as database:
+        for video in videos:
+            piece = decoded.DecodedPiece(Piece(video), 3 * SHOTS)
+            piece.boundaries = [3 * n for n in range(SHOTS)]
+            piece.keyframes = [decoded.Keyframe(3 * n + 1, b"") for n in range(SHOTS)]
+            decoded.store_piece(database, piece)
+    np.save(library.path(vectors, batch), np.concatenate(list(map(pictures, videos))))
+    for artifact in (joins[1].upstream() | joins[3].upstream()).values():
+        if artifact.stage in (stages.MODEL, stages.TEXT_MODEL):
+            ModelSource("none", "0").write(library.path(artifact))
+        elif artifact.stage == stages.WRITTEN and not library.path(artifact).exists():
+            with creating_passages(library.path(artifact)) as database:
+                for key, video, _ in artifact.settings["units"]:
+                    store_unit(database, key, cues(video))
+        elif artifact.stage == stages.MEANINGS:
+            np.savez(library.path(artifact), keys=np.empty(0, np.int64))
+    jobs = (
+        *(build_shot_table, building.build_search_index),
+        *(build_passage_table, indexing.build_text_index),
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (building, indexing):
+            patch.setattr(module, "MOST_EXACT", most_exact)
+        for artifact, job in zip(joins, jobs, strict=True):
+            job(Job(library.path(artifact), 1))
+            seal(library.path(artifact))
+    return library
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_models():
+    with pytest.MonkeyPatch.context() as patch:
+        for module in ("search.building", "search.looking"):
+            patch.setattr(f"shotdex.{module}.Encoder", WordSums)
+        for module in ("text.meanings", "text.index"):
+            patch.setattr(f"shotdex.{module}.SentenceEncoder", WordSums)
+        yield
+
+
+@pytest.fixture(scope="module")
+def exact(tmp_path_factory):
+    return add(tmp_path_factory.getbasetemp() / "exact", VIDEOS, 10**6)
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    return add(tmp_path_factory.getbasetemp() / "large", VIDEOS, 1000)
+
+
+def search(library, typed, **more):
+    words, conditions = parse_query(typed)
+    searcher = Searcher(library, 1, assign_tags)
+    return searcher.search([Topic("1", words)], 30, True, conditions.adding(**more))
+
+
+def thing_of(row):
+    video, number = row.shot.removeprefix("shot").split("_")
+    return shown(video, int(number) - 1)
+
+
+@pytest.mark.parametrize(
+    ("typed", "marks"),
+    [
+        ("something else", {}),
+        ("dog -boat", {}),
+        ("something folder:reel1", {}),
+        ("w5 w17 w300", {}),
+        ("", {"right": ["shot0002_9", "shot0004_9"]}),
+        ("something", {"right": ["shot0002_9"], "wrong": ["shot0004_8"]}),
+    ],
+)
+def test_codes_find_what_a_full_scan_finds(exact, large, typed, marks, monkeypatch):
+    expected, read = search(exact, typed, **marks), []
+    products = Matrix.products
+    monkeypatch.setattr(Matrix, "products", lambda *a: read.append(len(a[1])) or products(*a))
+    found = search(large, typed, **marks)
+    scores = {hit[1:4]: hit.score for hit in expected}
+    pairs = np.array([(hit.score, scores[hit[1:4]]) for hit in found if hit[1:4] in scores])
+    assert len(pairs) >= 28
+    # The spread of scores, which weighs their parts, is taken from a sample.
+    assert pairs[:, 0] == pytest.approx(pairs[:, 1], abs=0.1 * pairs.max())
+    assert 0 < max(read) < len(VIDEOS) * SHOTS / 3
+
+
+def test_a_tag_filters_a_search_for_something_else(large):
+    assert [thing_of(hit) for hit in search(large, "anything tag:kite")] == ["kite"] * 30
+    assert "dog" not in map(thing_of, search(large, "dog -tag:dog"))
+
+
+def test_sections_are_tagged_by_name_and_by_labels(large, monkeypatch):
+    monkeypatch.setattr(tagger, "_SECTION_KEYFRAMES", 5000)
+    tagging, switches = tagger.Tagger(large), tagger.Switches(neighbours=False)
+    labels = [Label(None, "Q7", f"shot{v}_8") for v in ("0002", "0154")]
+    task = tagging.task([Name("dog"), Name("Q7")], labels, switches=switches)
+    sections = list(tagging.sections(task))
+    assert [len(tags.shots.items) for tags in sections] == [4999, 3001]
+    for name, thing, least in (("dog", "dog", 40), ("Q7", "tram", 20)):  # of 40 among 8,000
+        rows = sorted((row for s in sections for row in s.ranking(name)), key=lambda r: -r.score)
+        assert list(map(thing_of, rows[:40])).count(thing) >= least
+    assert {row.shot for row in rows[:2]} == {label.shot for label in labels}
+
+
+@pytest.mark.parametrize("most_exact", [10**6, 1000])
+def test_additions_give_the_same_indexes_and_redo_no_video(most_exact, tmp_path, monkeypatch):
+    monkeypatch.setattr("shotdex.features.codes._TRAINING_ROWS", 400)
+    whole = add(tmp_path / "whole", VIDEOS, most_exact)
+    add(tmp_path / "grown", VIDEOS[1:70] + VIDEOS[71:], most_exact)
+    add(tmp_path / "grown", VIDEOS[:1], most_exact)
+
+    calls = []
+    for module, name in ((building, "fit_scorer"), (indexing, "stretches"), (codes, "_fit")):
+        real = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *a, f=real: calls.append(f.__name__) or f(*a))
+    grown = add(tmp_path / "grown", VIDEOS[70:71], most_exact)
+    assert calls == ["fit_scorer", "stretches"]
+    for stage in (stages.SEARCH, stages.TEXT):
+        one, other = (library.find(stage)[1] for library in (whole, grown))
+        for path in one.rglob("*.npy"):
+            assert np.array_equal(np.load(path), np.load(other / path.relative_to(one))), path
+    assert [hit[2:] for hit in search(grown, "w5 dog")] == [h[2:] for h in search(whole, "w5 dog")]
+
+
+def test_silent_damage_is_not_copied(exact, tmp_path):
+    library = Library(shutil.copytree(exact.folder, tmp_path / "library"))
+    path = library.find(stages.SEARCH)[1] / "appeal.npy"
+    status, appeal = path.stat(), np.load(path)
+    np.save(path, appeal + 1)
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    rebuilt = add(library.folder, ["9999"], 10**6).find(stages.SEARCH)[1]
+    assert np.array_equal(np.load(rebuilt / "appeal.npy")[: len(appeal)], appeal)
