@@ -13,6 +13,6 @@ use rule job as build_copy_index with:
     output:
         output_of(stages.COPIES),
     resources:
-        **asks.needs(2000, mb_per_hour=5, minutes_per_hour=0.1),
+        **asks.needs(2000, minutes_per_hour=0.1),
     params:
         script=script("build_copy_index"),

@@ -32,7 +32,8 @@ class FingerprintIndex:
         """The library regions most like each view, outside the `ignored` videos."""
         if not (shares := list(self._shares(ignored))):
             return Hits.none()
-        found = [segment.nearest(views.descriptors, own) for segment, _, own in shares]
+        largest = max(segment.size for segment in self._segments)
+        found = [segment.nearest(views.descriptors, own, largest) for segment, _, own in shares]
         # The last neighbour shows how like anything is: what many videos share counts for little.
         usual = np.max([likeness[:, -1:] for likeness, _ in found], axis=0)
         parts = []

@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 
 import faiss
 import numpy as np
+from faiss.contrib.ivf_tools import add_preassigned
 
 from shotdex.copies.fingerprints import PLACE, Fingerprints, Tally
 from shotdex.copies.landmarks import STEP_MASK, STEPS_PER_SECOND, echoes
 from shotdex.copies.regions import DIMENSIONS
 from shotdex.storage import write_json
 
-NEIGHBOURS = 8
-
 # An inverted multi-index has as many cells as it needs to keep them this small, and a look-up
 # reads a fixed number of them: so its cost hardly grows with the segment.
-_REGIONS_PER_CELL, _MAX_BITS = 8, 10
-_CELLS_READ, _MAX_REGIONS_READ = 12, 400
+_REGIONS_PER_CELL, _MAX_BITS = 8, 9
+_CELLS_READ, _MAX_REGIONS_READ, _NEIGHBOURS = 12, 800, 8
+_VIEWS_AT_ONCE = 256  # so that their distances to the centroids stay in the cache
 _TRAINING_PER_CENTROID = 64
 # Videos lie end to end on one axis of sound, parted by more than any gap within a match.
 _STEPS_BETWEEN_VIDEOS = 4096
@@ -47,7 +47,7 @@ def write_segment(
 ) -> None:
     """Index the videos of `tallies`, whose pieces `read` gives."""
     region_count = sum(tally.regions for tally in tallies)
-    bits = int(np.clip(round(math.log2(region_count / _REGIONS_PER_CELL + 1) / 2), 2, _MAX_BITS))
+    bits = _bits(region_count)
     stride = max(1, region_count // (_TRAINING_PER_CENTROID << bits))
 
     places, landmarks, training, first_steps = [], [], [], [_STEPS_BETWEEN_VIDEOS]
@@ -65,10 +65,25 @@ def write_segment(
     del places, landmarks
 
     regions = _trained(bits, training)
+    quantizer: Any = faiss.downcast_index(regions.quantizer)
+    centroids = faiss.vector_to_array(quantizer.pq.centroids).reshape(2, 1 << bits, -1)
     for tally in tallies:
         for piece in read(tally.video):
-            regions.add(piece.descriptors())
+            descriptors = piece.descriptors()
+            add_preassigned(regions, descriptors, _cells(descriptors, centroids))
     faiss.write_index(regions, str(folder / "regions.faiss"))
+
+
+def _bits(regions: int) -> int:
+    """For each half of a descriptor."""
+    return int(np.clip(round(math.log2(regions / _REGIONS_PER_CELL + 1) / 2), 2, _MAX_BITS))
+
+
+def _cells(descriptors: np.ndarray, centroids: np.ndarray) -> np.ndarray:
+    """As the multi-index would assign them, but four times as fast: it tabulates every distance."""
+    halves = zip(np.hsplit(descriptors, 2), centroids, strict=True)
+    low, high = (faiss.knn(half, own, 1)[1].ravel() for half, own in halves)
+    return low + high * centroids.shape[1]
 
 
 def _trained(bits: int, samples: list[np.ndarray]) -> faiss.Index:
@@ -98,7 +113,10 @@ class Segment:
         self._first_regions = np.cumsum([0, *(tally.regions for tally in self.tallies)])
         self.size = int(self._first_regions[-1])
 
-    def nearest(self, descriptors: np.ndarray, ignored: Collection[int]) -> Neighbours:
+    def nearest(
+        self, descriptors: np.ndarray, ignored: Collection[int], largest: int
+    ) -> Neighbours:
+        """A smaller segment than the `largest` has wider cells, so fewer find as much."""
         index: Any = faiss.read_index(
             str(self.folder / "regions.faiss"), faiss.IO_FLAG_MMAP | faiss.IO_FLAG_READ_ONLY
         )
@@ -110,10 +128,13 @@ class Segment:
             selectors += [rows, faiss.IDSelectorOr(selectors[-1], rows)]
         selectors.append(faiss.IDSelectorNot(selectors[-1]))
         search = faiss.SearchParametersIVF()
-        search.nprobe, search.max_codes = _CELLS_READ, _MAX_REGIONS_READ
+        search.nprobe = max(_CELLS_READ >> (_bits(largest) - _bits(self.size)), 2)
+        search.max_codes = _MAX_REGIONS_READ
         if ignored:
             search.sel = selectors[-1]
-        distances, regions = index.search(descriptors, NEIGHBOURS, params=search)
+        parts = np.array_split(descriptors, 1 + len(descriptors) // _VIEWS_AT_ONCE)
+        found = (index.search(part, _NEIGHBOURS, params=search) for part in parts)
+        distances, regions = map(np.concatenate, zip(*found, strict=True))
         return Neighbours(np.clip(1 - distances / 2, 0, 1), regions)
 
     def locate(self, regions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -33,7 +33,8 @@ def seal(output: Path, unreached: Iterable[str] = ()) -> None:
                 os.fsync(file.fileno())  # or a power cut could leave a name without its content
             status = path.stat()
             name = path.relative_to(output).as_posix()
-            files[name] = [status.st_size, _checksum(path), status.st_mtime_ns]
+            known = _inherited(output, name) if status.st_nlink > 1 else None
+            files[name] = known or [status.st_size, _checksum(path), status.st_mtime_ns]
     write_json(seal_of(output), {"files": files, "unreached": sorted(unreached)}, compact=True)
 
 
@@ -60,6 +61,15 @@ def is_intact(output: Path, thorough: bool = False) -> bool:
 
 def unreached_videos(output: Path) -> list[str]:
     return _read(output)["unreached"]
+
+
+def _inherited(output: Path, name: str) -> list[int] | None:
+    """The entry of a file that is shared with an earlier output, which need not be read again."""
+    for other in filter(None, map(output_of, output.parent.iterdir())):
+        with suppress(OSError, ValueError, KeyError):
+            if other != output and (other / name).samefile(output / name):
+                return _read(other)["files"][name]
+    return None
 
 
 def _read(output: Path) -> dict[str, Any]:
