@@ -14,14 +14,13 @@ from shotdex.features.model_source import ModelSource
 from shotdex.inputs.labels import Label
 from shotdex.inputs.names import Name
 from shotdex.inputs.topics import Topic
-from shotdex.library import decoded, stages
+from shotdex.library import decoded, shot_table, stages
 from shotdex.library.catalogue import FileRecord, Piece
 from shotdex.library.database import creating
 from shotdex.library.job import Job
 from shotdex.library.library import Library
 from shotdex.library.seals import seal
 from shotdex.library.settings import LibrarySettings
-from shotdex.library.shot_table import build_shot_table
 from shotdex.library.update import use_parts
 from shotdex.media.info import MediaInfo
 from shotdex.search import building
@@ -109,7 +108,7 @@ def add(folder, videos, most_exact):
         elif artifact.stage == stages.MEANINGS:
             np.savez(library.path(artifact), keys=np.empty(0, np.int64))
     jobs = (
-        *(build_shot_table, building.build_search_index),
+        *(shot_table.build_shot_table, building.build_search_index),
         *(build_passage_table, indexing.build_text_index),
     )
     with pytest.MonkeyPatch.context() as patch:
@@ -202,11 +201,15 @@ def test_additions_give_the_same_indexes_and_redo_no_video(most_exact, tmp_path,
     add(tmp_path / "grown", VIDEOS[:1], most_exact)
 
     calls = []
-    for module, name in ((building, "fit_scorer"), (indexing, "stretches"), (codes, "_fit")):
+    watched = {shot_table: "_join_video", building: "fit_scorer", indexing: "stretches"}
+    for module, name in (watched | {codes: "_fit"}).items():
         real = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *a, f=real: calls.append(f.__name__) or f(*a))
     grown = add(tmp_path / "grown", VIDEOS[70:71], most_exact)
-    assert calls == ["fit_scorer", "stretches"]
+    assert calls == list(watched.values())
+    tables = [library.find(stages.SHOTS)[1] for library in (whole, grown)]
+    assert shot_table.read_shots(tables[0]) == shot_table.read_shots(tables[1])
+    assert shot_table.read_outcomes(tables[0]) == shot_table.read_outcomes(tables[1])
     for stage in (stages.SEARCH, stages.TEXT):
         one, other = (library.find(stage)[1] for library in (whole, grown))
         for path in one.rglob("*.npy"):

@@ -3,24 +3,33 @@
 import bisect
 import itertools
 import json
+import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
-from shotdex.library.database import creating, reading
+from shotdex.library.database import attached, creating, reading
 from shotdex.library.job import Job
+from shotdex.library.reuse import earlier_output
 
 # Shots are numbered from 0 by video id and time, and keyframes by shot and time, so that the
-# order does not depend on how the videos fell into batches.
+# order does not depend on how the videos fell into batches. `origins` has what each video was
+# joined from, and the numbers of its first shot and keyframe.
 _SCHEMA = """
 CREATE TABLE videos (id TEXT PRIMARY KEY, reached REAL, problem TEXT, retry INTEGER);
 CREATE TABLE shots (number INTEGER PRIMARY KEY, id TEXT, video TEXT, start REAL, end REAL);
 CREATE TABLE keyframes (number INTEGER PRIMARY KEY, shot INTEGER, time REAL, batch TEXT,
                         row INTEGER);
+CREATE TABLE origins (video TEXT, key TEXT, shot INTEGER, keyframe INTEGER);
 CREATE INDEX shots_by_video ON shots (video, start);
 CREATE INDEX keyframes_by_shot ON keyframes (shot);
 """
+_COPY_SHOTS = """INSERT INTO shots SELECT number + :by_shots, id, video, start, end
+                 FROM other.shots WHERE video = :video ORDER BY start, number"""
+_COPY_KEYFRAMES = """INSERT INTO keyframes SELECT number + :by_keyframes, shot + :by_shots, time,
+                     batch, row FROM other.keyframes WHERE shot >= :first AND shot < :stop"""
 
 
 class Shot(NamedTuple):
@@ -105,25 +114,62 @@ def read_outcomes(table: Path) -> dict[str, Outcome]:
 
 
 def build_shot_table(job: Job) -> None:
-    gathered = _gather(job.batch_inputs("decoded"))
-    infos = job.library.catalogue.infos()
-    shot_numbers, keyframe_numbers = itertools.count(), itertools.count()
-    with creating(job.output, _SCHEMA) as table:
-        for video, rows in sorted(gathered.items()):
-            reached, problem = join_outcomes(piece[:2] for piece in rows["pieces"])
-            retry = any(piece[2] for piece in rows["pieces"])
-            table.execute("INSERT INTO videos VALUES (?,?,?,?)", (video, reached, problem, retry))
-            if reached is None or infos[video].kind == "audio":
-                continue
-            for (name, start, end), keyframes in _shots_of(video, rows, reached):
-                shot = next(shot_numbers)
-                table.execute(
-                    "INSERT INTO shots VALUES (?,?,?,?,?)", (shot, name, video, start, end)
-                )
-                table.executemany(
-                    "INSERT INTO keyframes VALUES (?,?,?,?,?)",
-                    [(next(keyframe_numbers), shot, *keyframe) for keyframe in keyframes],
-                )
+    """The rows of a video whose batches have not changed are copied from the last table."""
+    batches, keys = list(job.batch_inputs("decoded")), defaultdict[str, str](str)
+    for path, live in batches:
+        name = f"{path.stem} {path.stat().st_size};"
+        for video in live:
+            keys[video] += name
+    earlier = earlier_output(job, "decoded")
+    with (
+        creating(job.output, _SCHEMA) as table,
+        attached(table, earlier) if earlier else nullcontext(),
+    ):
+        origins = table.execute("SELECT * FROM other.origins") if earlier else ()
+        known = {video: firsts for video, key, *firsts in origins if keys.get(video) == key}
+        gathered = _gather((path, new) for path, live in batches if (new := live.difference(known)))
+        shot = keyframe = 0
+        for video in sorted(known.keys() | gathered.keys()):
+            origin = video, keys[video], shot, keyframe
+            table.execute("INSERT INTO origins VALUES (?,?,?,?)", origin)
+            if video in known:
+                added = _copy_video(table, video, shot, keyframe, *known[video])
+            else:
+                has_shots = job.library.catalogue.info(video).kind != "audio"
+                added = _join_video(table, video, shot, keyframe, gathered[video], has_shots)
+            shot, keyframe = shot + added[0], keyframe + added[1]
+
+
+def _copy_video(
+    table: sqlite3.Connection, video: str, shot: int, keyframe: int, *earlier: int
+) -> tuple[int, int]:
+    """Like `_join_video`; `earlier` are its first shot and keyframe in the other table."""
+    table.execute("INSERT INTO videos SELECT * FROM other.videos WHERE id = ?", [video])
+    shifts = {"by_shots": shot - earlier[0], "by_keyframes": keyframe - earlier[1]}
+    shots = table.execute(_COPY_SHOTS, {"video": video, **shifts}).rowcount
+    span = {"first": earlier[0], "stop": earlier[0] + shots}
+    return shots, table.execute(_COPY_KEYFRAMES, span | shifts).rowcount
+
+
+def _join_video(
+    table: sqlite3.Connection,
+    video: str,
+    shot: int,
+    keyframe: int,
+    rows: dict[str, list[tuple]],
+    has_shots: bool,
+) -> tuple[int, int]:
+    """Add its rows, numbered from `shot` and `keyframe`. Returns how many there are of each."""
+    reached, problem = join_outcomes(piece[:2] for piece in rows["pieces"])
+    retry = any(piece[2] for piece in rows["pieces"])
+    table.execute("INSERT INTO videos VALUES (?,?,?,?)", (video, reached, problem, retry))
+    found = list(_shots_of(video, rows, reached)) if has_shots and reached is not None else []
+    shots = [(n, name, video, *span) for n, ((name, *span), _) in enumerate(found, shot)]
+    inside = [(n, *fields) for n, (_, own) in enumerate(found, shot) for fields in own]
+    keyframes = [(n, *fields) for n, fields in enumerate(inside, keyframe)]
+    table.executemany("INSERT INTO shots VALUES (?,?,?,?,?)", shots)
+    table.executemany("INSERT INTO keyframes VALUES (?,?,?,?,?)", keyframes)
+    return len(shots), len(keyframes)
 
 
 def _gather(batches: Iterable[tuple[Path, set[str]]]) -> dict[str, dict[str, list[tuple]]]:
