@@ -4,6 +4,7 @@ import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from shotdex.inputs.ontology import read_ontology
 from shotdex.library.library import Library
 from shotdex.library.shot_table import shot_number, shots_of_videos
 from shotdex.methods.names import FileNames
-from shotdex.tags.fusion import Switches
+from shotdex.tags.fusion import SWITCH_NAMES, Switches
 from shotdex.tags.labelling import labelled_concepts
 from shotdex.tags.results import THRESHOLD, Tag, Tags
 from shotdex.tags.tagger import Tagger
@@ -41,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     amount("--top", type=positive_integer, metavar="N", help="the best N shots for each concept")
     amount("--per-shot", type=positive_integer, metavar="N", help="the best N for each shot")
     add("--all", action="store_true", help="also list what is not assigned")
-    add("--without", action="append", default=[], choices=Switches._fields, help="switch off")
+    add("--without", action="append", default=[], choices=SWITCH_NAMES, help="switch off")
     add_method_option(parser)
     add_library_option(parser)
     add_format_option(parser)
@@ -90,7 +91,7 @@ def _sections(
                 note(message)
             return [tags]
         switches = method.parameters.switches
-    switches = switches._replace(**dict.fromkeys(args.without, False))
+    switches = replace(switches, **dict.fromkeys(args.without, False))
 
     def reading(done: int, total: int) -> None:
         line.show(f"Reading training file {done} of {total}")

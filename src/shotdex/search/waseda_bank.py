@@ -60,8 +60,8 @@ def score_concepts(job: StepJob, part: Input, **sources: Input) -> None:
         names += classes
         blocks.append(normalised(outputs, items.item_of, len(items.items)))
     if "model" in sources:
+        from shotdex.features.concepts import embed_concepts, general_concepts
         from shotdex.features.encoder import Encoder
-        from shotdex.tags.concepts import embed_concepts, general_concepts
 
         tags = embed_concepts(
             Encoder(ModelSource.read(sources["model"].path), job.threads), general_concepts()

@@ -7,7 +7,7 @@ one without any, so whether a concept is there at all is judged from the picture
 
 import numpy as np
 
-from shotdex.tags.concepts import ConceptVectors
+from shotdex.features.concepts import ConceptVectors
 from shotdex.tags.footage import in_blocks, spread_rows, unit
 
 # Directions in which the general concepts vary this many times the average are damped.
@@ -53,6 +53,10 @@ class NameScorer:
             return self._blended(placed @ self.asked.T, self._neighbour_weights(placed))
 
         return in_blocks(scores, vectors)
+
+    def own_scores(self, vectors: np.ndarray) -> np.ndarray:
+        """Like `ranking_scores`, without the neighbours."""
+        return in_blocks(lambda block: self._placed(unit(block)) @ self.asked.T, vectors)
 
     def log_odds(self, vectors: np.ndarray) -> np.ndarray:
         """(pictures, concepts), whatever else the library holds."""

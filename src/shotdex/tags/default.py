@@ -1,10 +1,12 @@
 """Method: tag items as `shotdex tags` does."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from shotdex.errors import UserError
+from shotdex.features.concepts import ConceptVectors, embed_concepts
 from shotdex.features.encoder import Encoder
 from shotdex.features.model_source import ModelSource
 from shotdex.inputs.names import Name
@@ -14,9 +16,8 @@ from shotdex.methods.histograms import hsv_of
 from shotdex.methods.part import Part
 from shotdex.methods.run import Run
 from shotdex.methods.steps import Input, StepJob, step
-from shotdex.tags.concepts import ConceptVectors, embed_concepts
 from shotdex.tags.footage import Footage
-from shotdex.tags.fusion import Examples, Switches, tag_probabilities
+from shotdex.tags.fusion import SWITCH_NAMES, Examples, Switches, tag_probabilities
 from shotdex.tags.labelling import labelled_items
 from shotdex.tags.method import Rankings, TagRunSettings, load_concepts, load_labels, rankings
 from shotdex.tags.motion import MOTION_VERSION, keyframe_motion
@@ -26,23 +27,10 @@ from shotdex.text.for_methods import run_text
 TASK = "tags"
 
 
-class Parameters(TagRunSettings):
-    labels: bool = True
-    """Learn from the training part's labels, if there are any."""
-    all_keyframes: bool = True
-    """Pool a shot's keyframes; otherwise take the middle one."""
-    neighbours: bool = True
-    """Blend a picture's score with those of the pictures most like it."""
-    motion: bool = True
-    """Count motion for an action, and stillness against it."""
-    mentions: bool = True
-    """Count a concept's name in titles, descriptions, subtitles and speech."""
-    ontology: bool = True
-    """Apply the collection's ontology to labels and scores."""
-
+class Parameters(TagRunSettings, Switches):
     @property
     def switches(self) -> Switches:
-        return Switches(*(getattr(self, name) for name in Switches._fields))
+        return Switches(*(getattr(self, name) for name in SWITCH_NAMES))
 
 
 def plan(run: Run[Parameters]) -> Artifact:
@@ -59,7 +47,7 @@ def plan(run: Run[Parameters]) -> Artifact:
         part=run.part,
         pictures=run.pictures,
         embedded=embed(concepts=run.queries, ontology=relations, model=run.model),
-        switches=switches._asdict(),
+        switches=asdict(switches),
         depth=run.parameters.depth,
         **evidence,
     )

@@ -1,28 +1,43 @@
 """The default tagger: names, examples, motion and text, as one probability."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 import numpy as np
 
+from shotdex.features.concepts import ConceptVectors
 from shotdex.tags.by_name import NameScorer, in_order_of
 from shotdex.tags.calibration import calibrated, probability
 from shotdex.tags.classifier import Classifier, typical
-from shotdex.tags.concepts import ConceptVectors
 from shotdex.tags.footage import Footage, middle_rows
 from shotdex.tags.labelling import NEGATIVE, POSITIVE, Labelled
 from shotdex.tags.motion import liveliness, motion_log_odds
 
+# Examples say more about what a picture is like than its unlabelled neighbours do. With this many
+# positives, half of the name's score is the picture's own, which is given this weight.
+_RIVAL_POSITIVES, _OWN_WEIGHT = 5, 1.3
 
-class Switches(NamedTuple):
-    """What the tagger draws on. Each is explained in `default.Parameters`."""
+
+@dataclass(frozen=True)
+class Switches:
+    """What the tagger draws on."""
 
     labels: bool = True
+    """Learn from labels, if there are any."""
     all_keyframes: bool = True
+    """Pool a shot's keyframes; otherwise take the middle one."""
     neighbours: bool = True
+    """Blend a picture's score with those of the pictures most like it."""
     motion: bool = True
+    """Count motion for an action, and stillness against it."""
     mentions: bool = True
+    """Count a concept's name in titles, descriptions, subtitles and speech."""
     ontology: bool = True
+    """Apply the ontology to labels and scores."""
+
+
+SWITCH_NAMES = tuple(switch.name for switch in fields(Switches))
 
 
 class Examples(NamedTuple):
@@ -87,8 +102,16 @@ def tag_probabilities(
 def _learn(
     footage: Footage, examples: Examples, scorer: NameScorer, by_name: np.ndarray
 ) -> np.ndarray:
+    positives = (examples.verdicts == POSITIVE).sum(axis=0, dtype=np.float32)
+    own = positives / (positives + _RIVAL_POSITIVES)
+    named, by_name = (
+        (1 - own) * blended + own * _OWN_WEIGHT * scorer.own_scores(vectors)
+        for vectors, blended in (
+            (examples.vectors, scorer.ranking_scores(examples.vectors)),
+            (footage.vectors, by_name),
+        )
+    )
     centres = typical(examples.vectors, footage.vectors), typical(examples.colours, footage.colours)
-    named = scorer.ranking_scores(examples.vectors)
     classifier = Classifier(examples.vectors, examples.colours, named, examples.verdicts, centres)
     scores = footage.pooled(classifier.scores(footage.vectors, footage.colours, by_name))
     learnt, held_out = calibrated(scores, classifier.held_out_scores, examples.verdicts)

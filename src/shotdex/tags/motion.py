@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from shotdex.features.concepts import general_concepts
 from shotdex.library.database import reading
-from shotdex.tags.concepts import general_concepts
 
 MOTION_VERSION = 1
 

@@ -2,13 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from shotdex.inputs.names import Name
-from shotdex.inputs.ontology import Ontology, concept_key
+from shotdex.inputs.ontology import Ontology, concept_key, read_ontology
 
 NO_RELATIONS = Ontology({}, {})
+
+
+def general_relations() -> Ontology:
+    """Among the general concepts."""
+    return read_ontology(Path(__file__).with_name("relations.txt"))
 
 
 def with_related(concepts: Sequence[Name], ontology: Ontology) -> list[Name]:

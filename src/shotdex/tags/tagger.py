@@ -6,6 +6,7 @@ tags.top_concepts(shot_id), tags.assigned_shots("dog")
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import compress
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shotdex.features.concepts import ConceptVectors, embed_concepts, general_concepts
 from shotdex.inputs.labels import Label
 from shotdex.inputs.names import Name
 from shotdex.inputs.ontology import Ontology
@@ -22,18 +24,12 @@ from shotdex.library.shot_table import count_shots, read_keyframes, read_shots, 
 from shotdex.library.stages import PASSAGES, SEARCH
 from shotdex.methods.part import Item, Part
 from shotdex.search.looking import PictureSearch
-from shotdex.tags.concepts import (
-    ConceptVectors,
-    embed_concepts,
-    general_concepts,
-    general_relations,
-)
 from shotdex.tags.footage import Footage
 from shotdex.tags.fusion import Examples, Switches, tag_probabilities
 from shotdex.tags.labelling import POSITIVE, labelled_items, without_positives
 from shotdex.tags.motion import MOTION_VERSION, keyframe_motion
 from shotdex.tags.outside import ListedPart, Progress, describe_files, remembered
-from shotdex.tags.relations import NO_RELATIONS, consistent, with_related
+from shotdex.tags.relations import NO_RELATIONS, consistent, general_relations, with_related
 from shotdex.tags.results import Tags
 from shotdex.tags.training import labelled_paths, place_labels, require_shots
 
@@ -110,7 +106,7 @@ class Tagger:
         asked = list(concepts or general_concepts())
         ontology = ontology or (NO_RELATIONS if concepts else general_relations())
         ontology = ontology if switches.ontology else NO_RELATIONS
-        switches = switches._replace(motion=switches.motion and not self.index.is_large)
+        switches = replace(switches, motion=switches.motion and not self.index.is_large)
         scored, examples, notes = with_related(asked, ontology), None, []
         if switches.labels and labels and len(self.index.shots):
             examples = self._examples(labels, train, scored, ontology, progress)

@@ -9,7 +9,7 @@ import numpy as np
 
 from shotdex.features.encoder import Encoder
 from shotdex.inputs.names import Name, read_names
-from shotdex.inputs.ontology import Ontology, concept_key, read_ontology
+from shotdex.inputs.ontology import concept_key
 
 PROMPTS = (
     "a picture showing {} and other things",
@@ -29,10 +29,6 @@ class ConceptVectors(NamedTuple):
 def general_concepts() -> tuple[Name, ...]:
     """The list that we ship: the default concepts, and the yardstick for any other."""
     return tuple(read_names(Path(__file__).with_name("concepts.txt")))
-
-
-def general_relations() -> Ontology:
-    return read_ontology(Path(__file__).with_name("relations.txt"))
 
 
 def embed_concepts(encoder: Encoder, concepts: Sequence[Name]) -> ConceptVectors:
