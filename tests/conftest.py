@@ -13,6 +13,7 @@ from unittest.mock import patch
 
 import pytest
 import yaml
+from hypothesis import HealthCheck, settings
 
 from shotdex.cli.main import main
 
@@ -22,6 +23,12 @@ NO_REPORT = ("--until", "publish_runs")
 
 # The tests' matrices are small, so BLAS threads would only spin on the other worker's core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# The same examples every time, and no failure because the other worker was busy.
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):

@@ -48,7 +48,7 @@ def test_the_undamaged_files_are_read(saved, name):
     assert read(saved(READERS[name][1], name))
 
 
-@settings(derandomize=True, deadline=None, max_examples=120)
+@settings(max_examples=120)
 @given(EDITS, st.sampled_from(["utf-8", "utf-8", "utf-16", "cp1252"]))
 def test_damaged_files(tmp_path_factory, edits, encoding):
     for name, (_, text) in READERS.items():
@@ -57,7 +57,7 @@ def test_damaged_files(tmp_path_factory, edits, encoding):
         read_or_refuse(path)
 
 
-@settings(derandomize=True, deadline=None, max_examples=15)
+@settings(max_examples=15)
 @given(st.binary())
 def test_any_bytes(tmp_path_factory, data):
     for name in READERS:
@@ -65,7 +65,7 @@ def test_any_bytes(tmp_path_factory, data):
         read_or_refuse(path)
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(max_examples=40)
 @given(EDITS, st.sampled_from(["sheet1.xml", "workbook.xml", "styles.xml", "Types].xml"]))
 def test_damaged_workbooks(tmp_path_factory, edits, member):
     book, path = Workbook(), tmp_path_factory.getbasetemp() / "catalogue.xlsx"
