@@ -14,10 +14,6 @@ from shotdex.tags.footage import Footage, middle_rows
 from shotdex.tags.labelling import NEGATIVE, POSITIVE, Labelled
 from shotdex.tags.motion import liveliness, motion_log_odds
 
-# Examples say more about what a picture is like than its unlabelled neighbours do. With this many
-# positives, half of the name's score is the picture's own, which is given this weight.
-_RIVAL_POSITIVES, _OWN_WEIGHT = 5, 1.3
-
 
 @dataclass(frozen=True)
 class Switches:
@@ -102,16 +98,8 @@ def tag_probabilities(
 def _learn(
     footage: Footage, examples: Examples, scorer: NameScorer, by_name: np.ndarray
 ) -> np.ndarray:
-    positives = (examples.verdicts == POSITIVE).sum(axis=0, dtype=np.float32)
-    own = positives / (positives + _RIVAL_POSITIVES)
-    named, by_name = (
-        (1 - own) * blended + own * _OWN_WEIGHT * scorer.own_scores(vectors)
-        for vectors, blended in (
-            (examples.vectors, scorer.ranking_scores(examples.vectors)),
-            (footage.vectors, by_name),
-        )
-    )
     centres = typical(examples.vectors, footage.vectors), typical(examples.colours, footage.colours)
+    named = scorer.ranking_scores(examples.vectors)
     classifier = Classifier(examples.vectors, examples.colours, named, examples.verdicts, centres)
     scores = footage.pooled(classifier.scores(footage.vectors, footage.colours, by_name))
     learnt, held_out = calibrated(scores, classifier.held_out_scores, examples.verdicts)
