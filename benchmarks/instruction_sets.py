@@ -13,7 +13,6 @@ import sys
 import time
 from pathlib import Path
 
-import numpy as np
 from speech import CONTENDERS, word_errors
 
 from shotdex.features.encoder import Encoder

@@ -2,7 +2,6 @@
 # installed beside it. Add here what your own methods need.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python =3.11
   - pip

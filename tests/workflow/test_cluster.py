@@ -1,0 +1,120 @@
+"""What jobs ask for, where they get shotdex, and that they end with their run. Needs no Slurm."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from types import SimpleNamespace
+
+import psutil
+import pytest
+import yaml
+from conftest import ROOT
+from media_makers import write_shots
+
+from shotdex.library import recipes
+from shotdex.library.catalogue import FileRecord, Piece
+from shotdex.library.library import Library
+from shotdex.library.settings import LibrarySettings
+from shotdex.machine import usable_cores
+from shotdex.media.probe import probe
+from shotdex.workflow.environment import completed_environment
+from shotdex.workflow.resources import Resources
+
+
+@pytest.fixture
+def jobs(tmp_path):
+    """The wildcards of the jobs that embed a batch of one hour, and one of four."""
+    library, info = Library(tmp_path, create=True), probe(write_shots(tmp_path / "a.mp4", "coffee"))
+    with library.catalogue.database:
+        for video, seconds in (("short", 3597), ("long", 14397)):
+            library.catalogue.put_files([FileRecord(tmp_path / video, "present", video=video)])
+            library.catalogue.put_video(video, info, None)
+            library.catalogue.add_batch([Piece(video, seconds=seconds)])
+    (pictures := recipes.pictures(LibrarySettings())).declare(library.store)
+    stage, digest = pictures.folder.split("/")
+    name = {"store": str(library.store), "stage": stage, "digest": digest}
+    return [name | {"key": batch} for batch in library.batches]
+
+
+def resources(on_cluster, device="auto"):
+    return Resources(SimpleNamespace(on_cluster=on_cluster, on_node=False, local_cores=2), device)
+
+
+def test_needs_follow_the_footage_and_double_on_each_retry(jobs):
+    needs = resources(on_cluster=True).needs(1000, mb_per_hour=100, minutes_per_hour=30)
+    asked = [
+        [needs[name](job, threads=2, attempt=attempt) for name in ("mem_mb", "runtime")]
+        for job, attempt in ((jobs[0], 1), (jobs[1], 1), (jobs[1], 3))
+    ]
+    assert asked == [[1600, 30], [1900, 75], [6100, 300]]
+
+
+def test_only_a_local_job_is_held_to_this_host_s_cores(jobs):
+    assert resources(on_cluster=True).up_to(512)(jobs[0]) == 512
+    assert resources(on_cluster=False).up_to(512)(jobs[0]) == usable_cores()
+
+
+def test_on_a_cluster_an_encoder_uses_a_gpu_only_if_it_asked_for_one(jobs):
+    for device, gpus, used in (("cuda", 1, "cuda"), ("auto", None, "cpu")):
+        asks = resources(True, device)
+        assert asks.needs(1, encodes=True)["gpu"](jobs[0]) == gpus
+        assert asks.needs(1)["gpu"](jobs[0]) is None
+        assert asks.device(jobs[0]) == used
+
+
+def test_the_conda_environment_gets_this_shotdex_and_nothing_else_of_ours(tmp_path):
+    made = yaml.safe_load(
+        completed_environment(ROOT / "envs" / "shotdex.yaml", tmp_path).read_text()
+    )
+    assert f"psutil=={psutil.__version__}" in made["dependencies"][-1]["pip"]
+    assert not any("pytest" in line or "+" in line for line in made["dependencies"][-1]["pip"])
+    code = "import importlib.metadata as m, shotdex.location as s; print(s.workflow_folder());"
+    code += "print(*(d.name for d in m.distributions()))"
+    said = subprocess.check_output([sys.executable, "-SPc", code], env=made["variables"], text=True)
+    assert said.splitlines() == [str(ROOT), "shotdex"]
+
+
+def test_an_unknown_profile_is_named_before_anything_is_done(shotdex, tmp_path):
+    done = shotdex(
+        "index", ".", "--library", "new", "--profile", "slurn", cwd=tmp_path, check=False
+    )
+    assert done.code == 1 and "no profile 'slurn'" in done.err and not (tmp_path / "new").exists()
+
+
+INDEX = ["shotdex", "index", "a.mp4", "--only", "shots", "--library", "library"]
+PLAIN = ["snakemake", "-s", ROOT / "Snakefile", "-c1", "--config", "videos=a.mp4", "-U", "decode"]
+
+
+@pytest.mark.parametrize(
+    ("words", "stop"), [(INDEX, signal.SIGKILL), (INDEX, signal.SIGINT), (PLAIN, signal.SIGKILL)]
+)
+def test_nothing_outlives_a_run(words, stop, tmp_path):
+    write_shots(tmp_path / "a.mp4", "coffee")
+    command = [sys.executable, "-m", *words, *(["--no-hooks"] if words is PLAIN else [])]
+    with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, process_group=0) as run:
+        while not any("decode.py" in word for word in _command_lines(run)):
+            assert run.poll() is None, run.stderr.read()
+            time.sleep(0.01)
+        started = run.children(recursive=True)
+        (os.killpg if stop == signal.SIGINT else os.kill)(run.pid, stop)
+        assert b"Traceback" not in run.communicate(timeout=10)[1]
+    deadline = time.monotonic() + 10
+    while any(map(_is_alive, started)):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    assert not list(tmp_path.rglob("decoded/*/*.sqlite"))
+    assert not any(b"Traceback" in log.read_bytes() for log in tmp_path.rglob("*.log"))
+
+
+def _command_lines(run):
+    with suppress(psutil.NoSuchProcess):
+        for child in run.children(recursive=True):
+            yield from child.cmdline()[:2]
+
+
+def _is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
