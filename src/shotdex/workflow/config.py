@@ -22,8 +22,9 @@ class Config(LibrarySettings):
     @classmethod
     def _take_a_list_of_names(cls, runs: object) -> object:
         names = [runs] if isinstance(runs, str) else runs
-        is_list = isinstance(names, list) and all(isinstance(name, str) for name in names)
-        return dict.fromkeys(names) if is_list else runs  # type: ignore[arg-type]
+        if isinstance(names, list) and all(isinstance(name, str) for name in names):
+            return dict.fromkeys(names)
+        return runs
 
 
 if __name__ == "__main__":
