@@ -40,3 +40,8 @@ def library(films, tmp_path_factory):
 @pytest.fixture(scope="session")
 def detector(library):
     return CopyDetector(library)
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr("shotdex.copies.detector.cache_folder", lambda: tmp_path / "cache")

@@ -6,10 +6,14 @@ from copy_footage import cut, film, tune
 from hypothesis import given
 from hypothesis import strategies as st
 
+from shotdex.copies.evidence import Evidence
+from shotdex.copies.findings import Findings, KeptFindings
+from shotdex.copies.fingerprints import Tally
 from shotdex.copies.footage import Footage, held, inside_borders
 from shotdex.copies.insets import find_insets
 from shotdex.copies.landmarks import RATE, STEPS_PER_SECOND, echoes, library_landmarks, query_pairs
 from shotdex.copies.regions import describe_boxes, reoriented
+from shotdex.copies.spans import Span
 from shotdex.copies.timing import runs
 from shotdex.copies.views import ORIENTATIONS
 from shotdex.evaluation.copy_queries.plan import SOUND_TRANSFORMATIONS
@@ -70,3 +74,17 @@ def test_other_music_silence_and_a_test_tone_are_not_found():
     landmarks = np.sort(library_landmarks(sound, 0.0))
     for query in (at_landmark_rate(tune(30, 1)), quiet, tone):
         assert list(echoes(query_pairs(query), landmarks)) == []
+
+
+def test_kept_findings_forget_a_removed_video_and_pass_over_damage(tmp_path):
+    tallies = {video: Tally(video, 1, 0) for video in ("kept", "removed", "damaged")}
+    span = Span(0, 1, 2, 3, 0.7, Evidence(3, *[0.5] * 7), True)
+    findings = KeptFindings(tmp_path, tallies)
+    findings.save("damaged", Findings({}))
+    next(tmp_path.iterdir()).write_text("[{")
+    findings.save("kept", Findings({"removed": [span], "damaged": [span]}))
+    findings.save("removed", Findings({"kept": [span]}))
+    del tallies["removed"]
+    assert KeptFindings(tmp_path, tallies).load() == {"kept": Findings({"damaged": [span]})}
+    texts = [path.read_text() for path in tmp_path.iterdir()]
+    assert len(texts) == 2 and "removed" not in "".join(texts)

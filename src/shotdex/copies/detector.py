@@ -1,25 +1,26 @@
 """Find the library videos that a file draws on."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from shotdex.copies.evidence import THRESHOLD
-from shotdex.copies.footage import Timed, decoded
+from shotdex.copies.findings import Findings, KeptFindings
+from shotdex.copies.fingerprints import read_fingerprints
 from shotdex.copies.index import FingerprintIndex
 from shotdex.copies.matching import Matcher
-from shotdex.copies.query import picture_windows, query_frames, sound_windows
+from shotdex.copies.query import FileQuery, Query, StoredQuery
 from shotdex.copies.reference import Reference
 from shotdex.copies.spans import Span
-from shotdex.errors import MediaError
 from shotdex.library.artifacts import Artifact
-from shotdex.library.identity import content_id, unchanged_path
+from shotdex.library.identity import content_id
 from shotdex.library.library import Library
 from shotdex.library.stages import COPIES
+from shotdex.machine import cache_folder
 from shotdex.media.info import MediaInfo
 from shotdex.media.probe import probe
+from shotdex.storage import digest
 
 _SNAP_SECONDS = 0.4
 
@@ -60,7 +61,7 @@ class CopyDetector:
         self.library, self.catalogue = library, library.catalogue
         self.is_current = folder.name == library.state
         self._index = FingerprintIndex(folder)
-        self._decoded = artifact.inputs["fingerprints"].inputs["decoded"]
+        self._artifact, self._fingerprints = artifact, artifact.inputs["fingerprints"]
         self._numbers = {tally.video: n for n, tally in enumerate(self._index.tallies)}
         self._reference = cache(self._open_reference)
 
@@ -76,7 +77,7 @@ class CopyDetector:
         """
         info, content = probe(path), content_id(path)
         same = [content] if content in self._numbers else []
-        shared = self._shared(query_frames(path, info), path, info, same)
+        shared = self._shared(FileQuery(path, info), same)
         shared |= {video: [whole_file(info)] for video in same}
         copies = [
             Copy.of(path, other, span)
@@ -87,13 +88,17 @@ class CopyDetector:
         ]
         return sorted(copies, key=lambda copy: (round(copy.query_start), -copy.score, copy.video))
 
-    def shared_with_others(self, video: str) -> dict[str, list[Span]]:
-        """What a library video shares with the rest; its samples stand in for a missing file."""
-        info = self.catalogue.info(video)
-        if path := unchanged_path(self.catalogue.files_of(video)):
-            return self._shared(query_frames(path, info), path, info, [video])
-        samples = self._reference(self._numbers[video]).stored()
-        return self._shared(decoded(samples), None, info, [video])
+    def shared_with_others(self, video: str) -> Findings:
+        """What a library video shares with the rest. Its file is read only to settle a doubt."""
+        batches = self._batches(self._fingerprints, video)
+        fingerprints = list(read_fingerprints(batches, video))
+        query = StoredQuery(self._reference(self._numbers[video]), fingerprints)
+        return Findings(self._shared(query, [video]), query.unsure)
+
+    def kept_findings(self) -> KeptFindings:
+        name = digest(str(self.library.folder), self._artifact.folder)
+        tallies = {tally.video: tally for tally in self._index.tallies}
+        return KeptFindings(cache_folder() / "shared-footage" / name, tallies)
 
     def info_of(self, path: Path) -> MediaInfo:
         """Of a query, or of a library file, which may be missing."""
@@ -104,29 +109,23 @@ class CopyDetector:
     def _videos_by_path(self) -> dict[Path, str | None]:
         return {record.path: record.video for record in self.catalogue.files()}
 
-    def _shared(
-        self, pictures: Iterable[Timed], path: Path | None, info: MediaInfo, ignored: list[str]
-    ) -> dict[str, list[Span]]:
-        matcher = Matcher(self._index, self._reference, [self._numbers[v] for v in ignored])
-        for start, sound in sound_windows(path, info) if path else ():
-            matcher.listen(start, sound)
-        window = None
-        for window in picture_windows(pictures, info.duration):
-            (matcher.watch if len(window) > 1 else matcher.look_at)(window)
-        if window is None and info.kind != "audio":
-            raise MediaError("no picture could be decoded")
+    def _shared(self, query: Query, ignored: list[str]) -> dict[str, list[Span]]:
+        matcher = Matcher(query, self._index, self._reference, [self._numbers[v] for v in ignored])
         return {
             self._index.tallies[number].video: [
-                _fitted(span, info, self._reference(number).info) for span in spans
+                _fitted(span, query.info, self._reference(number).info) for span in spans
             ]
-            for number, spans in matcher.spans(has_pictures=window is not None).items()
+            for number, spans in matcher.match().items()
             if spans
         }
 
     def _open_reference(self, number: int) -> Reference:
         video = self._index.tallies[number].video
-        batches = [self.library.path(self._decoded, batch) for batch in self._index.batches[video]]
-        return Reference(self.catalogue, video, batches)
+        decoded = self._batches(self._fingerprints.inputs["decoded"], video)
+        return Reference(self.catalogue, video, decoded)
+
+    def _batches(self, artifact: Artifact, video: str) -> list[Path]:
+        return [self.library.path(artifact, batch) for batch in self._index.batches[video]]
 
 
 def _fitted(span: Span, query: MediaInfo, video: MediaInfo) -> Span:

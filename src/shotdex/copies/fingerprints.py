@@ -11,7 +11,7 @@ import numpy as np
 
 from shotdex.copies.footage import Footage, decoded
 from shotdex.copies.landmarks import RATE, library_landmarks
-from shotdex.copies.regions import DIMENSIONS, joined
+from shotdex.copies.regions import DIMENSIONS, Regions, joined
 from shotdex.copies.views import library_regions
 from shotdex.errors import MediaError
 from shotdex.library.catalogue import Catalogue, Piece
@@ -19,6 +19,7 @@ from shotdex.library.database import creating, reading
 from shotdex.library.identity import unchanged_path
 from shotdex.library.job import Job
 from shotdex.media.audio import read_sound
+from shotdex.media.isolation import isolated
 
 PLACE = np.dtype([("time", "<f4"), ("box", "<f2", 4)])
 
@@ -27,6 +28,7 @@ CREATE TABLE fingerprints (video TEXT, start REAL, places BLOB, descriptors BLOB
 CREATE INDEX fingerprints_by_video ON fingerprints (video, start);
 """
 _DESCRIPTOR_SCALE = 200
+_ALL = slice(None)
 _SAMPLES_AT_ONCE = 180  # more would not stay in the processor's cache
 _SOUND_SECONDS_AT_ONCE = 600
 
@@ -38,8 +40,8 @@ class Fingerprints(NamedTuple):
     codes: np.ndarray
     landmarks: np.ndarray
 
-    def descriptors(self, stride: int = 1) -> np.ndarray:
-        return self.codes[::stride] * np.float32(1 / _DESCRIPTOR_SCALE)
+    def descriptors(self, rows: slice | np.ndarray = _ALL) -> np.ndarray:
+        return self.codes[rows] * np.float32(1 / _DESCRIPTOR_SCALE)
 
 
 class Tally(NamedTuple):
@@ -77,6 +79,16 @@ def read_fingerprints(batches: Iterable[Path], video: str) -> Iterator[Fingerpri
                 )
 
 
+def regions_between(pieces: Iterable[Fingerprints], start: float, end: float) -> Regions:
+    parts = []
+    for piece in pieces:
+        times = piece.places["time"]
+        if len(rows := np.flatnonzero((times > start - 1e-3) & (times < end + 1e-3))):
+            boxes = piece.places["box"][rows].astype(np.float32)
+            parts.append(Regions(times[rows].astype(float), boxes, piece.descriptors(rows)))
+    return joined(parts)
+
+
 def read_tallies(batch: Path) -> list[Tally]:
     """One for each video. SQLite knows a blob's length without reading it."""
     query = """SELECT video, sum(length(places)) / ?, sum(length(landmarks)) / 8
@@ -107,6 +119,7 @@ def _sound(catalogue: Catalogue, piece: Piece) -> bytes:
     with suppress(MediaError):  # `status` reports an unreadable file from the decoding stage
         for start in np.arange(piece.start, end, _SOUND_SECONDS_AT_ONCE).tolist() if path else ():
             assert path
-            sound = read_sound(path, info, RATE, start, min(start + _SOUND_SECONDS_AT_ONCE, end))
+            until = min(start + _SOUND_SECONDS_AT_ONCE, end)
+            sound = isolated(read_sound, path, info, RATE, start, until)
             landmarks += library_landmarks(sound, start).astype("<u8").tobytes()
     return landmarks

@@ -52,6 +52,13 @@ def query_pairs(sound: np.ndarray) -> np.ndarray:
     return np.unique(np.hstack(heard), axis=1)
 
 
+def stored_pairs(landmarks: np.ndarray, start: float, end: float) -> np.ndarray:
+    """Like `query_pairs`, from a video's own landmarks between two times."""
+    steps = (landmarks & STEP_MASK).astype(np.int64) - round(start * STEPS_PER_SECOND)
+    within = (steps >= 0) & (steps < (end - start) * STEPS_PER_SECOND)
+    return np.array([(landmarks[within] >> STEP_BITS).astype(np.int64), steps[within]])
+
+
 def echoes(
     pairs: np.ndarray, landmarks: np.ndarray, ignored: Iterable[range] = ()
 ) -> Iterator[Echo]:

@@ -11,8 +11,10 @@ from typing import TypeVar
 
 from shotdex.copies.detector import Copy, CopyDetector, whole_file
 from shotdex.copies.evidence import THRESHOLD
+from shotdex.copies.findings import Findings
 from shotdex.copies.spans import Span, settled
 from shotdex.errors import MediaError
+from shotdex.library.identity import unchanged_path
 from shotdex.library.library import Library
 from shotdex.library.scan import Report
 
@@ -46,9 +48,9 @@ def copies_within(
 
     # An inset or a crop is easier to find from one side, so both sides' findings are pooled.
     pairs: dict[tuple[str, str], list[Span]] = defaultdict(list)
-    findings = _spread(_look_up, detector, list(paths), cores, report)
-    for video, shared in zip(paths, findings, strict=True):
-        for other in shared.keys() & paths.keys():
+    findings = _findings(detector, list(paths), cores, report)
+    for video in paths:
+        for other in filter(paths.__contains__, shared := findings[video].shared):
             if (infos[video].duration, paths[video]) < (infos[other].duration, paths[other]):
                 pairs[video, other] += shared[other]
             else:
@@ -67,6 +69,23 @@ def copies_within(
         for first, second in itertools.combinations(paths[video], 2)
     ]
     return sorted(copies, key=lambda copy: (copy.query, copy.video, copy.query_start))
+
+
+def _findings(
+    detector: CopyDetector, videos: list[str], cores: int, report: Report
+) -> dict[str, Findings]:
+    """Look up the videos that have not had their turn, or whose missing file is back."""
+    kept = detector.kept_findings()
+    findings, files_of = kept.load(), detector.catalogue.files_of
+    due = [
+        video
+        for video in videos
+        if video not in findings or (findings[video].unsure and unchanged_path(files_of(video)))
+    ]
+    for video, found in zip(due, _spread(_look_up, detector, due, cores, report), strict=True):
+        kept.save(video, found)
+        findings[video] = found
+    return findings
 
 
 def _spread(
@@ -110,7 +129,7 @@ def _find(threshold: float, detector: CopyDetector, path: Path) -> tuple[list[Co
         return [], f"{path}: {error}"
 
 
-def _look_up(detector: CopyDetector, video: str) -> dict[str, list[Span]]:
+def _look_up(detector: CopyDetector, video: str) -> Findings:
     with suppress(MediaError):  # `status` lists such a file, with the reason
         return detector.shared_with_others(video)
-    return {}
+    return Findings({})

@@ -10,12 +10,13 @@ from shotdex.copies.confirm import Placed, align, find_frame, measure, place
 from shotdex.copies.evidence import THRESHOLD, score_of_sound
 from shotdex.copies.footage import Footage, inside_borders
 from shotdex.copies.index import FingerprintIndex
+from shotdex.copies.query import Query
 from shotdex.copies.reference import Reference
 from shotdex.copies.spans import Span, settled
 from shotdex.copies.timing import Line
 from shotdex.copies.trail import Trail
-from shotdex.copies.views import query_views
 from shotdex.copies.voting import Ballot, Hits
+from shotdex.errors import MediaError
 
 # How many proposals in a row may fail: some for any window, and more for a long one.
 _PATIENCE, _PATIENCE_PER_SECOND = 7, 0.25
@@ -25,28 +26,55 @@ _CROWD = 4
 _REPEAT_SHORTFALL = 0.1
 # Two lectures in one hall look alike for hours, and searching all through them is slow.
 _LOOKALIKE, _MAX_LOOKALIKES = 0.6, 3
+# Two videos' samples may fall a sixth of a second apart, which blurs the likeness of fast motion.
+# A proposal this like is worth a look at the file, if it leaves more than this unconfirmed.
+_LIKELY, _SLACK_SECONDS = 0.5, 1.0
 
 
 class Matcher:
-    """Give it the query's sound, then its pictures in order, then ask for the `spans`."""
+    """Videos are known by their numbers in the index."""
 
     def __init__(
         self,
+        query: Query,
         index: FingerprintIndex,
         reference: Callable[[int], Reference],
         ignored: Collection[int] = (),
     ) -> None:
-        self._index, self._reference, self._ignored = index, reference, set(ignored)
+        self._query, self._index, self._reference = query, index, reference
+        self._ignored = set(ignored)
         self._trails: dict[int, Trail] = defaultdict(Trail)
         # Copies that reached the end of the last window, by video and rough offset.
         self._running: dict[tuple[int, int], Placed] = {}
 
-    def listen(self, start: float, pairs: np.ndarray) -> None:
+    def match(self) -> dict[int, list[Span]]:
+        """By video. Where both sides have pictures, sound alone makes a candidate, not a copy."""
+        for start, pairs in self._query.sounds():
+            self._listen(start, pairs)
+        has_pictures = self._query.info.kind != "audio"
+        window = None
+        for window in self._query.pictures():
+            if len(window) > 1:
+                self._watch(window)
+            else:
+                self._follow_votes(window, self._check_still)
+        if has_pictures and window is None:
+            raise MediaError("no picture could be decoded")
+
+        found = {}
+        for video, trail in sorted(self._trails.items()):
+            heard = trail.heard
+            if has_pictures and self._reference(video).info.kind != "audio":
+                heard = [replace(span, score=0.9 * THRESHOLD * span.score) for span in heard]
+            found[video] = settled(trail.seen + heard)
+        return found
+
+    def _listen(self, start: float, pairs: np.ndarray) -> None:
         for first, last, video, time, peaks in self._index.listen(pairs, self._ignored):
             times = (start + first, start + last, time, time + last - first)
             self._trails[video].heard.append(Span(*times, score_of_sound(peaks), heard=True))
 
-    def watch(self, window: Footage) -> None:
+    def _watch(self, window: Footage) -> None:
         running, self._running = self._running, {}
         for (video, _), placed in running.items():
             self._keep(video, window, placed)
@@ -56,24 +84,14 @@ class Matcher:
                 if covered < 0.9 * heard.length and (hits := self._along(video, heard, window)):
                     self._check(window, hits)
         self._follow_votes(window, self._check)
-
-    def look_at(self, still: Footage) -> None:
-        self._follow_votes(still, self._check_still)
-
-    def spans(self, has_pictures: bool) -> dict[int, list[Span]]:
-        """By video. Where both sides have pictures, sound alone makes a candidate, not a copy."""
-        found = {}
-        for video, trail in sorted(self._trails.items()):
-            heard = trail.heard
-            if has_pictures and self._reference(video).info.kind != "audio":
-                heard = [replace(span, score=0.9 * THRESHOLD * span.score) for span in heard]
-            found[video] = settled(trail.seen + heard)
-        return found
+        # Or every failed proposal would cost each later window a little.
+        for video in [video for video, trail in self._trails.items() if trail == Trail()]:
+            del self._trails[video]
 
     def _follow_votes(self, query: Footage, check: Callable[[Footage, Hits], bool]) -> None:
-        views, found = query_views(query), set[int]()
+        views, found = self._query.views(query), set[int]()
         start, end = query.extent
-        patience = _PATIENCE + _PATIENCE_PER_SECOND * (end - start)
+        patience = self._query.patience * (_PATIENCE + _PATIENCE_PER_SECOND * (end - start))
         while True:
             ballot = Ballot(self._index.look_up(*views, self._ignored | found))
             for video, trail in self._trails.items():
@@ -102,16 +120,32 @@ class Matcher:
         if placed.likeness < trail.fit_at(placed.line.query_time) - _REPEAT_SHORTFALL:
             return False
         known = trail.covered_seconds(*window.extent)
-        # Pictures that hardly move cannot tell the time; their sound can.
-        for heard in trail.heard_during(*window.extent):
-            self._keep(video, window, placed._replace(line=Line(heard.query_start, heard.start)))
-        if reference.info.kind == "still":
-            self._keep(video, window, placed)
-        else:
-            self._keep_aligned(video, window, placed)
+        self._keep_timed(video, window, placed)
+        if self._leaves_doubt(video, window, placed) and (closer := self._query.closer(window)):
+            self._keep_timed(video, closer, placed)
         is_new = trail.covered_seconds(*window.extent) > known + 1
         trail.lookalikes += not is_new and placed.likeness > _LOOKALIKE
         return is_new
+
+    def _leaves_doubt(self, video: int, window: Footage, placed: Placed) -> bool:
+        """Whether a likely proposal was confirmed for less than both videos could share."""
+        trail, (start, end) = self._trails[video], window.extent
+        if (info := self._reference(video).info).kind != "still":
+            found = max(trail.copies(start, end), key=lambda span: span.length, default=None)
+            line = Line(found.query_start, found.start, found.speed) if found else placed.line
+            first, last = line.to_query(np.array([0, info.duration])).tolist()
+            start, end = max(start, first), min(end, last)
+        worthwhile = placed.likeness > _LIKELY and trail.lookalikes < _MAX_LOOKALIKES
+        return worthwhile and trail.covered_seconds(start, end) < end - start - _SLACK_SECONDS
+
+    def _keep_timed(self, video: int, window: Footage, placed: Placed) -> None:
+        # Pictures that hardly move cannot tell the time; their sound can.
+        for heard in self._trails[video].heard_during(*window.extent):
+            self._keep(video, window, placed._replace(line=Line(heard.query_start, heard.start)))
+        if self._reference(video).info.kind == "still":
+            self._keep(video, window, placed)
+        else:
+            self._keep_aligned(video, window, placed)
 
     def _keep_aligned(self, video: int, window: Footage, placed: Placed) -> None:
         """The best line may be another excerpt's than the one that drew the votes; so try again."""
@@ -137,6 +171,8 @@ class Matcher:
         reference, trail = self._reference(video), self._trails[video]
         if (placed := place(still, reference.read, hits)) is None:
             return False
+        if placed.likeness > _LIKELY:
+            still = self._query.closer(still) or still
         time, known = placed.line.time, bool(trail.copies())
         span = find_frame(still, reference.read(time - 10, time + 10), placed.overlap, 3)
         best = max((seen.seen.whole for seen in trail.seen if seen.seen), default=0.0)

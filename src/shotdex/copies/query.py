@@ -1,13 +1,19 @@
 """Read a query in overlapping windows, so that memory does not grow with its length."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
-from shotdex.copies.footage import Footage, Timed, held
-from shotdex.copies.landmarks import RATE, query_pairs
+from shotdex.copies.fingerprints import Fingerprints, regions_between
+from shotdex.copies.footage import Footage, Timed, decoded, held
+from shotdex.copies.landmarks import RATE, query_pairs, stored_pairs
+from shotdex.copies.reference import Reference
+from shotdex.copies.views import Views, query_views, stored_views
+from shotdex.errors import MediaError
 from shotdex.media.audio import read_sound
 from shotdex.media.decode import frames
 from shotdex.media.info import MediaInfo
@@ -15,21 +21,98 @@ from shotdex.shots.samples import stretched
 
 # Five times as many frames as the library keeps, so that one is close to each of its samples;
 # and larger, so that an inset still has some detail.
-FRAMES_PER_SECOND, _LONG_SIDE = 15, 320
+_FRAMES_PER_SECOND, _LONG_SIDE = 15, 320
 # The overlap is as long as the shortest copy that we promise to find.
 _WINDOW_SECONDS, _OVERLAP_SECONDS, _SHORTEST_TAIL_SECONDS = 27.0, 3.0, 6.0
 _SOUND_WINDOW_SECONDS = 60.0
 
 
-def query_frames(path: Path, info: MediaInfo) -> Iterator[Timed]:
+class Query(Protocol):
+    """`patience` scales the number of proposals that may fail before a window is given up."""
+
+    info: MediaInfo
+    patience: float
+
+    def sounds(self) -> Iterator[tuple[float, np.ndarray]]:
+        """Each window's start, and the pairs of peaks in it."""
+
+    def pictures(self) -> Iterator[Footage]: ...
+
+    def views(self, window: Footage) -> Views: ...
+
+    def closer(self, window: Footage) -> Footage | None:
+        """The window with more frames and pixels, if they can be had."""
+
+
+class FileQuery:
+    patience = 1.0
+
+    def __init__(self, path: Path, info: MediaInfo) -> None:
+        self._path, self.info = path, info
+
+    def sounds(self) -> Iterator[tuple[float, np.ndarray]]:
+        for start, end in _sound_windows(self.info):
+            yield start, query_pairs(read_sound(self._path, self.info, RATE, start, end))
+
+    def pictures(self) -> Iterator[Footage]:
+        return _picture_windows(_frames(self._path, self.info), self.info.duration)
+
+    def views(self, window: Footage) -> Views:
+        return query_views(window)
+
+    def closer(self, window: Footage) -> None:
+        return None
+
+
+class StoredQuery:
+    """A library video's samples and fingerprints. `unsure` says that its file was missed."""
+
+    patience = 0.4  # failures are most of the cost, and few views make few chance votes
+
+    def __init__(self, video: Reference, fingerprints: Sequence[Fingerprints]) -> None:
+        self._video, self._fingerprints = video, fingerprints
+        self.info, self.unsure = video.info, False
+        self._closer: tuple[Footage, Footage | None] | None = None
+
+    def sounds(self) -> Iterator[tuple[float, np.ndarray]]:
+        landmarks = np.concatenate([piece.landmarks for piece in self._fingerprints])
+        for start, end in _sound_windows(self.info):
+            yield start, stored_pairs(landmarks, start, end)
+
+    def pictures(self) -> Iterator[Footage]:
+        return _picture_windows(decoded(self._video.stored()), self.info.duration)
+
+    def views(self, window: Footage) -> Views:
+        if len(window) == 1:  # too few regions to vote, unless it is seen in every way
+            return query_views(window)
+        return stored_views(window, regions_between(self._fingerprints, *window.extent))
+
+    def closer(self, window: Footage) -> Footage | None:
+        if not (self._closer and self._closer[0] is window):
+            self._closer = window, self._from_file(*window.extent)
+        return self._closer[1]
+
+    def _from_file(self, start: float, end: float) -> Footage | None:
+        if (path := self._video.file()) is None:
+            self.unsure = True
+            return None
+        with suppress(MediaError):
+            timed = _frames(path, self.info, start, end + 0.5 / _FRAMES_PER_SECOND)
+            return Footage.of(held(timed, start, end)) or None
+        return None
+
+
+def _frames(
+    path: Path, info: MediaInfo, start: float = -math.inf, end: float = math.inf
+) -> Iterator[Timed]:
     last_step = None
-    for frame in frames(path, info, -math.inf):
-        if (step := math.floor(frame.time * FRAMES_PER_SECOND + 1e-3)) != last_step:
+    for frame in frames(path, info, start, end):
+        if (step := math.floor(frame.time * _FRAMES_PER_SECOND + 1e-3)) != last_step:
             last_step = step
             yield frame.time, stretched(frame.grey(_LONG_SIDE))
 
 
-def picture_windows(timed: Iterable[Timed], duration: float) -> Iterator[Footage]:
+def _picture_windows(timed: Iterable[Timed], duration: float) -> Iterator[Footage]:
     waiting: list[Timed] = []
     for frame in held(timed, -math.inf, duration):
         waiting.append(frame)
@@ -40,10 +123,7 @@ def picture_windows(timed: Iterable[Timed], duration: float) -> Iterator[Footage
         yield Footage.of(waiting)
 
 
-def sound_windows(path: Path, info: MediaInfo) -> Iterator[tuple[float, np.ndarray]]:
-    """Each window's start, and the pairs of peaks in it."""
-    for start in np.arange(
-        0, info.duration if info.has_sound else 0, _SOUND_WINDOW_SECONDS
-    ).tolist():
-        end = min(start + _SOUND_WINDOW_SECONDS + _OVERLAP_SECONDS, info.duration)
-        yield start, query_pairs(read_sound(path, info, RATE, start, end))
+def _sound_windows(info: MediaInfo) -> Iterator[tuple[float, float]]:
+    seconds = info.duration if info.has_sound else 0
+    for start in np.arange(0, seconds, _SOUND_WINDOW_SECONDS).tolist():
+        yield start, min(start + _SOUND_WINDOW_SECONDS + _OVERLAP_SECONDS, seconds)

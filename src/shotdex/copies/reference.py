@@ -48,10 +48,13 @@ class Reference:
         shown = held(decoded(samples[first:]), start - 1 / PER_SECOND, min(end, self.info.duration))
         return Footage.of(shown).between(start, end)
 
+    def file(self) -> Path | None:
+        return unchanged_path(self._catalogue.files_of(self._video))
+
     def every_frame(self, start: float, end: float) -> Footage:
         """Like `read`, but from the file if it is within reach."""
         with suppress(MediaError):
-            if path := unchanged_path(self._catalogue.files_of(self._video)):
+            if path := self.file():
                 found = frames(path, self.info, start, end)
                 if len(
                     footage := Footage.of((f.time, stretched(f.grey(LONG_SIDE))) for f in found)

@@ -56,7 +56,7 @@ def write_segment(
         for piece in read(tally.video):
             places.append(piece.places)
             landmarks.append(piece.landmarks + np.uint64(first_steps[-1]))
-            training.append(piece.descriptors(stride))
+            training.append(piece.descriptors(np.s_[::stride]))
             steps = max(steps, int((piece.landmarks & STEP_MASK).max(initial=0)) + 1)
         first_steps.append(first_steps[-1] + steps + _STEPS_BETWEEN_VIDEOS)
     write_json(folder / "videos.json", {"videos": tallies, "steps": first_steps}, compact=True)

@@ -11,6 +11,9 @@ from shotdex.copies.regions import Regions, describe_blobs, describe_boxes, join
 UPRIGHT, MIRRORED = np.array([[1, 0], [0, 1]]), np.array([[-1, 0], [0, 1]])
 ORIENTATIONS = np.array([UPRIGHT, MIRRORED, [[0, -1], [1, 0]], [[0, 1], [-1, 0]], -UPRIGHT])
 
+Views = tuple[Regions, np.ndarray]
+"""Regions to look up, and the index in `ORIENTATIONS` of how each was turned."""
+
 # The long side to which pictures are shrunk, and how many blobs a frame are kept there.
 _LIBRARY_BLOBS = ((96, 12), (68, 8), (48, 4))
 _QUERY_BLOBS = tuple((28 * 1.26**step, round(5 * 1.45**step)) for step in range(11))
@@ -35,8 +38,7 @@ def library_regions(samples: Footage) -> Regions:
     return joined([_without_repeats(part) for part in (describe_boxes(samples, boxes), *blobs)])
 
 
-def query_views(query: Footage) -> tuple[Regions, np.ndarray]:
-    """Regions to look up, and the index in `ORIENTATIONS` of how each was turned."""
+def query_views(query: Footage) -> Views:
     dense, medium, sparse = (query.thinned(rate) for rate in (4.3, 1.7, 0.8))
     whole = (0, 0, *query.size)
     boxes = [
@@ -44,11 +46,7 @@ def query_views(query: Footage) -> tuple[Regions, np.ndarray]:
         for frame, inside in enumerate(_boxes_inside_borders(dense))
         for box in sorted({whole, inside})
     ]
-    for first in range(0, len(dense), _INSET_FRAMES // 2):
-        insets = find_insets(dense.pictures[max(0, first - _INSET_FRAMES // 4) :][:_INSET_FRAMES])
-        frames = range(first, min(first + _INSET_FRAMES // 2, len(dense)))
-        boxes += itertools.product(frames, insets)
-    wholes = describe_boxes(dense, boxes)
+    wholes = describe_boxes(dense, boxes + _insets(dense))
     large, small = (
         joined(
             [
@@ -59,13 +57,31 @@ def query_views(query: Footage) -> tuple[Regions, np.ndarray]:
         )
         for inset in (False, True)
     )
-    usual = joined([wholes, large, small])
     turned = joined([wholes, large.take(np.isin(large.times, medium.times[::3]))])
+    return _every_way(joined([wholes, large, small]), turned)
+
+
+def stored_views(samples: Footage, regions: Regions) -> Views:
+    """A library video's own regions, and its insets: a twentieth as many views as a file gets."""
+    insets = describe_boxes(samples, _insets(samples))
+    return _every_way(joined([regions, insets]), regions.take(regions.boxes[:, 2:].max(1) > 0.5))
+
+
+def _every_way(usual: Regions, turned: Regions) -> Views:
     views = [
         reoriented(usual if number < 2 else turned, orientation)
         for number, orientation in enumerate(ORIENTATIONS)
     ]
     return joined(views), np.repeat(np.arange(len(views)), [len(view.times) for view in views])
+
+
+def _insets(footage: Footage) -> list[tuple[int, Box]]:
+    boxes: list[tuple[int, Box]] = []
+    for first in range(0, len(footage), _INSET_FRAMES // 2):
+        insets = find_insets(footage.pictures[max(0, first - _INSET_FRAMES // 4) :][:_INSET_FRAMES])
+        frames = range(first, min(first + _INSET_FRAMES // 2, len(footage)))
+        boxes += itertools.product(frames, insets)
+    return boxes
 
 
 def _boxes_inside_borders(footage: Footage) -> list[Box]:
