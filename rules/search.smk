@@ -19,7 +19,7 @@ use rule job as embed_pictures with:
         **asks.needs(1500, minutes_per_hour=30, encodes=True),
     params:
         script=script("embed_pictures", pooled=True),
-        more=asks.device,
+        more=settings.pictures.device,
 
 
 # The vectors of every live keyframe, arranged for search.

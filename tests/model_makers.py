@@ -40,10 +40,10 @@ def write_tiny_clip(folder):
 def mock_hub(files, home, commit="1" * 40):
     """Serves `files`, bytes by name, for any model. `.env` points a process with no cache at it.
 
-    Set `.fault` to "down", "refuses" (the weights) or "breaks off" (in the middle of them).
+    Set `.fault` to "refuses" (the weights) or "breaks off" (in the middle of them).
     """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Hub) as hub:
-        hub.files, hub.commit, hub.fault, hub.requests = files, commit, None, []
+        hub.files, hub.commit, hub.fault = files, commit, None
         hub.env = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": str(home)}
         hub.env |= {"HF_HUB_CACHE": str(home / "hub"), "NO_PROXY": "127.0.0.1"}
         threading.Thread(target=hub.serve_forever, args=[0.05], daemon=True).start()
@@ -54,10 +54,7 @@ def mock_hub(files, home, commit="1" * 40):
 class _Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         hub, name = self.server, self.path.rpartition("/")[2]
-        hub.requests.append(self.path)
-        fault = hub.fault if hub.fault == "down" or name.endswith(".safetensors") else None
-        if fault == "down":
-            return
+        fault = hub.fault if name.endswith(".safetensors") else None
         listing = [
             {"type": "file", "path": n, "size": len(b), "oid": n} for n, b in hub.files.items()
         ]

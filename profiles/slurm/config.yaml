@@ -5,8 +5,6 @@ __definitions__:
 
 executor: slurm
 jobs: 200
-# For the light steps, which stay on this host.
-local-cores: 2
 # Each retry doubles a job's memory and time.
 retries: 2
 keep-going: true

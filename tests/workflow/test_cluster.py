@@ -14,6 +14,7 @@ import yaml
 from conftest import ROOT
 from media_makers import write_shots
 
+from shotdex.features.encoder import may_have_gpu
 from shotdex.library import recipes
 from shotdex.library.catalogue import FileRecord, Piece
 from shotdex.library.library import Library
@@ -57,12 +58,16 @@ def test_only_a_local_job_is_held_to_this_host_s_cores(jobs):
     assert resources(on_cluster=False).up_to(512)(jobs[0]) == usable_cores()
 
 
-def test_on_a_cluster_an_encoder_uses_a_gpu_only_if_it_asked_for_one(jobs):
-    for device, gpus, used in (("cuda", 1, "cuda"), ("auto", None, "cpu")):
-        asks = resources(True, device)
-        assert asks.needs(1, encodes=True)["gpu"](jobs[0]) == gpus
-        assert asks.needs(1)["gpu"](jobs[0]) is None
-        assert asks.device(jobs[0]) == used
+def test_encoders_ask_for_a_gpu_if_told_to_and_take_none_that_slurm_withheld(jobs, monkeypatch):
+    for device, gpus in (("cuda", 1), ("auto", None)):
+        assert resources(True, device).needs(1, encodes=True)["gpu"](jobs[0]) == gpus
+        assert resources(True, device).needs(1)["gpu"](jobs[0]) is None
+    monkeypatch.setattr("shutil.which", lambda name: name)
+    monkeypatch.setenv("SLURM_JOB_ID", "1")
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    assert not may_have_gpu()
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    assert may_have_gpu()
 
 
 def test_the_conda_environment_gets_this_shotdex_and_nothing_else_of_ours(tmp_path):

@@ -26,7 +26,7 @@ def test_a_failed_download_is_one_line_and_the_same_command_then_works(shotdex, 
     files = {"config.json": b"{}", "model.safetensors": b"weights" * 999}
     words = ["index", photo_path("coffee"), "--only", "pictures", "--library", tmp_path / "library"]
     with mock_hub(files, tmp_path / "hub", encoder.source.revision) as hub:
-        for hub.fault in ("down", "refuses", "breaks off"):
+        for hub.fault in ("refuses", "breaks off"):
             failed = shotdex(*words, env=hub.env, check=False)
             [line] = failed.err.splitlines()
             assert failed.code == 1

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import shutil
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -88,10 +89,15 @@ class HalfPrecisionEncoder(Encoder):
         return np.concatenate(blocks) if blocks else super().pictures([])
 
 
+def may_have_gpu() -> bool:
+    """Importing PyTorch to ask takes seconds. Slurm names the GPUs that it has given to a job."""
+    withheld = "SLURM_JOB_ID" in os.environ and not os.environ.get("CUDA_VISIBLE_DEVICES")
+    return bool(shutil.which("nvidia-smi")) and not withheld
+
+
 def bulk_encoder(source: ModelSource, threads: int, device: Device) -> Encoder:
     """The fastest encoder here for many pictures."""
-    # Importing PyTorch takes seconds, so only ask it where a driver is installed.
-    if device == "cuda" or (device == "auto" and shutil.which("nvidia-smi")):
+    if device == "cuda" or (device == "auto" and may_have_gpu()):
         import torch
 
         if torch.cuda.is_available():

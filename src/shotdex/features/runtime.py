@@ -32,7 +32,12 @@ class VectorModel:
         core, settings = openvino.Core(), cpu_settings(threads)
 
         def compile_to(scratch: Path) -> None:
+            from shotdex.features.convolutions import uses_untuned_products, with_convolutions
+
             compiled = core.compile_model(path, "CPU", settings)
+            if uses_untuned_products(compiled):
+                rewritten = with_convolutions(core.read_model(path))
+                compiled = core.compile_model(rewritten, "CPU", settings)
             scratch.write_bytes(compiled.export_model().getbuffer())
 
         # Compiling takes longer than a query, and its result suits one processor and release.

@@ -1,5 +1,6 @@
 """The conda environment for `--sdm conda`, completed from the shotdex that runs the workflow."""
 
+import sys
 from importlib.metadata import distribution, version
 from pathlib import Path
 
@@ -18,7 +19,8 @@ def completed_environment(base: Path, folder: Path) -> Path:
     """
     installed, package = distribution("shotdex"), Path(shotdex.__file__).resolve().parent
     environment = yaml.safe_load(base.read_text())
-    environment["dependencies"].append({"pip": _pinned(installed.requires or [])})
+    python = f"python ={sys.version_info.major}.{sys.version_info.minor}"
+    environment["dependencies"] += [python, {"pip": _pinned(installed.requires or [])}]
 
     home = folder.absolute() / digest(environment, str(package), installed.version)
     environment["variables"] = {"PYTHONPATH": str(home)}

@@ -102,6 +102,8 @@ def _cause(folder: Path, snakemake_log: str) -> str:
     rule = failure.partition(":")[0]
     if refusal := re.search(r"sbatch: error: (Batch job .*?)'?\.?$", failure, re.MULTILINE):
         return f"Slurm refused the job {rule}: {refusal[1]}"
+    if reason := re.search(r"(?:submission failed with exception:|sbatch failed.) (.*)", failure):
+        return f"the job {rule} could not be submitted to Slurm: {reason[1]}"
     if state := re.search(r"SLURM status is: '((?!FAILED)\w+)", failure):
         return f"Slurm ended the job {rule}: {state[1]}"
     log = re.search(r"log: (\S+\.log)", failure)

@@ -34,10 +34,6 @@ class Resources:
         share = self._control.local_cores // max(batches_to_do(JobName.of(wildcards)), 1)
         return max(1, min(share, _MOST_DECODERS))
 
-    def device(self, wildcards: Any) -> str:
-        """On a cluster, `auto` must not take a GPU that the job was not given."""
-        return "cpu" if self._device == "auto" and self._control.on_cluster else self._device
-
     def needs(
         self,
         mb: int,
