@@ -1,7 +1,7 @@
 """Search beside FAISS's exact scan, in generated libraries: search_scale.py DATA WORK [SHOTS...]
 
 Recall is of the 100 best shots by the full scoring formula over every keyframe in float32. Times
-are medians for one query at a time, and but for the last row leave out encoding its words.
+are medians for one query at a time on one thread, from the query's vector unless a row says so.
 """
 
 import argparse
@@ -14,9 +14,11 @@ from pathlib import Path
 import faiss
 import numpy as np
 from generated_library import generate, ingredients, queries
+from threadpoolctl import threadpool_limits
 
 from shotdex.inputs.topics import Topic
 from shotdex.library.library import Library
+from shotdex.machine import usable_cores
 from shotdex.search.asking import Query, Scores, best_keyframes
 from shotdex.search.index import SearchIndex
 from shotdex.search.searcher import Searcher
@@ -98,16 +100,25 @@ def peak_megabytes(library, words, work):
 
 
 def measure(library, words, real):
-    whole, pictures = Searcher(Library(library)), Searcher(Library(library))
+    whole, pictures = Searcher(Library(library), 1), Searcher(Library(library), 1)
     index, sentences = whole.pictures.index, real["captions"]
     pictures.text, pictures.pictures.for_one.texts = None, lambda texts: sentences[[int(texts[0])]]
     flat, vectors = flat_index(index.vectors)
+    for sentence in sentences[: TIMED + 1]:  # neither side is to wait for the disk
+        best_shots(index, Query(sentence))
+
+    def scan(turn, threads):
+        faiss.omp_set_num_threads(threads)
+        flat.search(sentences[[turn]], TOP)
+        faiss.omp_set_num_threads(1)
+
     times = median_times(
         {
-            "FAISS, exact float32 scan": lambda n: flat.search(sentences[[n]], TOP),
+            "FAISS, exact float32 scan": lambda n: scan(n, 1),
             f"the best {TOP} shots": lambda n: best_shots(index, Query(sentences[n])),
             "10 hits, with paths and variety": lambda n: pictures.search([Topic("1", str(n))]),
             "10 hits, with text and both models": lambda n: whole.search([Topic("1", words[n])]),
+            "FAISS on every core": lambda n: scan(n, usable_cores()),
         }
     )
     peer = times["FAISS, exact float32 scan"]
@@ -132,7 +143,8 @@ def main():
     peaks = [peak_megabytes(library, words[::4], args.work) for library in libraries.values()]
     for (shots, library), peak in zip(libraries.items(), peaks, strict=True):
         print(f"{shots:,} shots: {peak:.0f} MB resident at most", flush=True)
-        measure(library, words, real)
+        with threadpool_limits(1):
+            measure(library, words, real)
 
 
 if __name__ == "__main__":

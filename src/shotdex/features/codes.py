@@ -18,14 +18,15 @@ from shotdex.features.matrix import Matrix
 # Up to this many vectors are stored in float32 and scanned exactly, in a few milliseconds.
 MOST_EXACT = 50_000
 
-_KEPT_DIMENSIONS, _BITS = 384, 4
+_KEPT_DIMENSIONS, _BITS = 320, 4
 _TRAINING_ROWS, _ROWS_OF_A_GROUP = 4096, 8
 _BLOCK = 8192
+_FITTED = ("centre", "vector-map", "query-map", "centroids")
 
 
 def shortlist_length(wanted: int) -> int:
     """How many to take by their codes, so that nearly all of the `wanted` best are among them."""
-    return 1000 + 6 * wanted
+    return 700 + 5 * wanted
 
 
 class Codes:
@@ -110,9 +111,6 @@ def build_codes(
         faiss.write_index(faiss.IndexPQFastScan(plain), faiss.PyCallbackIOWriter(file.write))
 
 
-_FITTED = ("centre", "vector-map", "query-map", "centroids")
-
-
 def _fit(sample: np.ndarray, queries: np.ndarray) -> dict[str, np.ndarray]:
     """Maps such that `(q @ query_map) . ((v - centre) @ vector_map)` is near `q . (v - centre)`."""
     import faiss
@@ -124,18 +122,28 @@ def _fit(sample: np.ndarray, queries: np.ndarray) -> dict[str, np.ndarray]:
     seen = np.linalg.cholesky(asked.T @ asked / len(asked) + unforeseen)
     variances, axes = np.linalg.eigh(seen.T @ (centred.T @ centred / len(centred)) @ seen)
     kept = min(_KEPT_DIMENSIONS, dimensions // 2 * 2)
-    # The error is least when both sides carry half of the scale, spread evenly by a rotation.
-    scales, axes = (
-        (variances[-kept:].clip(0) + 1e-4 * variances[-1] + 1e-20) ** 0.25,
-        axes[:, -kept:],
-    )
-    rotation, _ = np.linalg.qr(np.random.default_rng(0).normal(size=(kept, kept)))
-    vector_map = (seen @ axes / scales @ rotation).astype(np.float32)
-    query_map = (np.linalg.solve(seen.T, axes) * scales @ rotation).astype(np.float32)
+    # The error is least when vectors and queries each carry half of the scale.
+    scales = (variances[-kept:].clip(0) + 1e-6 * variances[-1] + 1e-20) ** 0.25
+    axes, pairing = axes[:, -kept:], _pairing(scales)
+    vector_map = (seen @ axes / scales @ pairing).astype(np.float32)
+    query_map = (np.linalg.solve(seen.T, axes) * scales @ np.linalg.inv(pairing).T).astype("f")
     plain = _quantiser(kept)
     plain.train((sample - centre) @ vector_map)
     centroids = faiss.vector_to_array(plain.pq.centroids)
     return dict(zip(_FITTED, (centre, vector_map, query_map, centroids), strict=True))
+
+
+def _pairing(scales: np.ndarray) -> np.ndarray:
+    """Mixes the weaker half of the directions, and the stronger, and pairs one of each.
+
+    All pairs then matter alike, and within each the stronger direction gets more of the bits.
+    """
+    half, chance = len(scales) // 2, np.random.default_rng(0)
+    pairing = np.zeros((len(scales), len(scales)))
+    for side, own in enumerate((slice(half), slice(half, None))):
+        rotation, _ = np.linalg.qr(chance.normal(size=(half, half)))
+        pairing[own, side::2] = rotation * np.mean(scales[own] ** 2) ** 0.5
+    return pairing
 
 
 def _quantiser(dimensions: int) -> Any:

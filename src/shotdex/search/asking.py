@@ -84,7 +84,8 @@ class Scores:
         index, query = self._index, self._query
         of_words, of_examples = self._weights
         rest = self._away if towards is None else self._away + self.spread * towards
-        found = []
+        found, is_mixed = [], query.examples or query.excluded or query.wrong
+        length *= 2 if is_mixed else 1  # one direction only roughly stands for such a query
         seen = np.concatenate(query.examples) if query.examples else np.zeros((1, len(rest)))
         if len(query.examples) > 1:
             seen = (seen + np.mean([example.mean(axis=0) for example in query.examples], 0)) / 2
@@ -93,7 +94,7 @@ class Scores:
             seen += of_words * query.sentence
             direction = np.append(seen.mean(axis=0), -APPEAL_WEIGHT * of_words)
             found.append(index.blend_codes.shortlist(direction[None], length, allowed))
-        if query.examples or query.excluded or query.wrong:
+        if is_mixed:
             each = max(length // len(seen), _LEAST_FOR_AN_EXAMPLE)
             found.append(index.vector_codes.shortlist(seen, each, allowed))
         return found[0] if len(found) == 1 else np.union1d(*found)

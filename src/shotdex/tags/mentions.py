@@ -18,11 +18,13 @@ from shotdex.text.passages import CHAPTER, DESCRIPTION, TITLE, passages_during
 _LOG_ODDS = {TITLE: 1.5, CHAPTER: 1.5, DESCRIPTION: 1.0}
 _OTHER_LOG_ODDS = 1.0
 _SLACK_SECONDS = 3.0
+# It remembers the words that it has seen, from one section of a library to the next.
+_ANALYSER = Analyser("english")
 
 
 def mention_log_odds(part: Part, passages: Path, concepts: Sequence[Name]) -> np.ndarray:
     """(items, concepts): the strongest passage that holds every word of a concept's name."""
-    analyser, items = Analyser("english"), ItemsInTime(part)
+    analyser, items = _ANALYSER, ItemsInTime(part)
     wanted = defaultdict(list)
     for column, concept in enumerate(concepts):
         if terms := set(analyser.terms(concept_key(concept.name))):

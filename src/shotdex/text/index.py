@@ -68,7 +68,7 @@ class TextIndex:
             rows = slice(None) if mask is None else mask
             return self.embedded[rows], (self._all_vectors @ sentence)[rows]
         places = self.embedded.searchsorted(also).clip(max=len(self.embedded) - 1)
-        near = self._codes.shortlist(sentence[None], shortlist_length(count // 4), mask)
+        near = self._codes.shortlist(sentence[None], shortlist_length(count // 2), mask)
         listed = np.union1d(near, places[self.embedded[places] == also])
         return self.embedded[listed], self.vectors.products(listed, sentence)
 
