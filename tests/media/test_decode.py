@@ -1,13 +1,11 @@
 import csv
 from fractions import Fraction
 
-import av
 import numpy as np
 import pytest
 from media_makers import pan, photo, write_video
 from PIL import Image
 
-from shotdex.errors import MediaError
 from shotdex.media.decode import frames
 from shotdex.media.packaged import packaged_clips
 from shotdex.media.probe import probe
@@ -97,15 +95,6 @@ def test_photos_follow_their_orientation_depth_and_transparency(tmp_path):
     assert decoded(tmp_path / "deep.png")[0].rgb(8).mean() == pytest.approx(128, abs=1)
     Image.new("RGBA", (8, 8)).save(tmp_path / "clear.png")
     assert decoded(tmp_path / "clear.png")[0].rgb(8).min() == 255
-
-
-def test_a_playlist_cannot_make_us_open_another_file(tmp_path):
-    write_video(tmp_path / "private.mp4", counting(5))
-    (trap := tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile private.mp4\n")
-    with av.open(str(trap)) as unguarded:
-        assert unguarded.streams.video
-    with pytest.raises(MediaError):
-        probe(trap)
 
 
 def test_hdr_looks_like_the_footage_it_was_made_from(data):

@@ -12,6 +12,7 @@ from shotdex.media.decode import frames
 from shotdex.media.packaged import packaged_clips, packaged_photos
 from shotdex.media.probe import probe
 from shotdex.shots.detector import CONTEXT_SECONDS, ShotDetector
+from shotdex.shots.files import find_shots
 
 SIZE = (160, 90)
 RATE = 25
@@ -39,7 +40,7 @@ def detect(pictures, times=None):
     detector = ShotDetector()
     durations = np.diff(times, append=2 * times[-1] - times[-2])
     for picture, time, duration in zip(pictures, times, durations, strict=True):
-        yuv = cv2.cvtColor(np.clip(picture, 0, 255).astype(np.uint8), cv2.COLOR_RGB2YUV)
+        yuv = cv2.cvtColor(cv2.convertScaleAbs(picture), cv2.COLOR_RGB2YUV)
         detector.feed(
             SimpleNamespace(time=time, duration=duration, yuv=lambda yuv=yuv: cv2.split(yuv))
         )
@@ -47,11 +48,8 @@ def detect(pictures, times=None):
 
 
 def detect_file(path):
-    detector, times = ShotDetector(), []
-    for frame in frames(path, probe(path)):
-        detector.feed(frame)
-        times.append(frame.time)
-    return [times.index(transition.time) for transition in detector.finish()]
+    times = [frame.time for frame in frames(path, probe(path))]
+    return [times.index(start) for start, _ in find_shots([path])[0].shots[1:]]
 
 
 def ramp(count):
@@ -207,10 +205,10 @@ def test_black_frames_hold_no_boundary(count):
 def test_pieces_agree_with_the_whole(a, b, rate):
     black = np.zeros((200, *a.shape[1:]), np.float32)
     edited = mix(mix(mix(a, b, ramp(40)), black, ramp(15)), a, ramp(15))
-    footage = np.concatenate([edited, b] * 3).astype(np.uint8)
+    footage = np.concatenate([edited.astype(np.uint8), b.astype(np.uint8)] * 2)
     times = np.arange(len(footage)) / rate
     whole = [t.time for t in detect(footage, times)]
-    assert len(whole) == 11
+    assert len(whole) == 7
     for seam in (time + shift for time in whole[3:6] for shift in (0, 0.01)):
         early, late = times < seam + CONTEXT_SECONDS, times >= seam - CONTEXT_SECONDS
         joined = [t.time for t in detect(footage[early], times[early]) if t.time < seam]

@@ -1,6 +1,8 @@
 """`shotdex shots`: the shots of files, or of the whole library."""
 
 import argparse
+from contextlib import suppress
+from fractions import Fraction
 from functools import cache
 from pathlib import Path
 
@@ -11,28 +13,43 @@ from shotdex.library.library import Library
 from shotdex.library.shot_table import read_shots
 from shotdex.library.stages import SHOTS
 from shotdex.library.walk import absolute_roots, walk
-from shotdex.media.formats import has_media_name
+from shotdex.media.formats import has_media_name, names_sequence
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="files or folders; no library")
     parser.add_argument("--cores", type=positive_integer, metavar="N")
+    parser.add_argument(
+        "--frame-rate",
+        type=_frame_rate,
+        default=24.0,
+        metavar="RATE",
+        help="of numbered pictures, given as a FILE like frame%%04d.png (default: 24)",
+    )
     add_library_option(parser)
     add_format_option(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    rows = _of_files(args.files, args.cores) if args.files else _of_library(Library(args.library))
+    rows = _of_files(args) if args.files else _of_library(Library(args.library))
     print_rows(rows, ("video", "start", "end", "shot"), args.format)
 
 
-def _of_files(names: list[str], cores: int | None) -> list[Row]:
+def _frame_rate(text: str) -> float:
+    with suppress(ValueError, ZeroDivisionError):
+        if 0 < (rate := Fraction(text)) <= 10**6:
+            return float(rate)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a rate such as 25 or 24000/1001")
+
+
+def _of_files(args: argparse.Namespace) -> list[Row]:
     from shotdex.shots.files import find_shots
 
     paths: list[Path] = []
-    for root in absolute_roots(names):
+    for name in map(Path, args.files):
+        [root] = [name.absolute()] if names_sequence(name) else absolute_roots([name])
         paths += sorted(filter(has_media_name, walk([root]))) if root.is_dir() else [root]
-    results = find_shots(paths, threads=cores)
+    results = find_shots(paths, threads=args.cores, sequence_rate=args.frame_rate)
     problems = [f"{result.path}: {result.problem}" for result in results if result.problem]
     if not any(result.shots for result in results):
         raise UserError("; ".join(problems) or "no media files there")

@@ -7,8 +7,10 @@ import av
 import numpy as np
 from av.audio.stream import AudioStream
 
+from shotdex.errors import MediaError
 from shotdex.media.container import Timeline, open_container
-from shotdex.media.probe import MediaInfo
+from shotdex.media.info import MediaInfo
+from shotdex.media.limits import is_usable_sound
 
 # Decoders need a run-up, and a container may seek by its pictures and land late in the sound.
 _RUN_UP_SECONDS = 2.0
@@ -16,6 +18,8 @@ _RUN_UP_SECONDS = 2.0
 _GAP_SECONDS = 0.05
 # Resampling costs most by the call, so frames are gathered first.
 _BLOCK_SECONDS = 2.0
+# More channels than this are a studio's separate tracks, which FFmpeg cannot mix down.
+_SURROUND_CHANNELS = 8
 
 _Shape = tuple[int, str, str]
 
@@ -61,8 +65,12 @@ def read_channels(
         resamplers: dict[_Shape, av.AudioResampler] = {}  # setting one up takes milliseconds
         offset = 0
         for time, block in _blocks(_decoded(stream, timeline, start - _RUN_UP_SECONDS, end)):
+            block = _averaged(block) if block.layout.nb_channels > _SURROUND_CHANNELS else block
             resampler = resamplers.setdefault(_shape(block), av.AudioResampler("flt", layout, rate))
-            read = _joined(resampler.resample(block)).reshape(-1, channels)
+            try:
+                read = _joined(resampler.resample(block)).reshape(-1, channels)
+            except av.FFmpegError as error:
+                raise MediaError(f"its sound cannot be read: {error.strerror}") from error
             if abs(time - start - offset / rate) > _GAP_SECONDS / 2:
                 offset = round((time - start) * rate)
             part = read[max(0, -offset) : max(0, len(samples) - offset)]
@@ -109,6 +117,8 @@ def _decoded(
         except av.FFmpegError:
             continue
         for frame in frames:
+            if not is_usable_sound(frame.sample_rate, frame.layout.nb_channels):
+                return
             if frame.pts is not None:
                 time = timeline.seconds(frame.pts)
             if time >= end:
@@ -133,6 +143,15 @@ def _blocks(
         expected += frame.samples / frame.sample_rate
     if block := fifo.read():
         yield begun, block
+
+
+def _averaged(frame: av.AudioFrame) -> av.AudioFrame:
+    stored = frame.to_ndarray()
+    channels = stored if frame.format.is_planar else stored.reshape(frame.samples, -1).T
+    mean = channels.mean(axis=0, keepdims=True).astype(stored.dtype)
+    mono = av.AudioFrame.from_ndarray(mean, frame.format.name, "mono")
+    mono.sample_rate = frame.sample_rate
+    return mono
 
 
 def _shape(frame: av.AudioFrame) -> _Shape:

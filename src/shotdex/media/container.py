@@ -12,6 +12,7 @@ from av.video.stream import VideoStream
 from shotdex.errors import MediaError
 from shotdex.media.formats import CONTAINERS, SIGNED_CONTAINERS, has_media_name
 from shotdex.media.isolation import progressed
+from shotdex.media.limits import MAX_VIDEO_PIXELS
 
 # FFmpeg's own bound for telling a restarted clock from a pause in the stream.
 _CLOCK_JUMP_SECONDS = 10.0
@@ -21,10 +22,11 @@ def open_container(path: Path) -> InputContainer:
     options = {
         "protocol_whitelist": "file",
         "format_whitelist": CONTAINERS if has_media_name(path) else SIGNED_CONTAINERS,
+        "max_pixels": str(MAX_VIDEO_PIXELS),  # opening decodes a frame or two
     }
     try:
         # The prefix keeps a colon in a name from being read as a protocol.
-        return av.open(f"file:{path}", container_options=options, metadata_errors="replace")
+        return av.open(f"file:{path}", options=options, metadata_errors="replace")
     except OSError as error:
         raise MediaError(f"cannot be read: {error.strerror}") from error
     except av.FFmpegError as error:
@@ -39,12 +41,13 @@ def picture_stream(container: InputContainer) -> VideoStream | None:
 
 
 def read_packets(container: InputContainer, *streams: Stream) -> Iterator[av.Packet]:
-    """The packets of these streams, or of all, until the file ends or can be read no further."""
+    """The packets of these streams, until the file ends or can be read no further."""
+    wanted = {stream.index for stream in streams}
     # IndexError is PyAV meeting a stream that began mid-file, as it flushes at the end.
     with suppress(av.FFmpegError, IndexError):
-        for packet in container.demux(*streams):
+        for packet in container.demux():  # all of them, as a sparse stream shows no progress
             progressed()
-            if packet.size:
+            if packet.size and packet.stream_index in wanted:
                 yield packet
 
 

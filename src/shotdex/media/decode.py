@@ -3,25 +3,30 @@
 import heapq
 import itertools
 import math
+import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import av
+import numpy as np
 from av.video.stream import VideoStream
 
 from shotdex.media.container import Timeline, open_container, picture_stream
+from shotdex.media.formats import names_sequence
 from shotdex.media.frame import Display, Frame
 from shotdex.media.info import MediaInfo
-from shotdex.media.limits import MAX_VIDEO_PIXELS, check_seconds
+from shotdex.media.limits import MAX_HOURS, MAX_VIDEO_PIXELS
+from shotdex.media.sequence import sequence_pictures
 from shotdex.media.skimming import can_skim, with_leave_to_skip
 from shotdex.media.still import read_still
 
 # From this size up, the blocks that deblocking hides vanish when we shrink the picture.
 _SKIP_DEBLOCKING_PIXELS = 1280 * 530
 # Seeking may land late, so a miss is tried again from further back.
-_SEEK_MARGINS_SECONDS = (0.5, 4.0, 30.0, 240.0, 2000.0)
+_SEEK_MARGINS_SECONDS = (0.5, 4.0, 30.0)
 _MAX_REORDERED_FRAMES = 8
 
 
@@ -67,6 +72,11 @@ def frames_around(
         yield from before
 
 
+def picture_at(path: Path, info: MediaInfo, time: float, long_side: int) -> np.ndarray | None:
+    """The first frame from `time` on, as `Frame.rgb` gives it."""
+    return next((frame.rgb(long_side) for frame in frames(path, info, time)), None)
+
+
 def frames_to_show(path: Path, info: MediaInfo, start: float) -> Iterator[Frame]:
     """Frames in full quality, for people to watch, from some time before `start` to the end."""
     if info.kind != "video":
@@ -76,13 +86,37 @@ def frames_to_show(path: Path, info: MediaInfo, start: float) -> Iterator[Frame]
 
 def _from_before(path: Path, info: MediaInfo, start: float, manner: _Manner) -> Iterator[Frame]:
     """Frames from a little before `start`, since the first ones after a seek may be unsound."""
-    for margin in _SEEK_MARGINS_SECONDS:
-        if start - margin > 0:
-            attempt = _decode(path, info, start - margin, manner)
-            first = next(attempt, None)
-            if first is not None and first.time <= start - _SEEK_MARGINS_SECONDS[0]:
-                return itertools.chain([first], attempt)
-    return _decode(path, info, 0.0, manner)
+    if names_sequence(path):
+        timed = sequence_pictures(path, info.frame_rate, start)
+        return (Frame(each, time, 1 / info.frame_rate, Display(each)) for time, each in timed)
+    latest = start - _SEEK_MARGINS_SECONDS[0]
+    if latest <= 0:
+        return _decode(path, info, 0.0, manner)
+    for margin in _SEEK_MARGINS_SECONDS if info.seekable else ():
+        attempt = _decode(path, info, start - margin, manner)
+        if start - margin <= 0:
+            return attempt
+        first = next(attempt, None)
+        if first is not None and first.time <= latest:
+            return itertools.chain([first], attempt)
+    # Reading up to the place costs far less than decoding up to it.
+    return _decode(path, replace(info, seekable=False), _last_key_time(path, latest), manner)
+
+
+def _last_key_time(path: Path, latest: float) -> float:
+    with open_container(path) as container:
+        stream = picture_stream(container)
+        if stream is None:
+            return 0.0
+        timeline = Timeline(container, stream)
+        times = (_key_time(timeline, packet) for packet in timeline.packets())
+        return max(itertools.takewhile(lambda time: time <= latest, times), default=0.0)
+
+
+def _key_time(timeline: Timeline, packet: av.Packet) -> float:
+    """The time of a packet at which decoding can start, and minus infinity for any other."""
+    stamp = packet.dts if packet.pts is None else packet.pts
+    return timeline.seconds(stamp) if packet.is_keyframe and stamp is not None else -math.inf
 
 
 def _decode(path: Path, info: MediaInfo, near: float, manner: _Manner) -> Iterator[Frame]:
@@ -109,15 +143,15 @@ def _decode(path: Path, info: MediaInfo, near: float, manner: _Manner) -> Iterat
 
         display, time, duration = None, -math.inf, 1 / info.frame_rate
         for picture in pictures:
-            if picture.pts is None:
+            if picture.pts is None or abs(timeline.seconds(picture.pts)) > MAX_HOURS * 3600:
                 time = round(max(time + duration, 0.0), 6)
             else:  # a faulty stamp must not turn time back
                 time = round(max(timeline.seconds(picture.pts), time + 1e-6), 6)
-            check_seconds(time)
             after_gap = False
             while skippable and picture.pts is not None and skippable[0] <= picture.pts:
                 after_gap |= heapq.heappop(skippable) < picture.pts
-            duration = picture.duration * timeline.tick or 1 / info.frame_rate
+            duration = picture.duration * timeline.tick
+            duration = duration if 0 < duration <= info.duration + 1 else 1 / info.frame_rate
             display = display or Display(picture, float(stream.sample_aspect_ratio or 1))
             yield Frame(picture, time, duration, display, after_gap)
 
@@ -153,14 +187,8 @@ def _packets_near(timeline: Timeline, near: float, seekable: bool) -> Iterator[a
             timeline.seek(near)
         except av.FFmpegError:
             return iter(())
-    return itertools.dropwhile(
-        lambda packet: (
-            not packet.is_keyframe
-            or (packet.pts is None and packet.dts is None)
-            or (not seekable and timeline.seconds(packet.pts or packet.dts or 0) < near)
-        ),
-        timeline.packets(),
-    )
+    earliest = -sys.float_info.max if seekable else near
+    return itertools.dropwhile(lambda p: _key_time(timeline, p) < earliest, timeline.packets())
 
 
 def _pictures(stream: VideoStream, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:

@@ -1,5 +1,6 @@
 """Which files count as media, and how they are opened."""
 
+import re
 from pathlib import Path
 
 STILL_SUFFIXES = frozenset(
@@ -19,6 +20,17 @@ CONTAINERS = SIGNED_CONTAINERS + (
     ",mpegvideo,m4v,h264,hevc,dv,yuv4mpegpipe,ivf,gif,apng,mjpeg,jpeg_pipe"
     ",mp3,wav,w64,flac,aac,ac3,eac3,aiff,amr,caf"
 )
+
+SEQUENCE_NUMBER = re.compile(r"%\d*d")
+SEQUENCE_CODECS = {
+    **{f".{name}": name for name in ("png", "tiff", "dpx", "exr", "bmp", "webp")},
+    **{".jpg": "mjpeg", ".jpeg": "mjpeg", ".tif": "tiff", ".tga": "targa", ".jp2": "jpeg2000"},
+}
+
+
+def names_sequence(path: Path) -> bool:
+    """Whether a name has the form `frame%04d.png`. A file may have such a name too."""
+    return path.suffix.lower() in SEQUENCE_CODECS and bool(SEQUENCE_NUMBER.search(path.name))
 
 
 def is_still(path: Path) -> bool:

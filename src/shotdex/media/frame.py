@@ -118,6 +118,8 @@ def shrink(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
 
 def sample(plane: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """A grid of (width, height) of a plane's pixels, in 8 bits. The others are never read."""
+    if len(plane) >= 2 * size[1]:
+        plane = plane[::2]  # one field, as the two of an interlaced frame may straddle a cut
     return _eight_bits(cv2.resize(plane, size, interpolation=cv2.INTER_NEAREST_EXACT))
 
 

@@ -5,6 +5,7 @@ laptop cannot trip. Workers are fresh interpreters: forking is unsafe beside thr
 `multiprocessing` would run the caller's script again. They are kept for later calls.
 """
 
+import atexit
 import os
 import pickle
 import signal
@@ -88,12 +89,15 @@ class _Worker:
                     reply = self._line.recv_bytes()
         finally:
             if not reply:
-                self._line.close()
-                self.process.kill()
-                self.process.wait()
+                self.stop()
         if self.process.returncode == -signal.SIGINT:
             raise KeyboardInterrupt
         return reply or None
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self._line.close()
 
     def cause_of_death(self) -> MediaError:
         if self._stalled or self.process.returncode == -signal.SIGPROF:
@@ -115,6 +119,14 @@ class _Worker:
 
 _idle: list[_Worker] = []
 os.register_at_fork(after_in_child=_idle.clear)
+
+
+@atexit.register
+def _stop_idle() -> None:
+    """They would end by themselves, but only a child that was waited for counts in our CPU time."""
+    while _idle:
+        _idle.pop().stop()
+
 
 # These are set only in a worker.
 _parent: Connection | None = None

@@ -1,6 +1,6 @@
 """Find out what a file holds without decoding it."""
 
-from contextlib import suppress
+from collections import defaultdict
 from pathlib import Path
 
 import av
@@ -8,58 +8,79 @@ from av.container import InputContainer
 from av.stream import Stream
 
 from shotdex.errors import MediaError
-from shotdex.media.container import Timeline, clock_may_restart, open_container, picture_stream
+from shotdex.media import limits
+from shotdex.media.container import (
+    Timeline,
+    clock_may_restart,
+    open_container,
+    picture_stream,
+    read_packets,
+)
 from shotdex.media.formats import is_still
 from shotdex.media.info import MediaInfo
 from shotdex.media.still import open_still
 
 __all__ = ["MediaInfo", "probe", "stored_until"]
 
-MAX_VIDEO_PIXELS = 16384 * 8640
-MAX_DURATION_HOURS = 1000
+# Work is planned by duration, so a long one that the file's size belies is checked, or refused.
+_FEWEST_BYTES_A_SECOND, _CHECKED_SECONDS, _REFUSED_SECONDS = 500, 3600, 24 * 3600
+# A rate outside these is a clock's, or nonsense. Times come from timestamps in any case.
+_FRAME_RATES, _USUAL_FRAME_RATE = (0.001, 2000), 25.0
 
 
 def probe(path: Path) -> MediaInfo:
     """Describe a file, or raise `MediaError` with the reason why it is of no use."""
     try:
-        if path.stat().st_size == 0:
-            raise MediaError("the file is empty")
+        size = path.stat().st_size
     except OSError as error:
         raise MediaError(f"cannot be read: {error.strerror}") from error
+    if size == 0:
+        raise MediaError("the file is empty")
     if is_still(path):
         with open_still(path) as image:
             return MediaInfo("still", 0.0, *image.size)
     with open_container(path) as container:
         info = _describe(container)
-    if info.width * info.height > MAX_VIDEO_PIXELS:
-        raise MediaError(f"{info.width}x{info.height} pixels is past the limit of 16384x8640")
-    if info.duration > MAX_DURATION_HOURS * 3600:
-        raise MediaError(f"longer than the limit of {MAX_DURATION_HOURS} hours")
+    limits.check_pixels(info.width, info.height)
+    limits.check_seconds(info.duration)
+    if _is_belied(info.duration, size, _REFUSED_SECONDS):
+        raise MediaError(f"its times span {info.duration / 3600:.0f} hours in only {size:,} bytes")
     return info
 
 
-def stored_until(path: Path) -> float:
-    """When the last packet of any stream ends. Reads the whole file."""
+def stored_until(path: Path) -> dict[str, float]:
+    """When the last packet of "video", of "audio" and so on ends. Reads the whole file."""
     with open_container(path) as container:
-        origin, end = (container.start_time or 0) / av.time_base, 0.0
-        with suppress(av.FFmpegError, IndexError):
-            for packet in container.demux():
-                if packet.pts is not None:
-                    ends = (packet.pts + (packet.duration or 0)) * packet.time_base
-                    end = max(end, float(ends) - origin)
-        return end
+        return _ends(container)
+
+
+def _ends(container: InputContainer) -> dict[str, float]:
+    origin, ends = (container.start_time or 0) / av.time_base, defaultdict[str, float](float)
+    for packet in read_packets(container, *container.streams):
+        if packet.pts is not None and packet.time_base:
+            end = float((packet.pts + (packet.duration or 0)) * packet.time_base) - origin
+            ends[packet.stream.type] = max(ends[packet.stream.type], end)
+    return ends
 
 
 def _describe(container: InputContainer) -> MediaInfo:
-    has_sound = bool(container.streams.audio)
+    decoders = [stream.codec_context for stream in container.streams.audio]
+    # A track that starts late has no known rate yet.
+    has_sound = any(
+        each and (not each.sample_rate or limits.is_usable_sound(each.sample_rate, each.channels))
+        for each in decoders
+    )
     stream = picture_stream(container)
     if stream is None:
-        if not has_sound:
+        if not decoders:
             raise MediaError("holds neither pictures nor sound")
+        if not has_sound:
+            raise MediaError("its sound has a codec, rate or channels that cannot be read")
         return MediaInfo("audio", _measure(container, container.streams.audio[0])[0], 0, 0, 0, True)
     if stream.codec_context is None:
         raise MediaError("its video codec is not supported")
-    rate = float(stream.average_rate or stream.guessed_rate or 25)
+    rate = float(stream.average_rate or stream.guessed_rate or 0)
+    rate = rate if _FRAME_RATES[0] <= rate <= _FRAME_RATES[1] else _USUAL_FRAME_RATE
     duration, seekable = _measure(container, stream)
     return MediaInfo("video", duration, stream.width, stream.height, rate, has_sound, seekable)
 
@@ -70,6 +91,8 @@ def _measure(container: InputContainer, stream: Stream) -> tuple[float, bool]:
         duration = container.duration / av.time_base
         if container.format.name.startswith("matroska"):  # it stores the end time
             duration -= max(container.start_time or 0, 0) / av.time_base
+        if _is_belied(duration, container.size, _CHECKED_SECONDS):
+            duration = max(_ends(container).values(), default=0.0)
         return max(duration, 0.0), True
     timeline = Timeline(container, stream)
     end = 0.0
@@ -80,3 +103,7 @@ def _measure(container: InputContainer, stream: Stream) -> tuple[float, bool]:
         else:
             end = max(end, timeline.seconds(packet.pts + length))
     return end, container.duration is not None and not timeline.restarted
+
+
+def _is_belied(duration: float, size: int, longer_than: float) -> bool:
+    return duration > max(longer_than, size / _FEWEST_BYTES_A_SECOND)

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shotdex.errors import MediaError
+from shotdex.media.limits import MAX_STILL_PIXELS
 
 if TYPE_CHECKING:
     import numpy as np
     from PIL.Image import Image
 
-MAX_STILL_PIXELS = 260_000_000
 # No consumer needs more, and a JPEG decodes several times faster at a fraction of its size.
 _LONG_SIDE = 1280
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "JPEG2000", "PPM", "AVIF", "HEIF")

@@ -1,7 +1,6 @@
 """Read the subtitle tracks inside a container."""
 
 from collections import Counter, defaultdict
-from contextlib import suppress
 from pathlib import Path
 
 import av
@@ -11,7 +10,7 @@ from av.subtitles.stream import SubtitleStream
 
 from shotdex.inputs.limits import SUBTITLES
 from shotdex.inputs.transcripts import Cue, cues_of_events
-from shotdex.media.container import open_container
+from shotdex.media.container import open_container, read_packets
 
 # The rest, as on DVDs, are pictures.
 _TEXT_CODECS = frozenset({"ass", "ssa", "subrip", "srt", "mov_text", "webvtt", "text", "eia_608"})
@@ -31,14 +30,13 @@ def embedded_subtitles(path: Path) -> dict[str, list[Cue]]:
         origin = (container.start_time or 0) / av.time_base
         events: dict[int, list[tuple[float, float, str]]] = defaultdict(list)
         sizes: Counter[int] = Counter()
-        with suppress(av.FFmpegError, IndexError):  # a truncated file ends early
-            for packet in container.demux(streams) if streams else ():
-                if packet.size and packet.pts is not None:
-                    sizes[packet.stream.index] += packet.size
-                    SUBTITLES.check(sizes[packet.stream.index], f"a track of {path}")
-                    start = max(float(packet.pts * packet.time_base) - origin, 0.0)
-                    end = start + float((packet.duration or 0) * packet.time_base)
-                    events[packet.stream.index] += [(start, end, text) for text in _texts(packet)]
+        for packet in read_packets(container, *streams) if streams else ():
+            if packet.pts is not None:
+                sizes[packet.stream.index] += packet.size
+                SUBTITLES.check(sizes[packet.stream.index], f"a track of {path}")
+                start = max(float(packet.pts * packet.time_base) - origin, 0.0)
+                end = start + float((packet.duration or 0) * packet.time_base)
+                events[packet.stream.index] += [(start, end, text) for text in _texts(packet)]
         tracks: dict[str, list[Cue]] = {}
         for stream in streams:
             name = stream.language or "und"

@@ -7,6 +7,7 @@ import av
 from shotdex.errors import MediaError
 from shotdex.library.decoded import DecodedPiece
 from shotdex.media.decode import frames, frames_around
+from shotdex.media.limits import VIDEO_SIZE_IN_WORDS
 from shotdex.media.probe import stored_until
 from shotdex.shots.detector import CONTEXT_SECONDS
 from shotdex.shots.gaps import SkimmingDetector
@@ -17,6 +18,8 @@ from shotdex.shots.tasks import Task
 
 # Headers round durations, and sound may outlast pictures, so a small shortfall means nothing.
 _SHORTFALL_SECONDS = 0.75
+# The last piece runs to the end of the file, whatever its header says. This bounds its memory.
+_OVERRUN_SECONDS = 3600
 
 
 def decode_piece(task: Task, threads: int = 1) -> DecodedPiece:
@@ -31,7 +34,7 @@ def decode_piece(task: Task, threads: int = 1) -> DecodedPiece:
             )
         else:
             _find_shots(task, decoded, threads)
-        decoded.problem = _shortfall(task, decoded.reached)
+        decoded.problem = decoded.problem or _shortfall(task, decoded.reached)
     except MediaError as error:
         return DecodedPiece(task.piece, problem=str(error))
     except av.FFmpegError as error:
@@ -47,6 +50,11 @@ def _find_shots(task: Task, decoded: DecodedPiece, threads: int) -> None:
     span = (start - CONTEXT_SECONDS, piece.end + CONTEXT_SECONDS)
     # Coming back for skipped frames takes a seek.
     for frame in frames_around(task.path, task.info, *span, threads, skim=task.info.seekable):
+        if frame.time > task.info.duration + _OVERRUN_SECONDS:
+            decoded.problem = (
+                "runs over an hour past the length in its header; the rest is left out"
+            )
+            break
         if moving:
             detector.feed(frame)
         if start <= frame.time < piece.end:
@@ -76,11 +84,14 @@ def _follow_given_shots(task: Task, given: GivenShots, decoded: DecodedPiece, th
 
 
 def _shortfall(task: Task, reached: float | None) -> str:
-    """Say so if the file ends well before its header promised."""
-    promised = task.info.duration
-    if task.piece.end < math.inf or promised - (reached or 0) <= _SHORTFALL_SECONDS:
+    """Say so if the pictures end well before the header promised."""
+    promised, reached = task.info.duration, reached or 0.0
+    if task.piece.end < math.inf or promised - reached <= _SHORTFALL_SECONDS:
         return ""
-    stored = stored_until(task.path)
-    if promised - stored <= _SHORTFALL_SECONDS:
-        return ""
-    return f"truncated: holds {stored:.1f} of {promised:.1f} seconds"
+    ends = stored_until(task.path)
+    if promised - (stored := max(ends.values(), default=0.0)) > _SHORTFALL_SECONDS:
+        return f"truncated: holds {stored:.1f} of {promised:.1f} seconds"
+    if ends["video"] - reached > _SHORTFALL_SECONDS:
+        which = f" after {reached:.1f} seconds" if reached else ""
+        return f"its pictures{which} are damaged, or past the limit of {VIDEO_SIZE_IN_WORDS}"
+    return ""

@@ -34,7 +34,7 @@ _TICK_PHASE = 0.37
 # The network sees no further than this, so a longer pause costs nothing more.
 _LONGEST_HOLD_TICKS = 2 * _REACH
 _SAME_SCENE = 0.25
-_CLOSE = (0.2, 0.9)  # probabilities of a cut
+_CLOSE = (0.25, 0.8)  # probabilities of a cut
 _LEAST_CHANGE = 0.5  # in 8-bit levels, on average over a sketch
 
 
@@ -49,7 +49,7 @@ class ShotDetector:
         self._times = array("d")
         self._steps = array("f")  # how much each frame differs from the one before
         self._shown = array("q")  # the frame on screen at each tick
-        self._lumas: list[np.ndarray] = []
+        self._lumas: dict[int, np.ndarray] = {}  # of the frames that a tick shows
         self._latest: np.ndarray | None = None
         self._latest_duration = 0.0
         self._classifier = _TickClassifier()
@@ -62,7 +62,6 @@ class ShotDetector:
             self._show(self._latest, _tick(time) - _tick(self._times[-1]))
             self._steps.append(cv2.norm(picture, self._latest, cv2.NORM_L1) / picture.size)
         self._times.append(time)
-        self._lumas.append(planes(picture)[0].copy())
         self._latest, self._latest_duration = picture, frame.duration
 
     def finish(self) -> list[Transition]:
@@ -89,6 +88,7 @@ class ShotDetector:
         ticks = min(ticks, _LONGEST_HOLD_TICKS)
         if ticks > 0:
             self._shown.extend([len(self._times) - 1] * ticks)
+            self._lumas[self._shown[-1]] = planes(picture)[0].copy()
             self._classifier.add(picture, ticks)
 
     def _changes(self, span: Span) -> bool:

@@ -12,7 +12,8 @@ from shotdex.library.catalogue import Piece
 from shotdex.library.decoded import DecodedPiece, Keyframe
 from shotdex.library.shot_table import join_outcomes, spans_between
 from shotdex.machine import usable_cores
-from shotdex.media.info import probe_lazily
+from shotdex.media.formats import names_sequence
+from shotdex.media.info import MediaInfo, probe_lazily
 from shotdex.media.isolation import in_threads, isolated
 from shotdex.shots.tasks import KeyframeSettings, Task, decode_all
 
@@ -32,17 +33,19 @@ def find_shots(
     keyframes: KeyframeSettings | None = None,
     threads: int | None = None,
     span: tuple[float, float] | None = None,
+    sequence_rate: float | None = None,
 ) -> list[FileShots]:
     """The same shots, and with `keyframes` the same keyframes, that indexing would store.
 
-    `span` limits the search to the frames between two times.
+    `span` limits the search to the frames between two times. With `sequence_rate`, in frames a
+    second, a name such as `frame%04d.png` that no file has stands for the numbered pictures.
     """
     results, cores = [FileShots(path) for path in paths], threads or usable_cores()
 
     def tasks_of(number: int) -> list[Task]:
         result, video = results[number], str(number)
         try:
-            info = isolated(probe_lazily, result.path)
+            info = isolated(_probe, result.path, sequence_rate)
             if info.kind == "audio":
                 raise MediaError("holds no pictures")
         except MediaError as error:
@@ -65,3 +68,11 @@ def find_shots(
             result.shots = spans_between(boundaries, reached)
             result.keyframes = sorted(k for d in decoded_pieces for k in d.keyframes)
     return results
+
+
+def _probe(path: Path, sequence_rate: float | None) -> MediaInfo:
+    if sequence_rate and names_sequence(path) and not path.exists():
+        from shotdex.media.sequence import probe_sequence
+
+        return probe_sequence(path, sequence_rate)
+    return probe_lazily(path)

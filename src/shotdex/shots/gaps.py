@@ -11,7 +11,7 @@ from shotdex.media.frame import Frame
 from shotdex.media.info import MediaInfo
 from shotdex.shots.detector import ShotDetector, Transition
 
-_SECONDS_AROUND = 1.0
+_SECONDS_AROUND = 0.7
 _NEAR_SECONDS = 0.3
 
 

@@ -1,7 +1,6 @@
 """The job that reads text on screen: a glance at each keyframe, a closer look if it shows any."""
 
 import bisect
-import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -19,8 +18,9 @@ from shotdex.library.database import reading
 from shotdex.library.decoded import count_keyframes
 from shotdex.library.identity import unchanged_path
 from shotdex.library.job import Job
-from shotdex.media.decode import frames
+from shotdex.media.decode import picture_at
 from shotdex.media.info import MediaInfo
+from shotdex.media.isolation import isolated
 from shotdex.media.jpeg import from_jpeg
 from shotdex.text.passages import SCREEN_TEXT, Passage, creating_passages, store_unit
 
@@ -117,6 +117,5 @@ def _larger(source: _Source, time: float | None, keyframe: np.ndarray) -> np.nda
     size = max(source.info.width, source.info.height)
     if source.path and time is not None and size > 1.15 * max(keyframe.shape):
         with suppress(MediaError):
-            for frame in frames(source.path, source.info, time - 1e-4, math.inf):
-                return frame.rgb(_CLOSE_LOOK_PIXELS)
+            return isolated(picture_at, source.path, source.info, time - 1e-4, _CLOSE_LOOK_PIXELS)
     return None

@@ -16,6 +16,7 @@ from shotdex.library.job import Job
 from shotdex.machine import A_CORE
 from shotdex.media.audio import read_sound, sound_tracks
 from shotdex.media.info import MediaInfo
+from shotdex.media.isolation import isolated
 from shotdex.media.subtitles import has_subtitles
 from shotdex.text.passages import SPEECH, Passage
 from shotdex.text.shards import build_shard
@@ -38,7 +39,7 @@ def transcribe_shard(job: Job) -> None:
 
     def listen(video: str, path: Path, span: list[float]) -> tuple[list[Passage], str]:
         try:
-            if not job.settings["always"] and has_subtitles(path):
+            if not job.settings["always"] and isolated(has_subtitles, path):
                 return [], ""
             cues = transcribe(path, infos[video], span[0], span[1], whisper)
         except MediaError as error:
@@ -53,7 +54,7 @@ def transcribe(
 ) -> list[Cue]:
     """What is said in a span of a file. `whisper` is called only if there is a voice."""
     heard = None
-    for track in sound_tracks(path):
+    for track in isolated(sound_tracks, path):
         with A_CORE:
             samples, offset = _between_pauses(path, info, track, start, end)
             spans = voiced_spans(samples)
@@ -80,7 +81,8 @@ def _between_pauses(
     """The span's samples and their start. Neighbouring spans find the same cut between them."""
     cuts_start, cuts_end = start > 0, end < info.duration - _SLACK_SECONDS
     offset = start - _SLACK_SECONDS * cuts_start
-    samples = read_sound(path, info, RATE, offset, end + _SLACK_SECONDS * cuts_end, track)
+    until = end + _SLACK_SECONDS * cuts_end
+    samples = isolated(read_sound, path, info, RATE, offset, until, track)
     around = 2 * _SLACK_SECONDS * RATE
     first = _quietest(samples[:around]) if cuts_start else 0
     last = len(samples) - around + _quietest(samples[-around:]) if cuts_end else len(samples)

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from shotdex.errors import UserError
+from shotdex.errors import MediaError, UserError
 from shotdex.inputs.transcripts import Cue, read_subtitles
 from shotdex.library.identity import content_id
 from shotdex.library.job import Job
 from shotdex.media.formats import is_still
+from shotdex.media.isolation import isolated
 from shotdex.media.metadata import Metadata, container_metadata, read_info_json, read_meta_xml
 from shotdex.media.subtitles import embedded_subtitles
 from shotdex.text.passages import CHAPTER, DESCRIPTION, SUBTITLES, TITLE, Passage
@@ -64,8 +65,12 @@ def _of_sidecar(file: Sidecar) -> Iterator[_Track]:
 
 
 def _of_container(path: Path) -> Iterator[_Track]:
-    yield from _of_metadata(container_metadata(path))
-    yield from ((SUBTITLES, track, cues) for track, cues in embedded_subtitles(path).items())
+    try:
+        yield from _of_metadata(isolated(container_metadata, path))
+        tracks = isolated(embedded_subtitles, path)
+    except MediaError as error:
+        raise MediaError(f"{path}: {error}") from error
+    yield from ((SUBTITLES, track, cues) for track, cues in tracks.items())
 
 
 def _of_metadata(metadata: Metadata) -> Iterator[_Track]:
