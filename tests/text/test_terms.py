@@ -73,3 +73,26 @@ def test_bm25_by_hand():
 def test_an_index_without_terms(documents, tmp_path):
     TermIndex.build(documents, ["body"], Analyser()).save(tmp_path)
     assert np.array_equal(TermIndex.load(tmp_path).field().bm25("town"), np.zeros(len(documents)))
+
+
+@pytest.mark.parametrize(
+    ("old", "places", "new"),
+    [
+        (["red tram", "extraordinarily secret", "tram tram"], [2, -1, 0], ["blue tram"]),
+        (["red tram"], [-1], []),
+        (["red tram"], [0], []),
+        ([], [], ["red tram"]),
+        ([], [], []),
+    ],
+)
+def test_joined_indexes_equal_one_built_whole(old, places, new):
+    def built(texts):
+        return TermIndex.build([{"text": text} for text in texts], ["text"], Analyser())
+
+    texts = {place: text for place, text in zip(places, old, strict=True) if place >= 0}
+    free = [place for place in range(len(texts) + len(new)) if place not in texts]
+    texts |= dict(zip(free, new, strict=True))
+    parts = [(built(old), np.array(places, int)), (built(new), np.array(free, int))]
+    joined, whole = TermIndex.joined(parts), built(map(texts.get, sorted(texts)))
+    assert joined.vocabulary.tobytes() == whole.vocabulary.tobytes()
+    assert [a.tolist() for a in joined.fields["text"]] == [a.tolist() for a in whole.fields["text"]]

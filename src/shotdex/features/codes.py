@@ -43,7 +43,7 @@ class Codes:
         among = None
         if allowed is not None:
             bits = np.packbits(allowed, bitorder="little")
-            among = faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bits))
+            among = faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bits))  # type: ignore[call-arg, arg-type]
         reduced = queries.astype(np.float32) @ query_map
         found = np.sort(scan.search(reduced, min(count, scan.ntotal), params=among)[1], axis=None)
         return found[np.diff(found, prepend=-1) > 0]
@@ -53,7 +53,7 @@ class Codes:
         import faiss
 
         with (self._folder / "scan.faiss").open("rb") as file:
-            scan = faiss.read_index(faiss.PyCallbackIOReader(file.read))
+            scan = faiss.read_index(faiss.PyCallbackIOReader(file.read))  # type: ignore[attr-defined]
         return scan, np.load(self._folder / "query-map.npy")
 
 
@@ -108,7 +108,7 @@ def build_codes(
         codes[first : first + _BLOCK] = block
         plain.add_sa_codes(block)
     with (folder / "scan.faiss").open("wb") as file:
-        faiss.write_index(faiss.IndexPQFastScan(plain), faiss.PyCallbackIOWriter(file.write))
+        faiss.write_index(faiss.IndexPQFastScan(plain), faiss.PyCallbackIOWriter(file.write))  # type: ignore[attr-defined]
 
 
 def _fit(sample: np.ndarray, queries: np.ndarray) -> dict[str, np.ndarray]:

@@ -45,7 +45,7 @@ class Matrix:
         return self._read(list(self._runs(rows)))
 
     def __setitem__(self, rows: Rows, values: np.ndarray) -> None:
-        data = memoryview(np.ascontiguousarray(values, self.dtype).ravel().view(np.uint8))
+        data = np.ascontiguousarray(values, self.dtype).ravel().view(np.uint8).data
         for size, offset in self._runs(rows):
             while size:  # a disk that fills up writes a part, and refuses only the next
                 written = os.pwrite(self._file, data[:size], offset)

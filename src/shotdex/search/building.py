@@ -83,8 +83,8 @@ class _Writer:
     ) -> None:
         first, self._added = self._added, self._added + len(shots)
         own, key = slice(first, self._added), self._seed.copy()
-        key.update(times)
-        key.update(vectors)
+        key.update(times.data)
+        key.update(vectors.data)
         self._videos[video] = IndexedVideo(first, self._added, key.hexdigest()[:16])
         self._vectors[own], self._shots[own], self._times[own] = vectors, shots, times
 

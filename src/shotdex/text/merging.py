@@ -63,7 +63,8 @@ def _rewrite(
     """One new shard of the units that these hold, of `only` some videos, with its vectors."""
     from shotdex.text.meanings import copy_meanings
 
-    units, taken = {}, []
+    units: dict[str, list] = {}
+    taken = []
     for shard in shards:
         done = read_units(library.path(shard))
         own = {

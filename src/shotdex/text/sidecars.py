@@ -171,7 +171,7 @@ def _catalogue_rows(
     library: Library, media: list[str], given: str | None, warnings: list[str]
 ) -> Iterator[tuple[str, list[str]]]:
     """From the catalogue in the settings, and from those that lie among the videos."""
-    roots, below = set(library.catalogue.roots()), defaultdict(list)
+    roots, below = set(library.catalogue.roots()), defaultdict[Path, list[str]](list)
     alone = set(map(str, roots))
     for parent, paths in _by_folder([path for path in media if path not in alone]).items():
         for folder in (Path(parent), *Path(parent).parents):
