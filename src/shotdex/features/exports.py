@@ -37,7 +37,7 @@ def exported(source: ModelSource, exporter: Exporter | None = None) -> Path:
 
     def export(scratch: Path) -> None:
         # Its own process, so that the memory of PyTorch and the converter is given back.
-        command = [sys.executable, "-P", "-m", exporter.module, source.folder(), scratch]
+        command = [sys.executable, "-P", "-m", exporter.module, str(source.folder()), str(scratch)]
         print(f"Preparing {source.name}, once.", file=sys.stderr)
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as child:
             _confine(child.pid)

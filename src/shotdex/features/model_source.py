@@ -68,7 +68,7 @@ def _snapshot(name: str, revision: str | None) -> Path:
 def _download(name: str, revision: str | None) -> Path:
     """File by file in this thread, so that Ctrl-C need not wait for one to end."""
     from huggingface_hub import hf_hub_download, list_repo_files, logging
-    from huggingface_hub.utils import disable_progress_bars
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     logging.set_verbosity_error()  # it warns of every retry
     if not sys.stderr.isatty():

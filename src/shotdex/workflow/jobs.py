@@ -40,7 +40,8 @@ class JobName(NamedTuple):
 
 def input_files(job: JobName) -> list[str]:
     """The files that the job's artifact is made from, as its recipe lists them."""
-    library, files = _library(job.store), []
+    library = _library(job.store)
+    files: list[str] = []
     for source in job.artifact.inputs.values():
         if source.stage.scope == "batch":
             files += map(source.file, [job.batch] if job.batch else library.batches)

@@ -99,7 +99,7 @@ def _cause(folder: Path, snakemake_log: str) -> str:
     *_, failure = parts = snakemake_log.rsplit("Error in rule ", 1)
     if len(parts) == 1:
         return _last_line(snakemake_log)
-    rule = failure.partition(":")[0]
+    rule, failure = failure.partition(":")[0], failure.replace("For further error", "\n")
     if refusal := re.search(r"sbatch: error: (Batch job .*?)'?\.?$", failure, re.MULTILINE):
         return f"Slurm refused the job {rule}: {refusal[1]}"
     if reason := re.search(r"(?:submission failed with exception:|sbatch failed.) (.*)", failure):
