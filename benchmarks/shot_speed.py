@@ -1,4 +1,7 @@
-"""Time `shotdex shots` beside PySceneDetect's adaptive detector, each as whole processes."""
+"""Time `shotdex shots` beside PySceneDetect's adaptive detector, each as whole processes.
+
+With `--work`, on each kind of made_footage.py's videos as well as on a mixed set of real files.
+"""
 
 import argparse
 import resource
@@ -6,9 +9,10 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from statistics import median
 
+import numpy as np
 import shot_peers
+from made_footage import made_footage
 
 from shotdex.machine import usable_cores
 
@@ -46,25 +50,34 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of public test data")
     parser.add_argument("--peer-python", default=sys.executable, help="a Python with scenedetect")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--work", type=Path, help="where the made footage is kept")
+    parser.add_argument("--kinds", nargs="+", help="only these, such as mixed or 4k-av1")
+    parser.add_argument("--repeats", type=int, default=1)
     args = parser.parse_args()
 
-    files = [args.data / name for name in MIXED_FILES]
-    peer, cores = [args.peer_python, shot_peers.__file__, "pyscenedetect"], usable_cores()
+    kinds = {"mixed": [args.data / name for name in MIXED_FILES]}
+    for kind, folder in made_footage(args.data, args.work).items() if args.work else ():
+        kinds[kind] = sorted(folder.iterdir())
+    print(f"{'kind':11} {'':32} seconds    CPU   ratio  of CPU")
+    for kind in args.kinds or kinds:
+        compare(kind, kinds[kind], args.peer_python, args.repeats)
+
+
+def compare(kind, files, peer_python, repeats):
+    peer, cores = [peer_python, shot_peers.__file__, "pyscenedetect"], usable_cores()
     contenders = {
         "shotdex": [[sys.executable, "-m", "shotdex", "shots", *files, "--format", "json"]],
         "PySceneDetect": [[*peer, *files]],
-        "PySceneDetect, a process a core": [[*peer, *files[i::cores]] for i in range(cores)],
     }
+    if len(files) >= cores > 1:
+        shared = [[*peer, *files[i::cores]] for i in range(cores)]
+        contenders["PySceneDetect, a process a core"] = shared
     # Taking turns spreads any disturbance over all of them.
-    rounds = [
-        {name: timed(commands) for name, commands in contenders.items()}
-        for _ in range(args.repeats)
-    ]
-    ours = median(times["shotdex"][0] for times in rounds)
-    for name in contenders:
-        wall, cpu = (median(times[name][i] for times in rounds) for i in range(2))
-        print(f"{name:32} {wall:6.2f} s  {cpu:6.2f} CPU s  {wall / ours:.2f}x shotdex's time")
+    rounds = [{name: timed(each) for name, each in contenders.items()} for _ in range(repeats)]
+    medians = {name: np.median([times[name] for times in rounds], axis=0) for name in contenders}
+    for name, times in medians.items():
+        figures = (*times, *(times / medians["shotdex"]))
+        print(f"{kind:11} {name:32}", *(f"{figure:7.2f}" for figure in figures), flush=True)
 
 
 if __name__ == "__main__":

@@ -22,9 +22,10 @@ from shotdex.media.limits import MAX_HOURS, MAX_VIDEO_PIXELS
 from shotdex.media.sequence import sequence_pictures
 from shotdex.media.skimming import can_skim, with_leave_to_skip
 from shotdex.media.still import read_still
+from shotdex.media.vp9 import unfiltered
 
 # From this size up, the blocks that deblocking hides vanish when we shrink the picture.
-_SKIP_DEBLOCKING_PIXELS = 1280 * 530
+_SKIP_DEBLOCKING_PIXELS = 640 * 360
 # Seeking may land late, so a miss is tried again from further back.
 _SEEK_MARGINS_SECONDS = (0.5, 4.0, 30.0)
 _MAX_REORDERED_FRAMES = 8
@@ -73,15 +74,17 @@ def frames_around(
 
 
 def picture_at(path: Path, info: MediaInfo, time: float, long_side: int) -> np.ndarray | None:
-    """The first frame from `time` on, as `Frame.rgb` gives it."""
-    return next((frame.rgb(long_side) for frame in frames(path, info, time)), None)
+    """The first frame from `time` on, in full quality, as `Frame.rgb` gives it."""
+    found = (frame for frame in frames_to_show(path, info, time, 1) if frame.time >= time)
+    frame = next(found if info.kind == "video" else frames(path, info), None)
+    return frame and frame.rgb(long_side)
 
 
-def frames_to_show(path: Path, info: MediaInfo, start: float) -> Iterator[Frame]:
+def frames_to_show(path: Path, info: MediaInfo, start: float, threads: int = 0) -> Iterator[Frame]:
     """Frames in full quality, for people to watch, from some time before `start` to the end."""
     if info.kind != "video":
         return frames(path, info)
-    return _from_before(path, info, start, _Manner(0, start, faithful=True))
+    return _from_before(path, info, start, _Manner(threads, start, faithful=True))
 
 
 def _from_before(path: Path, info: MediaInfo, start: float, manner: _Manner) -> Iterator[Frame]:
@@ -124,13 +127,16 @@ def _decode(path: Path, info: MediaInfo, near: float, manner: _Manner) -> Iterat
         stream = picture_stream(container)
         if stream is None:
             return
-        _configure(stream, manner)
+        rough = not manner.faithful and stream.width * stream.height >= _SKIP_DEBLOCKING_PIXELS
+        _configure(stream, manner.threads, rough)
         timeline = Timeline(container, stream)
         if near > 0 and stream.codec_context.name == "h264" and "444" in str(stream.pix_fmt):
             # Old x264 wrote 4:4:4 wrongly. Only the first packet tells the decoder to allow for it.
             deque(_pictures(stream, itertools.islice(timeline.packets(), 1)), 0)
             stream.codec_context.flush_buffers()
         packets = _packets_near(timeline, near, info.seekable)
+        if rough and stream.codec_context.name == "vp9":
+            packets = map(unfiltered, packets)
         skippable: list[int] = []
         if container.format.name == "avi":
             pictures = _avi_pictures(stream, packets)
@@ -156,15 +162,14 @@ def _decode(path: Path, info: MediaInfo, near: float, manner: _Manner) -> Iterat
             yield Frame(picture, time, duration, display, after_gap)
 
 
-def _configure(stream: VideoStream, manner: _Manner) -> None:
+def _configure(stream: VideoStream, threads: int, rough: bool) -> None:
     decoder = stream.codec_context
-    decoder.thread_count = manner.threads
+    decoder.thread_count = threads
     decoder.thread_type = "AUTO"
     options = {"max_pixels": str(MAX_VIDEO_PIXELS)}  # the size may change mid-stream
-    if not manner.faithful:
+    if rough:
         options["export_side_data"] = "film_grain"  # in place of drawing it
-        if stream.width * stream.height >= _SKIP_DEBLOCKING_PIXELS:
-            options |= {"skip_loop_filter": "all"} if decoder.name in ("h264", "hevc") else {}
+        options |= {"skip_loop_filter": "all"} if decoder.name in ("h264", "hevc") else {}
     decoder.options = options
 
 
