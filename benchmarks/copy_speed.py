@@ -13,6 +13,7 @@ import argparse
 import csv
 import os
 import shutil
+import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -63,8 +64,11 @@ def within(data, work):
             return list(csv.DictReader(file, delimiter="\t"))
 
     index([data / "videos"], library := work / "speed-library")
-    with timed("Within the library"):
-        found = {frozenset(Path(path).name for path in match[:2]) for match in ours(library, [])}
+    with tempfile.TemporaryDirectory() as os.environ["SHOTDEX_CACHE"]:
+        for name in ("Within the library", "Again"):
+            with timed(name):
+                matches = ours(library, [])
+    found = {frozenset(Path(path).name for path in match[:2]) for match in matches}
     family = {row["file"]: row["family"] for row in table("manifest.tsv")}
     known = {frozenset((row["a"], row["b"])) for row in table("copies.tsv")}
     across = sum(len({family[name] for name in pair}) > 1 for pair in found)

@@ -162,7 +162,8 @@ def _refined(
 ) -> Overlap:
     rows, columns = _paired(similarity, reference, query, line)
     alike = similarity[rows, columns]
-    good = np.flatnonzero(alike > 0.7 * alike.max(initial=0))
+    # Not by the likest pair: a placement made from one pair, even a wrong one, fits that best.
+    good = np.flatnonzero(alike > 0.7 * np.sort(alike)[-4:].min(initial=1))
     if not len(good):
         return overlap
     good = good[np.unique(np.linspace(0, len(good) - 1, 8).astype(int))]
