@@ -4,6 +4,7 @@ import os
 import weakref
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -67,9 +68,9 @@ class Matrix:
             first, stop, _ = rows.indices(len(self))
             runs = [(first, stop - first)]
         else:
-            starts = np.flatnonzero(np.diff(rows, prepend=-2) != 1)
-            counts = np.diff(starts, append=len(rows))
-            runs = list(zip(rows[starts].tolist(), counts.tolist(), strict=True))
+            breaks = (np.flatnonzero(rows[1:] != rows[:-1] + 1) + 1).tolist()
+            edges = pairwise([0, *breaks, len(rows)] if len(rows) else [])
+            runs = [(int(rows[first]), stop - first) for first, stop in edges]
         return ((n * self._row_bytes, self._start + row * self._row_bytes) for row, n in runs)
 
     def _read(self, runs: list[tuple[int, int]]) -> np.ndarray:
