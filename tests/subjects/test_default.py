@@ -87,12 +87,19 @@ def test_a_document_is_not_its_own_neighbour():
 
 def test_the_classifier_equals_scikit_learns():
     rng = np.random.default_rng(0)
-    features = rng.normal(size=(60, 5)).astype(np.float32)
-    truth = features[:, :2] + rng.normal(size=(60, 2)) > 0
-    weights = learning._fit(csr_array(features), np.zeros((60, 2)), truth)
+    terms, vectors = rng.normal(0, 0.3, (2, 80, 3)).astype(np.float32)
+    truth, rows = (terms + vectors)[20:, :2] > rng.normal(0.3, 0.3, (60, 2)), np.arange(20, 80)
+    found = learning.learnt_log_odds(csr_array(terms), vectors, np.zeros((80, 2)), rows, truth)
+    features = np.column_stack(
+        [
+            terms * learning._TERM_VARIANCE**0.5,
+            vectors * learning._MEANING_VARIANCE**0.5,
+            np.full(80, learning._BIAS_VARIANCE**0.5),
+        ]
+    )
     for column in range(2):
-        reference = LogisticRegression(fit_intercept=False).fit(features, truth[:, column])
-        assert weights[:, column] == pytest.approx(reference.coef_[0], abs=0.02)
+        reference = LogisticRegression(fit_intercept=False).fit(features[rows], truth[:, column])
+        assert found[:, column] == pytest.approx(reference.decision_function(features), abs=0.05)
 
 
 def test_the_measures_equal_scikit_learns():

@@ -23,14 +23,18 @@ def learnt_log_odds(
     """(documents, subjects) log odds, given that `truth` holds for `rows` and `prior` before."""
     from scipy.sparse import csr_array, hstack
 
-    dense = np.column_stack(
-        [vectors * _MEANING_VARIANCE**0.5, np.full(len(vectors), _BIAS_VARIANCE**0.5)]
-    )
-    features = hstack([terms * _TERM_VARIANCE**0.5, csr_array(dense)], "csr", np.float32)
-    examples, learnt = features[rows], prior.copy()
+    # Only the examples are joined: a sparse copy of every document's vector would be large.
+    blocks = [terms, vectors, np.ones((len(vectors), 1), np.float32)]
+    widths = [block.shape[1] for block in blocks]
+    scales = np.repeat(np.sqrt([_TERM_VARIANCE, _MEANING_VARIANCE, _BIAS_VARIANCE]), widths)
+    examples = hstack([csr_array(block[rows]) for block in blocks], "csr", np.float32)
+    examples.data *= scales[examples.indices]
+    learnt = prior.copy()
     for first in range(0, prior.shape[1], _SUBJECTS_AT_ONCE):
         columns = slice(first, first + _SUBJECTS_AT_ONCE)
-        learnt[:, columns] += features @ _fit(examples, prior[rows, columns], truth[:, columns])
+        weights = scales[:, None] * _fit(examples, prior[rows, columns], truth[:, columns])
+        for block, part in zip(blocks, np.split(weights, np.cumsum(widths)[:-1]), strict=True):
+            learnt[:, columns] += block @ part.astype(np.float32)
     return learnt
 
 
