@@ -3,6 +3,7 @@
 import argparse
 import csv
 import json
+import re
 import subprocess
 import sys
 import time
@@ -95,13 +96,18 @@ def main():
     from transformers import WhisperTokenizer
 
     normalise = WhisperTokenizer.from_pretrained(source.folder()).normalize
-    said = [normalise(row["text"]).split() for row in rows]
+
+    def words(text):
+        """The normaliser drops whatever is in brackets, but these readers speak it."""
+        return normalise(re.sub(r"[()]", " ", text)).split()
+
+    said = [words(row["text"]) for row in rows]
     total = sum(map(len, said))
     print(f"{sum(float(row['seconds']) for row in rows):.0f} s of speech, {total} words")
     for name in args.only or CONTENDERS:
         command = [sys.executable, *sys.argv, "--contender", name]
         wall, cpu, texts = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
-        errors = sum(map(word_errors, said, (normalise(text).split() for text in texts)))
+        errors = sum(map(word_errors, said, map(words, texts)))
         print(f"{name:32}{wall:6.1f} s {cpu:6.1f} CPU s  WER {errors / total:.1%} ({errors})")
 
 
