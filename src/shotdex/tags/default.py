@@ -27,7 +27,7 @@ from shotdex.text.for_methods import run_text
 TASK = "tags"
 
 
-class Parameters(TagRunSettings, Switches):
+class Parameters(TagRunSettings, Switches):  # type: ignore[misc]  # frozen by its config
     @property
     def switches(self) -> Switches:
         return Switches(*(getattr(self, name) for name in SWITCH_NAMES))
