@@ -6,6 +6,7 @@ from copy_footage import cut, film, tune
 from hypothesis import given
 from hypothesis import strategies as st
 
+from shotdex.copies.confirm import Placed, align
 from shotdex.copies.evidence import Evidence
 from shotdex.copies.findings import Findings, KeptFindings
 from shotdex.copies.fingerprints import Tally
@@ -13,8 +14,9 @@ from shotdex.copies.footage import Footage, held, inside_borders
 from shotdex.copies.insets import find_insets
 from shotdex.copies.landmarks import RATE, STEPS_PER_SECOND, echoes, library_landmarks, query_pairs
 from shotdex.copies.regions import describe_boxes, reoriented
+from shotdex.copies.registration import overlap_of
 from shotdex.copies.spans import Span
-from shotdex.copies.timing import runs
+from shotdex.copies.timing import Line, runs
 from shotdex.copies.views import ORIENTATIONS
 from shotdex.evaluation.copy_queries.plan import SOUND_TRANSFORMATIONS
 from shotdex.evaluation.copy_queries.sound_edits import transform_sound
@@ -88,3 +90,15 @@ def test_kept_findings_forget_a_removed_video_and_pass_over_damage(tmp_path):
     assert KeptFindings(tmp_path, tallies).load() == {"kept": Findings({"damaged": [span]})}
     texts = [path.read_text() for path in tmp_path.iterdir()]
     assert len(texts) == 2 and "removed" not in "".join(texts)
+
+
+def test_a_placement_that_fits_only_one_frame_is_mended_by_the_others():
+    names = ("astronaut", "china", "coins", "chelsea", "camera", "coffee")
+    pictures = np.concatenate([film(name, 1)[:2, ..., 1] for name in names])
+    reference, moved = Footage(np.arange(len(pictures)) / 3, pictures), pictures.copy()
+    moved[5] = np.roll(moved[5], 11, axis=1)
+    query = Footage(reference.times, moved)
+    astray = np.array([[1, 0, 11 / max(query.size)], [0, 1, 0], [0, 0, 1]])
+    placed = Placed(overlap_of(astray, reference, query), Line(0.0, 0.0), 0.5)
+    placement = align(query, reference.between, placed, search_far=False).overlap.placement
+    assert placement == pytest.approx(np.eye(3), abs=0.005)

@@ -64,7 +64,7 @@ def write_segment(
     np.save(folder / "landmarks.npy", np.sort(np.concatenate(landmarks)))
     del places, landmarks
 
-    regions = _trained(bits, training)
+    regions: Any = _trained(bits, training)
     quantizer: Any = faiss.downcast_index(regions.quantizer)
     centroids = faiss.vector_to_array(quantizer.pq.centroids).reshape(2, 1 << bits, -1)
     for tally in tallies:
@@ -120,7 +120,8 @@ class Segment:
         index: Any = faiss.read_index(
             str(self.folder / "regions.faiss"), faiss.IO_FLAG_MMAP | faiss.IO_FLAG_READ_ONLY
         )
-        faiss.downcast_InvertedLists(index.invlists).prefetch_nthread = 0
+        cells: Any = faiss.downcast_InvertedLists(index.invlists)
+        cells.prefetch_nthread = 0  # or each search would start 32 threads
         # faiss does not keep a selector's arguments alive, so this list does.
         selectors: list[faiss.IDSelector] = [faiss.IDSelectorRange(0, 0)]
         for video in ignored:
