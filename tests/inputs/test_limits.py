@@ -12,6 +12,7 @@ from readers import READERS
 
 from shotdex.errors import UserError
 from shotdex.inputs.settings_file import read_settings_file
+from shotdex.media import subtitles
 
 # Quadratic work on any of these files would take minutes, and the kernel would end the process.
 CAPPED = """
@@ -123,6 +124,12 @@ def test_small_files_cannot_cause_much_work(outcomes, case):
 
 def test_a_stream_is_read_no_further_than_the_limit(outcomes):
     assert "past the limit of 20 MB" in outcomes["endless"]
+
+
+def test_a_subtitle_track_has_a_limit_too(data, monkeypatch):
+    monkeypatch.setattr(subtitles, "SUBTITLES", subtitles.SUBTITLES._replace(megabytes=0))
+    with pytest.raises(UserError, match=r"a track of .* is past the limit"):
+        subtitles.embedded_subtitles(data / "awkward" / "made-embedded-subtitles.mkv")
 
 
 def test_a_workbook_is_measured_unpacked_and_by_its_cells(outcomes):

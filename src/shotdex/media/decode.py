@@ -15,6 +15,7 @@ import numpy as np
 from av.video.stream import VideoStream
 
 from shotdex.media.container import Timeline, open_container, picture_stream
+from shotdex.media.deinterlace import deinterlaced
 from shotdex.media.formats import names_sequence
 from shotdex.media.frame import Display, Frame
 from shotdex.media.info import MediaInfo
@@ -146,6 +147,8 @@ def _decode(path: Path, info: MediaInfo, near: float, manner: _Manner) -> Iterat
             pictures = _pictures(stream, _skimmed(stream, marked, skippable))
         else:
             pictures = _pictures(stream, packets)
+        if manner.faithful:
+            pictures = deinterlaced(pictures)
 
         display, time, duration = None, -math.inf, 1 / info.frame_rate
         for picture in pictures:
