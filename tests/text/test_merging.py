@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from shotdex.features.remembered import remembered_vectors
 from shotdex.library import stages
 from shotdex.library.catalogue import FileRecord, Piece
 from shotdex.library.job import Job
@@ -75,7 +76,8 @@ def test_erasing_leaves_nothing_of_a_video_and_all_of_one_that_is_away(folder):
     build(folder)
     table.unlink()
     (cached := folder.parent / "cache/models/m/remembered.sqlite").parent.mkdir(parents=True)
-    cached.write_text("secret of gone")
+    with remembered_vectors(cached.parent) as database, database:
+        database.execute("INSERT INTO vectors VALUES (1, 'secret of gone')")
     assert {"sidecars.json", "recipe.json", "output.sqlite", "output.npz"} <= traces("gone")
 
     catalogue = Library(folder).catalogue

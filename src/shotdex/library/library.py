@@ -12,7 +12,8 @@ from shotdex.library.artifacts import STORE, Artifact, Stage
 from shotdex.library.catalogue import Catalogue, state_of
 from shotdex.library.seals import is_intact
 from shotdex.library.store import key_of, name_of, outputs_in
-from shotdex.storage import write_json
+from shotdex.machine import cache_folder
+from shotdex.storage import digest, write_json
 
 _IN_USE = "in-use.json"
 _KEPT = "run "
@@ -40,6 +41,11 @@ class Library:
     @cached_property
     def state(self) -> str:
         return state_of(self.batches)
+
+    @property
+    def cache(self) -> Path:
+        """For answers that this machine keeps about the library; erasing a video empties it."""
+        return cache_folder() / "answers" / digest(str(self.folder))
 
     def refresh(self) -> None:
         """After changing the catalogue."""

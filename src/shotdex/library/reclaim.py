@@ -11,6 +11,7 @@ from shotdex.library.store import (
     outputs_in,
     stored_artifacts,
 )
+from shotdex.storage import remove
 
 
 def drop_superseded(library: Library) -> None:
@@ -41,6 +42,7 @@ def drop_dead(library: Library) -> None:
 
 def drop_answers(library: Library) -> None:
     """Delete what named runs computed from all the videos together; `index --method` redoes it."""
+    remove(library.cache)
     for artifact in list(stored_artifacts(library.store)):
         scopes = {source.stage.scope for source in artifact.upstream().values()}
         if artifact.stage.scope == "single" and scopes != {"single"}:

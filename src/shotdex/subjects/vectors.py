@@ -3,18 +3,17 @@
 import hashlib
 import sqlite3
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from functools import cached_property
 
 import numpy as np
 
 from shotdex.features.model_source import ModelSource, resolve_model
+from shotdex.features.remembered import remembered_vectors
 from shotdex.features.sentences import SentenceEncoder
 
 Progress = Callable[[int, int], None]
 
 _BLOCK = 256
-_LOCK_SECONDS = 60
 
 
 class Embedder:
@@ -31,9 +30,7 @@ class Embedder:
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         """(n, dimensions) unit vectors for at least one text."""
         blocks = []
-        path = self._encoder.folder / "remembered.sqlite"
-        with closing(sqlite3.connect(path, timeout=_LOCK_SECONDS)) as database:
-            database.execute("CREATE TABLE IF NOT EXISTS vectors (key PRIMARY KEY, vector)")
+        with remembered_vectors(self._encoder.folder) as database:
             for first in range(0, len(texts), _BLOCK):
                 blocks.append(self._block(database, texts[first : first + _BLOCK]))
                 self._progress(min(first + _BLOCK, len(texts)), len(texts))

@@ -4,15 +4,15 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
+from shotdex.features.remembered import forget_vectors
 from shotdex.library import recipes, stages
 from shotdex.library.artifacts import RECIPE, Artifact
 from shotdex.library.batches import MAX_PIECE_SECONDS
 from shotdex.library.library import Library
 from shotdex.library.settings import LibrarySettings
 from shotdex.library.store import discard_artifact, stored_artifacts
-from shotdex.machine import cache_folder
 from shotdex.media.info import MediaInfo
-from shotdex.storage import digest, remove
+from shotdex.storage import digest
 from shotdex.text.merging import drop_merged_recipes, erase_from_shards, merge_small_shards
 from shotdex.text.passages import read_units
 from shotdex.text.shards import Shard, Unit, plan_shards
@@ -101,9 +101,8 @@ def erase_dead_text(library: Library) -> None:
         for path in (library.store / stage.name).glob("*/*"):
             if path.name != RECIPE and not path.name.lstrip(".").startswith(state):
                 stale.add(f"{stage.name}/{path.parent.name}")
-    # It does not say whose sentences it holds.
-    for remembered in (cache_folder() / "models").glob("*/remembered.sqlite*") if stale else ():
-        remove(remembered)
+    if stale:
+        forget_vectors()
     made = [a for a in stored_artifacts(library.store) if not stale.isdisjoint(a.upstream())]
     # Inputs last: without them, what an interruption leaves could not be traced.
     for artifact in sorted(made, key=lambda artifact: -len(artifact.upstream())):

@@ -9,7 +9,7 @@ from typing import Any
 
 from shotdex.errors import MediaError, UserError
 from shotdex.library.library import Library
-from shotdex.machine import cache_folder, usable_cores
+from shotdex.machine import usable_cores
 from shotdex.storage import digest, remove, write_json
 from shotdex.web.snapshot import Snapshot
 from shotdex.web.workers import STOPPED, Workers
@@ -57,9 +57,9 @@ class Comparisons:
 
 def _result(snapshot: Snapshot, video: str | None) -> Path:
     index = snapshot.part("fingerprints", "shots,fingerprints")
-    of_library = cache_folder() / "copies" / digest(str(snapshot.library.folder))
     key = digest(str(index), index.stat().st_mtime_ns, snapshot.ids)
-    return of_library / key / f"{snapshot.describe(video)['id'] if video else 'all'}.json"
+    name = snapshot.describe(video)["id"] if video else "all"
+    return snapshot.library.cache / key / f"{name}.json"
 
 
 def _has(snapshot: Snapshot, row: dict[str, Any], video: str | None) -> bool:
