@@ -6,7 +6,7 @@ import pytest
 from media_makers import pan, photo, write_video
 from PIL import Image
 
-from shotdex.media.decode import frames
+from shotdex.media.decode import frames, picture_at
 from shotdex.media.packaged import packaged_clips
 from shotdex.media.probe import probe
 
@@ -95,6 +95,18 @@ def test_photos_follow_their_orientation_depth_and_transparency(tmp_path):
     assert decoded(tmp_path / "deep.png")[0].rgb(8).mean() == pytest.approx(128, abs=1)
     Image.new("RGBA", (8, 8)).save(tmp_path / "clear.png")
     assert decoded(tmp_path / "clear.png")[0].rgb(8).min() == 255
+
+
+@pytest.mark.parametrize("options", [{}, {"error-resilient": "default"}, {"auto-alt-ref": "1"}])
+def test_vp9_without_its_loop_filter_looks_much_the_same(tmp_path, monkeypatch, options):
+    monkeypatch.setattr("shotdex.media.decode._SKIP_DEBLOCKING_PIXELS", 0)
+    options = {"b": "60k", "cpu-used": "8", "deadline": "realtime", "lag-in-frames": "16"} | options
+    pictures = pan("coffee", 20, (320, 180))
+    path = write_video(tmp_path / "a.webm", pictures, 25, "libvpx-vp9", options=options)
+    rough = decoded(path)
+    assert [frame.time for frame in rough] == pytest.approx(np.arange(20) / 25)
+    exact = picture_at(path, probe(path), rough[-1].time, 400).astype(int)
+    assert 0 < np.abs(rough[-1].rgb(400) - exact).mean() < 3
 
 
 def test_hdr_looks_like_the_footage_it_was_made_from(data):

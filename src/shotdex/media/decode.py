@@ -25,8 +25,9 @@ from shotdex.media.skimming import can_skim, with_leave_to_skip
 from shotdex.media.still import read_still
 from shotdex.media.vp9 import unfiltered
 
-# From this size up, the blocks that deblocking hides vanish when we shrink the picture.
-_SKIP_DEBLOCKING_PIXELS = 640 * 360
+# From this size up, the blocks that deblocking hides vanish when we shrink the picture. Below
+# it they mask a plain background, and a change of exposure then passes for a dissolve.
+_SKIP_DEBLOCKING_PIXELS = 1280 * 530
 # Seeking may land late, so a miss is tried again from further back.
 _SEEK_MARGINS_SECONDS = (0.5, 4.0, 30.0)
 _MAX_REORDERED_FRAMES = 8
@@ -78,7 +79,7 @@ def picture_at(path: Path, info: MediaInfo, time: float, long_side: int) -> np.n
     """The first frame from `time` on, in full quality, as `Frame.rgb` gives it."""
     found = (frame for frame in frames_to_show(path, info, time, 1) if frame.time >= time)
     frame = next(found if info.kind == "video" else frames(path, info), None)
-    return frame and frame.rgb(long_side)
+    return frame.rgb(long_side) if frame else None
 
 
 def frames_to_show(path: Path, info: MediaInfo, start: float, threads: int = 0) -> Iterator[Frame]:

@@ -91,7 +91,7 @@ def _measure(container: InputContainer, stream: Stream) -> tuple[float, bool]:
         duration = container.duration / av.time_base
         if container.format.name.startswith("matroska"):  # it stores the end time
             duration -= max(container.start_time or 0, 0) / av.time_base
-        if _is_belied(duration, container.size, _CHECKED_SECONDS):
+        if _is_belied(duration, container.size or 0, _CHECKED_SECONDS):
             duration = max(_ends(container).values(), default=0.0)
         return max(duration, 0.0), True
     timeline = Timeline(container, stream)

@@ -17,7 +17,7 @@ def unfiltered(packet: av.Packet) -> av.Packet:
             header = slice(start, start + _HEADER_BITS // 8)
             data[header] = _without_level(int.from_bytes(data[header])).to_bytes(_HEADER_BITS // 8)
     copy = av.Packet(len(data))
-    copy.update(data)
+    copy.update(bytes(data))
     copy.pts, copy.dts, copy.duration = packet.pts, packet.dts, packet.duration
     return copy
 
