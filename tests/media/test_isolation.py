@@ -98,6 +98,13 @@ def test_each_end_of_a_worker_has_its_reason(monkeypatch):
         isolated(signal.raise_signal, signal.SIGSTOP)
 
 
+def test_an_interrupt_between_calls_is_forgotten():
+    worker = psutil.Process(isolated(os.getpid))
+    worker.send_signal(signal.SIGINT)
+    worker.wait(60)
+    assert isolated(os.getpid) != worker.pid
+
+
 def test_slow_progress_is_no_hang(monkeypatch):
     isolated(os.getpid)
     monkeypatch.setattr(isolation, "IDLE_SECONDS", 2.0)

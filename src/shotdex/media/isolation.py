@@ -40,10 +40,7 @@ class DecoderKilled(MediaError):
 def isolated(function: Callable[..., R], *arguments: Any) -> R:
     """Call a module's function in a worker. If that crashes or hangs, raise `MediaError`."""
     request = pickle.dumps((function, arguments))
-    try:
-        worker = _idle.pop()
-    except IndexError:
-        worker = _Worker()
+    worker = _free_worker()
     reply = worker.ask(request)
     if reply is None and worker.process.returncode != -signal.SIGPROF:
         worker = _Worker()  # an earlier file, or the machine, may have been the cause
@@ -119,6 +116,14 @@ class _Worker:
 
 _idle: list[_Worker] = []
 os.register_at_fork(after_in_child=_idle.clear)
+
+
+def _free_worker() -> _Worker:
+    with suppress(IndexError):
+        while (worker := _idle.pop()).process.poll() is not None:
+            worker.stop()  # as after a notebook was interrupted
+        return worker
+    return _Worker()
 
 
 @atexit.register

@@ -12,6 +12,7 @@ from shotdex.errors import MediaError, UserError
 from shotdex.inputs.limits import QUERY_CHARACTERS
 from shotdex.inputs.topics import Example, Topic
 from shotdex.media.formats import has_media_name
+from shotdex.media.isolation import isolated
 from shotdex.media.probe import probe
 from shotdex.search.syntax import parse_query
 from shotdex.storage import atomic
@@ -65,7 +66,7 @@ async def upload(request: Request, server: Server, name: str) -> Json:
             async for chunk in request.stream():
                 await file.write(chunk)
         try:
-            if (await run_in_threadpool(probe, scratch)).kind == "audio":
+            if (await run_in_threadpool(isolated, probe, scratch)).kind == "audio":
                 raise MediaError("has no pictures")
         except MediaError as error:
             raise UserError(f"{name}: {error}") from error
