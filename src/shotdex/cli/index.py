@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
 
         add_and_scan(library, args.paths, lambda n, of: line.show(f"Reading file {n} of {of}"))
         line.close()
-        if not library.catalogue.infos():
+        if not library.catalogue.batch_ids():
             wanted = wanted[:1]  # no model is worth fetching for no media
         else:
             wanted += (text := use_text(library, settings, parts))
@@ -65,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
                 scan_sidecars(library, settings.text.catalogue)
                 wanted += (of_run := named.library_side())
                 library.keep(named.name, of_run)
-        runs = {"runs": {named.name: {}} if named else None}
+        runs: dict[str, object] = {"runs": {named.name: {}} if named else None}
         build_missing(library, wanted, settings.model_dump() | runs, args.cores, profile)
         for problem in text_problems(library)[:_PROBLEMS_SHOWN] if text else ():
             note(f"text left out: {problem}")
@@ -97,7 +97,7 @@ def _summarise(library: Library, known_before: set[str], output_format: str) -> 
     if len(lines) > _PROBLEMS_SHOWN:
         lines[_PROBLEMS_SHOWN:] = [f"and {len(lines) - _PROBLEMS_SHOWN} more: see `shotdex status`"]
     if output_format == "table":
-        removed = sum(record.state == "removed" for record in library.catalogue.files())
+        removed = len(library.catalogue.files_in_state("removed"))
         lines.append(
             f"{counts['indexed']} indexed ({new} new, {length_in_words(seconds)} in all), "
             f"{counts['skipped']} skipped, {counts['missing']} missing"

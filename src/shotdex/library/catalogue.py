@@ -90,6 +90,12 @@ class Catalogue:
         rows = self.database.execute("SELECT * FROM files ORDER BY path")
         return [FileRecord(_path(raw), *rest) for raw, *rest in rows]
 
+    def files_in_state(self, *states: str) -> list[tuple[str, str, str | None, str]]:
+        """Path, state, video and reason; much quicker than `files`, which makes `Path`s."""
+        query = """SELECT path, state, video, reason FROM files
+                   WHERE state IN (SELECT value FROM json_each(?)) ORDER BY path"""
+        return [(os.fsdecode(raw), *rest) for raw, *rest in self._rows(query, json.dumps(states))]
+
     def files_of(self, video: str) -> list[FileRecord]:
         """Every path of a video, those that are present first."""
         query = "SELECT * FROM files WHERE video = ? ORDER BY state = 'missing', path"
@@ -150,8 +156,7 @@ class Catalogue:
 
     def present_paths(self) -> dict[str, str]:
         """The video at each path that is present."""
-        rows = self._rows("SELECT path, video FROM files WHERE state = 'present' ORDER BY path")
-        return {os.fsdecode(raw): video for raw, video in rows if video}
+        return {path: video for path, _, video, _ in self.files_in_state("present") if video}
 
     def stills(self) -> set[str]:
         query = "SELECT id FROM videos WHERE json_extract(info, '$.kind') = 'still'"

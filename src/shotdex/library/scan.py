@@ -65,7 +65,8 @@ def _identify_all(
     report: Report,
 ) -> list[FileRecord]:
     """A record for each path, reading only the files whose signature is new."""
-    moved = {(r.signature, r.inode, r.path.name): r for r in known.values()}
+    gone = (known[path] for path in known.keys() - found.keys())
+    moved = {(r.signature, r.inode, r.path.name): r for r in gone}
     # What was removed stays out under any name, unless the user kept a copy of it.
     removed = {r.content for r in known.values() if r.state == "removed" and r.content}
     removed -= {record.content for record in known.values() if record.video}

@@ -25,17 +25,17 @@ def outcomes(library: Library) -> dict[str, Outcome]:
 
 def file_statuses(library: Library) -> list[FileStatus]:
     decoded, statuses = outcomes(library), []
-    for record in library.catalogue.files():
-        outcome = decoded.get(record.video or "")
+    listed = library.catalogue.files_in_state("present", "missing", "skipped")
+    for path, found, video, reason in listed:
+        outcome = decoded.get(video or "")
         duration = outcome.reached if outcome else None
-        path, video = str(record.path), record.video
-        if record.state == "skipped":
-            statuses.append(FileStatus(path, "skipped", record.reason, None, None))
-        elif record.state == "missing":
+        if found == "skipped":
+            statuses.append(FileStatus(path, "skipped", reason, None, None))
+        elif found == "missing":
             statuses.append(FileStatus(path, "missing", "no longer at this path", duration, video))
-        elif record.state == "present" and outcome is None:
+        elif outcome is None:
             statuses.append(FileStatus(path, "pending", "indexing has not finished", None, video))
-        elif outcome is not None:
+        else:
             state: Literal["skipped", "indexed"] = "skipped" if duration is None else "indexed"
             statuses.append(FileStatus(path, state, outcome.problem, duration, video))
     return statuses
