@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from functools import cache, partial
+from multiprocessing import get_context
 from pathlib import Path
 from typing import TypeVar
 
@@ -97,7 +98,8 @@ def _spread(
 ) -> Iterator[_Result]:
     """Do the work for each item in order, in as many processes as are of use."""
     workers = min(cores, len(items))
-    pool = ProcessPoolExecutor(workers) if workers > 1 else None
+    # Not forked: once FAISS has used its threads, it hangs in a forked child.
+    pool = ProcessPoolExecutor(workers, get_context("spawn")) if workers > 1 else None
     try:
         if pool:
             results = pool.map(partial(_in_worker, work, detector.library.folder), items)

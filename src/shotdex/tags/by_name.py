@@ -54,10 +54,6 @@ class NameScorer:
 
         return in_blocks(scores, vectors)
 
-    def own_scores(self, vectors: np.ndarray) -> np.ndarray:
-        """Like `ranking_scores`, without the neighbours."""
-        return in_blocks(lambda block: self._placed(unit(block)) @ self.asked.T, vectors)
-
     def log_odds(self, vectors: np.ndarray) -> np.ndarray:
         """(pictures, concepts), whatever else the library holds."""
         asked, general = (self._whitening @ side.T for side in (self.asked, self.general))
