@@ -5,7 +5,8 @@ some of those, so leaving them out harms no other. Only the decoder knows which 
 it where it is free to skip them.
 """
 
-import itertools
+import math
+from collections import deque
 from collections.abc import Iterable, Iterator
 
 import av
@@ -19,6 +20,9 @@ MAX_GAP_SECONDS = 0.13
 # A cut makes an anchor larger than one beside it, and a good part of a key frame's size.
 _LARGER, _OF_KEY_FRAME = 1.5, 0.2
 _LONGEST_RUN = 64
+# A gap this near to a doubtful cut calls for a second look.
+NEAR_SECONDS = 0.3
+_RARE_KEYS_SECONDS = 2.1
 
 
 def can_skim(stream: VideoStream) -> bool:
@@ -33,22 +37,45 @@ def with_leave_to_skip(
 ) -> Iterator[tuple[av.Packet, bool]]:
     """Each packet, and whether it may be skipped. Those stamped from `until` on never may.
 
-    A run that seems to hold a cut is kept whole, which is cheaper than coming back for it.
+    A run that seems to hold a cut is kept whole, which is cheaper than coming back for it. So are
+    those around a rare key frame: encoders put one at a cut, and it is a long way back to the last.
     """
     previous, size_before, key_size, stamped = 0, 0, 0, True
-    for (anchor, *between), following in itertools.pairwise(itertools.chain(_runs(packets), [[]])):
+    near, key, whole_until = NEAR_SECONDS / tick, math.inf, -math.inf
+    for (anchor, *between), ahead in _with_runs_ahead(_runs(packets), near):
         stamped &= anchor.pts is not None  # or times must be counted frame by frame
-        size_beside = min(size_before, following[0].size) if following else 0
+        size_beside = min(size_before, ahead[0].size) if ahead else 0
         steady = anchor.size < max(_LARGER * size_beside, _OF_KEY_FRAME * key_size)
+        for packet in (anchor, *ahead):
+            if packet.is_keyframe and ((packet.pts or 0) - key) * tick > _RARE_KEYS_SECONDS:
+                whole_until = (packet.pts or 0) + near
+        steady &= previous >= whole_until
         free: set[int] = set()
         if anchor.is_keyframe:
-            key_size = anchor.size
+            key_size, key = anchor.size, anchor.pts or 0
         elif stamped and steady and not anchor.is_discard:
             stamps = [previous, *sorted(packet.pts or 0 for packet in (*between, anchor))]
             free = _dispensable(stamps, MAX_GAP_SECONDS / tick) if stamps[-1] < until else free
         yield anchor, False
         yield from ((packet, packet.pts in free) for packet in between)
         previous, size_before = anchor.pts or 0, size_before if anchor.is_keyframe else anchor.size
+
+
+def _with_runs_ahead(
+    runs: Iterable[list[av.Packet]], span: float
+) -> Iterator[tuple[list[av.Packet], list[av.Packet]]]:
+    """Each run, and the anchors after it up to the first that is more than `span` later."""
+    waiting: deque[list[av.Packet]] = deque()
+
+    def oldest() -> tuple[list[av.Packet], list[av.Packet]]:
+        return waiting.popleft(), [run[0] for run in waiting]
+
+    for run in runs:
+        waiting.append(run)
+        while len(waiting) > _LONGEST_RUN or (run[0].pts or 0) - (waiting[0][0].pts or 0) > span:
+            yield oldest()
+    while waiting:
+        yield oldest()
 
 
 def _runs(packets: Iterable[av.Packet]) -> Iterator[list[av.Packet]]:

@@ -9,10 +9,10 @@ from pathlib import Path
 from shotdex.media.decode import frames
 from shotdex.media.frame import Frame
 from shotdex.media.info import MediaInfo
+from shotdex.media.skimming import NEAR_SECONDS
 from shotdex.shots.detector import ShotDetector, Transition
 
 _SECONDS_AROUND = 0.7
-_NEAR_SECONDS = 0.3
 
 
 class SkimmingDetector:
@@ -41,9 +41,9 @@ class SkimmingDetector:
         doubts = set(cuts).intersection(self._gaps) | {
             time
             for time in self._detector.close_calls
-            if any(abs(time - gap) < _NEAR_SECONDS for gap in self._gaps)
+            if any(abs(time - gap) < NEAR_SECONDS for gap in self._gaps)
             and not any(
-                each.start - _NEAR_SECONDS < time < each.end + _NEAR_SECONDS for each in gradual
+                each.start - NEAR_SECONDS < time < each.end + NEAR_SECONDS for each in gradual
             )
         }
         settled = {cut for time, cut in cuts.items() if time not in doubts}
