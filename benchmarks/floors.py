@@ -46,7 +46,8 @@ def transcode(source, target, end):
 
     with av.open(source) as reader, av.open(target, "w") as writer:
         original = reader.streams.video[0]
-        stream = writer.add_stream("libx264", original.average_rate, {"preset": "veryfast"})
+        quality = {"preset": "veryfast", "crf": "17"}  # that of our exports
+        stream = writer.add_stream("libx264", original.average_rate, quality)
         stream.width, stream.height = original.width, original.height
         original.thread_type = stream.codec_context.thread_type = "AUTO"
         for frame in reader.decode(original):

@@ -49,11 +49,12 @@ class Matcher:
 
     def match(self) -> dict[int, list[Span]]:
         """By video. Where both sides have pictures, sound alone makes a candidate, not a copy."""
+        windows = self._query.pictures()
         for start, pairs in self._query.sounds():
             self._listen(start, pairs)
         has_pictures = self._query.info.kind != "audio"
         window = None
-        for window in self._query.pictures():
+        for window in windows:
             if len(window) > 1:
                 self._watch(window)
             else:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
@@ -14,6 +15,7 @@ from shotdex.copies.landmarks import RATE, query_pairs, stored_pairs
 from shotdex.copies.reference import Reference
 from shotdex.copies.views import Views, query_views, stored_views
 from shotdex.errors import MediaError
+from shotdex.machine import usable_cores
 from shotdex.media.audio import read_sound
 from shotdex.media.decode import frames
 from shotdex.media.info import MediaInfo
@@ -55,7 +57,8 @@ class FileQuery:
             yield start, query_pairs(read_sound(self._path, self.info, RATE, start, end))
 
     def pictures(self) -> Iterator[Footage]:
-        return _picture_windows(_frames(self._path, self.info), self.info.duration)
+        windows = _picture_windows(_frames(self._path, self.info), self.info.duration)
+        return _read_ahead(windows) if usable_cores() > 1 else windows
 
     def views(self, window: Footage) -> Views:
         return query_views(window)
@@ -121,6 +124,20 @@ def _picture_windows(timed: Iterable[Timed], duration: float) -> Iterator[Footag
             waiting = [each for each in waiting if each[0] > end - _OVERLAP_SECONDS]
     if waiting:
         yield Footage.of(waiting)
+
+
+def _read_ahead(windows: Iterator[Footage]) -> Iterator[Footage]:
+    """Decode the next window while this one is matched, beginning at once."""
+    reader = ThreadPoolExecutor(1)
+    coming = reader.submit(next, windows, None)
+
+    def following() -> Footage | None:
+        nonlocal coming
+        if (window := coming.result()) is not None:
+            coming = reader.submit(next, windows, None)
+        return window
+
+    return iter(following, None)
 
 
 def _sound_windows(info: MediaInfo) -> Iterator[tuple[float, float]]:

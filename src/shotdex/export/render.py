@@ -81,6 +81,7 @@ def picture_packets(
     stream = container.add_stream("libx264", rate, options)
     stream.width, stream.height = size
     stream.codec_context.colorspace = _BT709
+    stream.codec_context.thread_type = "AUTO"  # encode while the next picture is prepared
     scaler = VideoReformatter()
 
     def packets() -> Iterator[av.Packet]:
