@@ -5,7 +5,6 @@ So that ten hours take minutes, it gets a keyframe every two minutes; nobody spe
 """
 
 import argparse
-import resource
 import subprocess
 import sys
 import tempfile
@@ -18,6 +17,7 @@ import cv2
 import numpy as np
 import psutil
 from made_footage import repeat
+from timing import busy_seconds
 
 from shotdex.machine import usable_cores
 from shotdex.media.encode import SOUND_RATE, write_video
@@ -53,10 +53,6 @@ def watch(command, log):
     return {script: (memory[script], sum(seconds[script].values())) for script in sorted(memory)}
 
 
-def children_cpu():
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, nargs="+", default=[6, 60, 600])
@@ -71,10 +67,10 @@ def main():
             words = ["index", folder / "long.mp4", "--library", folder / "library"]
             words += ["--configfile", folder / "settings.yaml"]
             words += ["--only", args.only] if args.only else []
-            cpu, wall = children_cpu(), time.perf_counter()
+            cpu, wall = busy_seconds(), time.perf_counter()
             with (folder / "log").open("w+") as log:
                 jobs = watch([sys.executable, "-m", "shotdex", *words], log)
-            cpu, wall = children_cpu() - cpu, time.perf_counter() - wall
+            cpu, wall = busy_seconds() - cpu, time.perf_counter() - wall
         print(f"{minutes:g} minutes: {wall:.0f} s, {cpu / wall:.2f} of {usable_cores()} cores busy")
         for script, (megabytes, seconds) in jobs.items():
             print(f"  {script:20} {megabytes:5.0f} MB {seconds:7.1f} CPU s", flush=True)

@@ -5,34 +5,35 @@ small folder first, so that the models are downloaded and exported.
 """
 
 import json
-import resource
 import subprocess
 import sys
 import time
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from timing import busy_seconds
+
 from shotdex.library.recipes import PARTS, TEXT_PARTS
+from shotdex.library.store import size_of
 
 
 def main(folder, at_once):
-    parts, total = [*PARTS, *TEXT_PARTS], 0.0
+    parts, total, size = [*PARTS, *TEXT_PARTS], 0.0, 0
     with TemporaryDirectory() as library:
         for part in [",".join(parts)] if at_once else parts:
             command = ["index", folder, "--library", library, "--only", part, "--format", "json"]
-            wall, cpu = time.perf_counter(), children_cpu()
+            wall, cpu = time.perf_counter(), busy_seconds()
             [summary] = json.loads(
                 subprocess.check_output([sys.executable, "-m", "shotdex", *command])
             )
             total += (wall := time.perf_counter() - wall)
-            print(f"{part:14}{wall:7.1f} s {children_cpu() - cpu:7.1f} CPU s", flush=True)
+            hours, before, size = summary["duration"] / 3600, size, size_of(Path(library))
+            cpu = busy_seconds() - cpu
+            hourly = f"{cpu / 60 / hours:5.1f} CPU min {(size - before) / 1e6 / hours:5.1f} MB"
+            print(f"{part:14}{wall:7.1f} s {cpu:7.1f} CPU s; for an hour {hourly}", flush=True)
     print(
         f"{summary['duration']:.0f} s of footage, {summary['duration'] / total:.1f} times its speed"
     )
-
-
-def children_cpu():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 if __name__ == "__main__":

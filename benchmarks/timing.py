@@ -6,7 +6,15 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
+
 HERE = Path(__file__).parent
+
+
+def busy_seconds():
+    """CPU time of the whole machine, which must be otherwise idle."""
+    times = psutil.cpu_times()
+    return times.user + times.nice + times.system
 
 
 def process_seconds(*words, python=sys.executable, **options):

@@ -2,18 +2,31 @@
 
     python benchmarks/workflow_scale.py DATA WORK [--videos 100 1000 10000] [--only shots]
 
-The videos are MSR-VTT's clips, at three frames a second, repeated with an ending that makes each
-a different file. The bare computation is our own functions in a process pool, storing nothing.
+The videos are the first 12 frames, four seconds, of MSR-VTT's clips, repeated with an ending that
+makes each a different file. The bare computation is our own functions in a process pool, storing
+nothing.
 """
 
 import argparse
+import io
+import itertools
 import shutil
 import struct
 from pathlib import Path
 
+import av
 from timing import HERE, process_seconds, shotdex_seconds, workflow_seconds
 
 LAST_RULES = {"shots": "join_shots", "pictures": "build_search_index"}
+
+
+def beginning(path):
+    with av.open(path) as reader, av.open(clip := io.BytesIO(), "w", "mp4") as writer:
+        stream = writer.add_stream_from_template(reader.streams.video[0])
+        for packet in itertools.islice(reader.demux(video=0), 12):
+            packet.stream = stream
+            writer.mux(packet)
+    return clip.getvalue()
 
 
 def write_videos(clips, folder, numbers):
@@ -61,7 +74,7 @@ def main():
     parser.add_argument("--videos", type=int, nargs="+", default=[100, 1000, 10_000])
     parser.add_argument("--only", choices=LAST_RULES, default="shots")
     args = parser.parse_args()
-    clips = [path.read_bytes() for path in sorted(args.data.glob("msrvtt/*.mp4"))]
+    clips = [beginning(path) for path in sorted(args.data.glob("msrvtt/*.mp4"))]
     print("videos\tbare\tindex\tadded\tone more\trerun\trerun by Snakemake\tempty workflow")
     for count in args.videos:
         measure(clips, args.work.absolute(), count, args.only)
