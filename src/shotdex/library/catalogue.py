@@ -94,7 +94,8 @@ class Catalogue:
         """Path, state, video and reason; much quicker than `files`, which makes `Path`s."""
         query = """SELECT path, state, video, reason FROM files
                    WHERE state IN (SELECT value FROM json_each(?)) ORDER BY path"""
-        return [(os.fsdecode(raw), *rest) for raw, *rest in self._rows(query, json.dumps(states))]
+        rows = self._rows(query, json.dumps(states))
+        return [(os.fsdecode(raw), state, video, reason) for raw, state, video, reason in rows]
 
     def files_of(self, video: str) -> list[FileRecord]:
         """Every path of a video, those that are present first."""
