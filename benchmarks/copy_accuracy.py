@@ -117,8 +117,8 @@ def signature_finds(query, truth, work):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=lambda text: Path(text).absolute())
-    parser.add_argument("work", type=lambda text: Path(text).absolute())
+    parser.add_argument("data", type=lambda text: Path(text).resolve())
+    parser.add_argument("work", type=lambda text: Path(text).resolve())
     parser.add_argument("--split", choices=SOURCES, default="test")
     parser.add_argument("--bases", type=int, default=BASES, help="each gives nine queries")
     parser.add_argument("--peers", metavar="PYTHON")

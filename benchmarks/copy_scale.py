@@ -88,8 +88,8 @@ def querying(real, folder, queries):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=lambda text: Path(text).absolute())
-    parser.add_argument("work", type=lambda text: Path(text).absolute())
+    parser.add_argument("data", type=lambda text: Path(text).resolve())
+    parser.add_argument("work", type=lambda text: Path(text).resolve())
     parser.add_argument("--hours", type=int, nargs="+", default=[10, 100, 1000])
     parser.add_argument("--every", type=int, default=23, help="take every so manyth query")
     parser.add_argument("--rebuild", action="store_true")

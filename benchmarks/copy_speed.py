@@ -125,8 +125,8 @@ def growth(data, work):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=("index", "growth", "within"))
-    parser.add_argument("data", type=lambda text: Path(text).absolute())
-    parser.add_argument("work", type=lambda text: Path(text).absolute())
+    parser.add_argument("data", type=lambda text: Path(text).resolve())
+    parser.add_argument("work", type=lambda text: Path(text).resolve())
     parser.add_argument("--peers", metavar="PYTHON")
     args = parser.parse_args()
     if args.what == "index":
