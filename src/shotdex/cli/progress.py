@@ -8,7 +8,7 @@ from shotdex.library.artifacts import Artifact
 from shotdex.library.job import PROGRESS_PREFIX
 from shotdex.library.library import Library
 from shotdex.library.stages import SPEECH
-from shotdex.workflow.launch import job_log
+from shotdex.library.store import log_of
 
 _SECONDS_BETWEEN_LOGGED_LINES = 10
 # Rough costs, so that the estimate holds as one stage gives way to the next.
@@ -56,7 +56,7 @@ class IndexProgress:
             if not library.path(artifact, batch).exists()
         ]
         self._jobs = {
-            (library.path(artifact, batch), job_log(library, artifact, batch)): (
+            (library.path(artifact, batch), log_of(library.path(artifact, batch))): (
                 (lengths[batch] + 60) * _STAGE_WEIGHTS.get(artifact.stage.name, 1.0)
             )
             for artifact, batch in todo
@@ -67,7 +67,8 @@ class IndexProgress:
                 heard += (
                     seconds := sum(end - start for *_, (start, end) in shard.settings["units"])
                 )
-                self._jobs[library.path(shard), job_log(library, shard)] = seconds * _SPEECH_WEIGHT
+                output = library.path(shard)
+                self._jobs[output, log_of(output)] = seconds * _SPEECH_WEIGHT
         for _, log in self._jobs:
             log.unlink(missing_ok=True)  # left by an interrupted run
         self._work, self._finished = sum(self._jobs.values()), 0.0

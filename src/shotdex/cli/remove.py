@@ -2,7 +2,6 @@
 
 import argparse
 import os
-from pathlib import Path
 
 from shotdex.cli.clean import erase_dead, freed_in_words
 from shotdex.cli.options import add_library_option
@@ -12,6 +11,7 @@ from shotdex.library.library import Library
 from shotdex.library.removal import drop_roots, mark_removed, records_within
 from shotdex.library.store import size_of
 from shotdex.library.update import lock, tidy
+from shotdex.library.walk import as_catalogued
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> None:
     if not (args.paths or args.missing) or "" in args.paths:
         raise UserError("name the files or folders to remove, or pass --missing")
     library = Library(args.library)
-    paths = {Path(os.path.normpath(Path(path).expanduser().absolute())) for path in args.paths}
+    paths = set(map(as_catalogued, args.paths))
     with lock(library):
         catalogue, size = library.catalogue, size_of(library.folder)
         records = records_within(catalogue, paths) if paths else catalogue.files()

@@ -13,11 +13,16 @@ from shotdex.media.formats import has_media_name
 _HOUSEKEEPING = frozenset({"$RECYCLE.BIN", "System Volume Information", "@eaDir", "#recycle"})
 
 
+def as_catalogued(path: str | Path) -> Path:
+    """Absolute and without `..`, but with its links unresolved."""
+    return Path(os.path.normpath(Path(path).expanduser().absolute()))
+
+
 def absolute_roots(paths: Iterable[str | Path], known: Iterable[Path] = ()) -> list[Path]:
     """A known root may be away, on an unplugged drive; a new one that is not there is a typo."""
     roots = list(known)
     for path in paths:
-        root = Path(os.path.normpath(Path(path).expanduser().absolute()))
+        root = as_catalogued(path)
         if root not in roots and not root.exists():
             raise UserError(f"{path}: no such file or folder")
         roots.append(root)

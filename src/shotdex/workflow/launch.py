@@ -42,11 +42,6 @@ def find_profile(name: str) -> str:
     raise UserError(f"there is no profile {name!r}: name slurm, or a folder with a config.yaml")
 
 
-def job_log(library: Library, artifact: Artifact, batch: str = "") -> Path:
-    key = library.path(artifact, batch).name.removesuffix(artifact.stage.suffix)
-    return library.store / "logs" / artifact.folder / f"{key}.log"
-
-
 def build(
     library: Library,
     artifacts: Sequence[Artifact],
