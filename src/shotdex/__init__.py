@@ -1,6 +1,10 @@
 """Turn a folder of videos into a library you can search."""
 
 import os
+import sys
+
+if sys.platform == "win32":  # jobs are watched through named pipes and POSIX signals
+    sys.exit("shotdex: Windows is supported only through WSL: run `wsl --install`")
 
 # Nothing leaves the machine. These are read on import, so they are set before any other module.
 os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"

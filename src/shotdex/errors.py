@@ -17,3 +17,15 @@ class DamageError(UserError):
 
     def __reduce__(self) -> tuple[type, tuple]:
         return UserError, self.args  # for the way back from a worker process
+
+
+class MissingPackageError(UserError):
+    """A feature needs a package that this Python goes without."""
+
+
+def require_package(package: str, needed_for: str) -> None:
+    from importlib.util import find_spec
+
+    if find_spec(package) is None:
+        advice = "which is installed only under Python 3.11 to 3.13"
+        raise MissingPackageError(f"{needed_for} needs the package {package}, {advice}")

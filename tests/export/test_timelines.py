@@ -1,4 +1,5 @@
 import csv
+import re
 from fractions import Fraction
 from xml.etree import ElementTree
 
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from media_makers import photo_path
 from numbered_footage import FILM, NTSC, at, tone, write_numbered
 
-from shotdex.export.clock import clock_at, read_clock
+from shotdex.export.clock import Clock, clock_at, read_clock
 from shotdex.media.decode import frames as decoded
 from shotdex.media.probe import probe
 
@@ -86,6 +87,18 @@ def test_opentimelineio_reads_the_fcpxml(export, files):
 def test_rounded_rates_and_times_do_not_drift(frame, rates):
     claimed, true = rates
     assert clock_at(claimed).count(at(frame, Fraction(true))) == frame
+
+
+@given(
+    st.integers(0, 2_000_000),
+    st.sampled_from([(FILM, False), (25, False), (NTSC, False), (NTSC, True), (2 * NTSC, True)]),
+)
+def test_time_codes_are_those_of_opentime(count, counting):
+    rate, drops = counting
+    clock = Clock(Fraction(rate), drop_frame=drops)
+    code = otio.opentime.to_timecode(otio.opentime.RationalTime(count, float(rate)), rate, drops)
+    assert clock.time_code(count) == code
+    assert clock.count_at(*map(int, re.split("[:;]", code))) == count
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from shotdex.errors import UserError
+from shotdex.errors import MissingPackageError, UserError
 from shotdex.experiments.collection import Collection
 from shotdex.experiments.sweeps import ExpandedRun
 from shotdex.experiments.task import load_task
@@ -36,6 +36,10 @@ def plan_runs(
                     fitting += list(_plan_run(collection, run))
             except NotApplicable as obstacle:
                 obstacles.append(f"{collection.name}: {obstacle}")
+            except MissingPackageError as error:
+                if asked_for:
+                    raise UserError(f"run {run.name}: {error}") from None
+                print(f"run {run.name} is left out: {error}", file=sys.stderr)
         if obstacles and (wanted or (asked_for and not fitting)):
             raise UserError(f"run {run.name} does not fit collection {'; '.join(obstacles)}")
         planned += fitting

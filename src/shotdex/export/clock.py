@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
-
-from opentimelineio import opentime
+from typing import SupportsFloat
 
 from shotdex.media.container import Timeline, open_container, picture_stream
 
@@ -15,7 +14,7 @@ _RATES = sorted(
 )
 # Wide enough for 23.98, and for a rate measured from stamps in milliseconds.
 _RATE_TOLERANCE = 0.002
-_TIME_CODE = re.compile(r"(\d\d:\d\d:\d\d)([:;.])(\d\d)")
+_TIME_CODE = re.compile(r"(\d\d):(\d\d):(\d\d)[:;.](\d\d)")
 
 
 @dataclass(frozen=True)
@@ -36,13 +35,29 @@ class Clock:
         return self.first + max(0, round((seconds - self.delay) * self.rate))
 
     def time_code(self, count: int) -> str:
-        rate = float(self.rate)
-        return opentime.to_timecode(opentime.RationalTime(count, rate), rate, self.drop_frame)
+        """SMPTE's label for a frame. It starts again after 24 hours."""
+        base, dropped = round(self.rate), self._dropped_labels
+        tens, rest = divmod(count, 600 * base - 9 * dropped)
+        count += dropped * (9 * tens + max(rest - dropped, 0) // (60 * base - dropped))
+        seconds, frames = divmod(count, base)
+        clock = f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+        return f"{clock}{':;'[self.drop_frame]}{frames:02}"
+
+    def count_at(self, hours: int, minutes: int, seconds: int, frames: int) -> int:
+        """The inverse of `time_code`."""
+        minutes += 60 * hours
+        labels = (60 * minutes + seconds) * round(self.rate) + frames
+        return labels - self._dropped_labels * (minutes - minutes // 10)
+
+    @property
+    def _dropped_labels(self) -> int:
+        """At the start of nine minutes in ten."""
+        return round(self.rate) // 15 if self.drop_frame else 0
 
 
-def clock_at(*rates: float | Fraction | None, drop_frame: bool = False) -> Clock:
+def clock_at(*rates: SupportsFloat | None, drop_frame: bool = False) -> Clock:
     """For the first of `rates` that is a standard one, or else the first."""
-    known = [Fraction(rate).limit_denominator(1001) for rate in rates if rate] or [Fraction(25)]
+    known = [Fraction(float(r)).limit_denominator(1001) for r in rates if r] or [Fraction(25)]
     for rate in known:
         nearest = min(_RATES, key=lambda standard: abs(standard - rate))
         if abs(nearest / rate - 1) < _RATE_TOLERANCE:
@@ -66,9 +81,8 @@ def read_clock(path: Path, drop_frame: bool = False) -> Clock:
     clock = replace(clock, delay=max(delay, 0.0), reel=tags.get("reel_name", "").strip())
     if not (code := _TIME_CODE.fullmatch(tags.get("timecode", "").strip())):
         return clock
-    drops = code[2] != ":" and clock.rate in _DROP_FRAME_RATES
-    try:
-        first = opentime.from_timecode(f"{code[1]}{':;'[drops]}{code[3]}", float(clock.rate))
-    except ValueError:  # it counts at another rate than the pictures
+    hours, minutes, seconds, frames = map(int, code.groups())
+    if frames >= round(clock.rate):  # it counts at another rate than the pictures
         return clock
-    return replace(clock, first=round(first.value), drop_frame=drops)
+    clock = replace(clock, drop_frame=code[0][-3] != ":" and clock.rate in _DROP_FRAME_RATES)
+    return replace(clock, first=clock.count_at(hours, minutes, seconds, frames))

@@ -107,6 +107,12 @@ def leading_source(cuts: Sequence[Cut]) -> Source:
     return sources[0]
 
 
+def is_uniform(cuts: Sequence[Cut]) -> bool:
+    """Whether all the videos count frames alike, as an EDL assumes."""
+    clocks = [cut.source.clock for cut in cuts if cut.source.info.kind == "video"]
+    return len({(clock.rate, clock.drop_frame) for clock in clocks}) <= 1
+
+
 def placed(cuts: Sequence[Cut], rate: Fraction) -> Iterator[tuple[Cut, int, int]]:
     """Each cut with its offset and length, in frames, on a timeline of this rate."""
     offset = 0

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NamedTuple
 
-from shotdex.errors import UserError
+from shotdex.errors import UserError, require_package
 from shotdex.export.rows import Hit
 from shotdex.library.library import Library
 from shotdex.storage import atomic
@@ -57,6 +57,8 @@ def export(
 
     if not hits:
         raise UserError("there are no hits to export")
+    if FORMATS[name].writer.startswith("timelines:"):
+        require_package("opentimelineio", f"exporting as {name.upper()}")
     cuts = cuts_of(hits, library, pad, drop_frame)
     if output.exists() and any(output.samefile(c.source.path) for c in cuts if not c.source.stored):
         raise UserError(f"{output} is one of the videos being exported; choose another name")
@@ -79,7 +81,7 @@ def export(
 
 
 def _notes(cuts: "Sequence[Cut]", name: str) -> list[str]:
-    from shotdex.export.timelines import is_uniform
+    from shotdex.export.cuts import is_uniform
 
     notes, paths = [], {cut.source.path for cut in cuts}
     if missing := sorted({cut.source.path for cut in cuts if cut.source.stored}):

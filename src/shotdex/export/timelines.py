@@ -10,7 +10,7 @@ import opentimelineio as otio
 from opentimelineio.opentime import RationalTime, TimeRange
 
 from shotdex.export.clock import Clock
-from shotdex.export.cuts import Cut, leading_source, one_line, placed
+from shotdex.export.cuts import Cut, is_uniform, leading_source, one_line, placed
 
 _VIDEO_CHANNEL = re.compile(r"^(\d{3,}  \S+ +)V    ", re.MULTILINE)
 _LONGEST_REEL = 32
@@ -51,12 +51,6 @@ def write_edl(cuts: Sequence[Cut], path: Path, title: str) -> None:
     events = _VIDEO_CHANNEL.sub(lambda event: f"{event[1]}{next(channels):5}", events)
     mode = "DROP FRAME" if drops else "NON-DROP FRAME"
     path.write_text(f"TITLE: {title}\nFCM: {mode}\n\n{events}", "utf-8")
-
-
-def is_uniform(cuts: Sequence[Cut]) -> bool:
-    """Whether all the videos count frames alike, as an EDL assumes."""
-    clocks = [cut.source.clock for cut in cuts if cut.source.info.kind == "video"]
-    return len({(clock.rate, clock.drop_frame) for clock in clocks}) <= 1
 
 
 def _same_time_code(cut: Cut, rate: int) -> int:

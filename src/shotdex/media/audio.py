@@ -6,6 +6,7 @@ from pathlib import Path
 import av
 import numpy as np
 from av.audio.stream import AudioStream
+from av.filter import Graph
 
 from shotdex.errors import MediaError
 from shotdex.media.container import Timeline, open_container
@@ -81,7 +82,7 @@ def read_channels(
 
 def filter_sound(samples: np.ndarray, rate: int, *filters: tuple[str, str]) -> np.ndarray:
     """Pass mono samples through a chain of FFmpeg's filters, each a name and its options."""
-    graph = av.filter.Graph()
+    graph = Graph()
     graph.threads = 1
     graph.link_nodes(
         graph.add_abuffer(sample_rate=rate, format="flt", layout="mono"),
@@ -94,7 +95,7 @@ def filter_sound(samples: np.ndarray, rate: int, *filters: tuple[str, str]) -> n
     filtered: list[av.AudioFrame] = []
     while True:
         try:
-            filtered.append(graph.pull())  # type: ignore[arg-type]
+            filtered.append(graph.pull())
         except av.EOFError:
             return _joined(filtered)
 

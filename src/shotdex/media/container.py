@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -16,6 +17,8 @@ from shotdex.media.limits import MAX_VIDEO_PIXELS
 
 # FFmpeg's own bound for telling a restarted clock from a pause in the stream.
 _CLOCK_JUMP_SECONDS = 10.0
+# Tags need not be UTF-8. PyAV 19 lets that pass; 18, the last for Python 3.11, has to be told.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "surrogateescape"} if av.__version__ < "19" else {}
 
 
 def open_container(path: Path) -> InputContainer:
@@ -26,7 +29,7 @@ def open_container(path: Path) -> InputContainer:
     }
     try:
         # The prefix keeps a colon in a name from being read as a protocol.
-        return av.open(f"file:{path}", options=options, metadata_errors="replace")
+        return av.open(f"file:{path}", options=options, **_ANY_TAGS)
     except OSError as error:
         raise MediaError(f"cannot be read: {error.strerror}") from error
     except av.FFmpegError as error:

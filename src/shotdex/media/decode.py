@@ -170,11 +170,11 @@ def _configure(stream: VideoStream, threads: int, rough: bool) -> None:
     decoder = stream.codec_context
     decoder.thread_count = threads
     decoder.thread_type = "AUTO"
-    options = {"max_pixels": str(MAX_VIDEO_PIXELS)}  # the size may change mid-stream
+    decoder.options = {"max_pixels": str(MAX_VIDEO_PIXELS)}  # the size may change mid-stream
     if rough:
-        options["export_side_data"] = "film_grain"  # in place of drawing it
-        options |= {"skip_loop_filter": "all"} if decoder.name in ("h264", "hevc") else {}
-    decoder.options = options
+        decoder.options["export_side_data"] = "film_grain"  # in place of drawing it
+        if decoder.name in ("h264", "hevc"):
+            decoder.options["skip_loop_filter"] = "all"
 
 
 def _skimmed(

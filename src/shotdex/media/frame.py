@@ -129,4 +129,4 @@ def _eight_bits(plane: np.ndarray) -> np.ndarray:
 
 def _view(plane: VideoPlane, dtype: type[np.unsignedinteger]) -> np.ndarray:
     strides = (plane.line_size, np.dtype(dtype).itemsize)
-    return np.ndarray((plane.height, plane.width), dtype, plane, 0, strides)  # type: ignore[arg-type]
+    return np.ndarray((plane.height, plane.width), dtype, plane, 0, strides)

@@ -59,7 +59,8 @@ def _ends(container: InputContainer) -> dict[str, float]:
     for packet in read_packets(container, *container.streams):
         if packet.pts is not None and packet.time_base:
             end = float((packet.pts + (packet.duration or 0)) * packet.time_base) - origin
-            ends[packet.stream.type] = max(ends[packet.stream.type], end)
+            kind = container.streams[packet.stream_index].type
+            ends[kind] = max(ends[kind], end)
     return ends
 
 

@@ -32,11 +32,11 @@ def embedded_subtitles(path: Path) -> dict[str, list[Cue]]:
         sizes: Counter[int] = Counter()
         for packet in read_packets(container, *streams) if streams else ():
             if packet.pts is not None:
-                sizes[packet.stream.index] += packet.size
-                SUBTITLES.check(sizes[packet.stream.index], f"a track of {path}")
+                sizes[packet.stream_index] += packet.size
+                SUBTITLES.check(sizes[packet.stream_index], f"a track of {path}")
                 start = max(float(packet.pts * packet.time_base) - origin, 0.0)
                 end = start + float((packet.duration or 0) * packet.time_base)
-                events[packet.stream.index] += [(start, end, text) for text in _texts(packet)]
+                events[packet.stream_index] += [(start, end, text) for text in _texts(packet)]
         tracks: dict[str, list[Cue]] = {}
         for stream in streams:
             name = stream.language or "und"

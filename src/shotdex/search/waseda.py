@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from shotdex.errors import UserError
+from shotdex.errors import UserError, require_package
 from shotdex.features.model_source import ModelSource
 from shotdex.library import recipes
 from shotdex.library.artifacts import Artifact
@@ -48,6 +48,7 @@ class Parameters(RunSettings, ConceptSettings):
 
 
 def plan(run: Run[Parameters]) -> Artifact:
+    require_package("gensim", "choosing concepts by word vectors")
     settings = run.parameters
     bank = plan_bank(run, settings.bank, settings.cnn)
     if settings.word_vectors:
