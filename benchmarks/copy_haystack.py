@@ -15,9 +15,9 @@ import numpy as np
 
 from shotdex.copies.fingerprints import SCHEMA, read_fingerprints
 from shotdex.copies.landmarks import STEP_BITS, STEP_MASK, STEPS_PER_SECOND
-from shotdex.library.catalogue import FileRecord, Piece
 from shotdex.library.database import creating, reading
 from shotdex.library.library import Library
+from shotdex.library.records import FileRecord, Piece
 from shotdex.library.stages import COPIES
 from shotdex.media.info import MediaInfo
 from shotdex.shots.samples import PER_SECOND
@@ -142,7 +142,7 @@ def add_videos(library, index, imitator, count):
     catalogue, stored = library.catalogue, index.inputs["fingerprints"]
     known = len(catalogue.infos())
     names, chance = [_name(known + n) for n in range(count)], np.random.default_rng(known)
-    with catalogue.database:
+    with catalogue.transaction():
         for first in range(0, count, VIDEOS_A_BATCH):
             videos = names[first : first + VIDEOS_A_BATCH]
             for video in videos:

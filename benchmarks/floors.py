@@ -86,8 +86,8 @@ def _encoder():
 
 
 def _keyframes(path):
-    from shotdex.library.catalogue import Piece
     from shotdex.library.identity import content_id
+    from shotdex.library.records import Piece
     from shotdex.media.probe import probe
     from shotdex.shots.decoding import decode_piece
     from shotdex.shots.tasks import KeyframeSettings, Task

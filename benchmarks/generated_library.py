@@ -24,10 +24,10 @@ from shotdex.features.sentences import SentenceEncoder
 from shotdex.inputs.transcripts import Cue, write_subtitles
 from shotdex.library import decoded, recipes, stages
 from shotdex.library.batches import cut_into_pieces, group_into_batches, work
-from shotdex.library.catalogue import FileRecord
 from shotdex.library.database import creating
 from shotdex.library.identity import content_id
 from shotdex.library.library import Library
+from shotdex.library.records import FileRecord
 from shotdex.library.settings import LibrarySettings
 from shotdex.library.walk import signature
 from shotdex.media.info import MediaInfo
@@ -133,7 +133,7 @@ def index(library, *paths):
 def _catalogue(library, root, counts, words, chance):
     """Write the files and catalogue them. Returns each video's cues."""
     catalogue, pieces, works, cues = library.catalogue, [], [], {}
-    with catalogue.database:
+    with catalogue.transaction():
         catalogue.set_roots([root])
         for number, count in enumerate(counts.tolist()):
             path = root / f"reel{number // 500:03}" / f"video{number:06}.mp4"

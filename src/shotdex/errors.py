@@ -1,12 +1,31 @@
 """Errors that are the user's to mend."""
 
+from shotdex.terminal import printable
+
+# Ends every stored problem that is no fault of the file's.
+WILL_RETRY = "; the next run tries again"
+
 
 class UserError(Exception):
     """A mistake in the input or settings. Its message is one line that names the cause."""
 
+    def __str__(self) -> str:
+        return printable(super().__str__())
+
 
 class MediaError(UserError):
     """A file that cannot be read as media."""
+
+
+class TransientError(MediaError):
+    """A file could not be read for a cause in shotdex, its libraries or the machine."""
+
+    def __str__(self) -> str:
+        return super().__str__() + WILL_RETRY
+
+
+def unreadable(error: OSError) -> TransientError:
+    return TransientError(f"cannot be read: {error.strerror or error}")
 
 
 class DamageError(UserError):

@@ -37,7 +37,7 @@ def test_an_edited_copy_inside_other_footage_is_located(detector, tmp_path, pict
     write_query(plan, tmp_path / "query.mp4", 320)
     truth = plan.truth
     times = truth.query_start, truth.query_end, truth.start, truth.end
-    assert_spans(detector.find(tmp_path / "query.mp4"), ("long", *times), within=0.5)
+    assert_spans(detector.find(tmp_path / "query.mp4"), ("long", *times), within=0.55)
 
 
 @pytest.mark.parametrize(

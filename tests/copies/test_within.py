@@ -27,7 +27,7 @@ def test_files_are_read_only_in_doubt_and_no_video_takes_two_turns(tmp_path, mon
     (videos := tmp_path / "videos").mkdir()
     original, sound = film("astronaut", 8), tune(8, 0)
     write_video(videos / "original.mp4", original, FPS, sound)
-    write_video(videos / "excerpt.mp4", cut(original, 2, 6), FPS, cut(sound, 2, 6, SOUND_RATE))
+    write_video(videos / "excerpt.mp4", cut(original, 2, 8), FPS, cut(sound, 2, 8, SOUND_RATE))
     index(videos)
     first = within()
     assert first["excerpt", "original"].evidence == "picture+sound"

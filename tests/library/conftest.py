@@ -3,6 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 from media_makers import write_shots
+from shelves import Shelves
 
 SPOKEN = {"coffee": "The espresso is poured at dawn.", "rocket": "Zanzibar calls the countdown."}
 
@@ -33,3 +34,8 @@ def copied(indexed, tmp_path, shotdex):
         return run(*words, "--format", "json").rows
 
     return SimpleNamespace(**vars(indexed) | {"library": library, "run": run, "rows": rows})
+
+
+@pytest.fixture
+def shelves(tmp_path):
+    return Shelves(tmp_path)

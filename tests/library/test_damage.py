@@ -83,17 +83,9 @@ def test_vectors_do_not_outlive_the_record_of_their_model(copied, harm):
     assert {"decoded", "fingerprints"} <= left and not left & {"model", "pictures", "search"}
 
 
-def test_an_emptied_catalogue_is_not_taken_for_an_empty_library(copied):
-    os.truncate(copied.library / "catalogue.sqlite", 0)
-    before = stored_files(copied.library)
-    for command in ("clean", "index", "status"):
-        assert "catalogue.sqlite cannot be read" in copied.run(command, check=False).err
-    assert stored_files(copied.library) == before
-
-
 def test_a_library_from_a_newer_version_is_refused_untouched(copied):
     with closing(sqlite3.connect(copied.library / "catalogue.sqlite")) as catalogue:
-        catalogue.execute("PRAGMA user_version = 2")
+        catalogue.execute("PRAGMA user_version = 99")
 
     def everything():
         return {path: path.stat().st_mtime_ns for path in copied.library.rglob("*")}

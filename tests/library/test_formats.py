@@ -2,13 +2,18 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+from shelves import Shelves, write_subtitles
 
 from shotdex.library.catalogue import FORMAT_VERSION
 from shotdex.library.library import Library
 from shotdex.library.marks import Marks
+from shotdex.library.seals import seal
+from shotdex.library.walk import signature
 
 KEPT = Path(__file__).parent / "formats"
 
@@ -19,6 +24,12 @@ def gist(rows):
         (row.get("query", ""), row["video"], round(row["start"]), row.get("text", ""))
         for row in rows
     )
+
+
+def costly_outputs(library):
+    stages = ("decoded", "pictures", "fingerprints", "written", "speech", "screen-text", "meanings")
+    paths = (path for stage in stages for path in library.glob(f"artifacts/{stage}/*/[!.]*"))
+    return {path: path.stat().st_ino for path in paths}
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
@@ -38,13 +49,57 @@ def test_a_released_library_opens_whole(shotdex, tmp_path, version):
     assert [(mark.name, mark.verdict) for mark in marks.judgments()] == [("circles", "positive")]
     assert len(marks.not_copies()) == 1
 
-    def stored():
-        return {path: path.stat().st_ino for path in library.glob("artifacts/decoded/*/[!.]*")}
-
-    before = stored()
+    before = costly_outputs(library)
+    for command in (["index"], ["clean"]):
+        shotdex(*command, "--library", library)
+        assert all(gist(ask(*question)) == gist(rows) for question, rows in answers)
     [summary] = ask("index", videos, "--verify")
     assert (summary["indexed"], summary["new"], summary["missing"]) == (3, 0, 0)
-    assert stored() == before
+    assert costly_outputs(library) == before
     for question, rows in answers:
         moved = json.loads(json.dumps(rows).replace(made_in, str(videos)))
         assert gist(ask(*question)) == gist(moved), question
+
+
+def change(path, *statements):
+    with closing(sqlite3.connect(path)) as database, database:
+        for statement in statements:
+            database.execute(*statement)
+
+
+def test_what_format_1_blamed_on_files_is_read_again(shotdex, tmp_path):
+    shutil.unpack_archive(KEPT / "1.zip", tmp_path)
+    library, fault = tmp_path / "library", "the decoder failed: TypeError('metadata_errors')"
+    skipped = Path(shutil.copy(tmp_path / "videos" / "sign.mp4", tmp_path / "videos" / "copy.mp4"))
+    row = (bytes(skipped), signature(skipped.stat()), fault)
+    insert = "INSERT INTO files VALUES (?, 'skipped', ?, '1', NULL, NULL, ?)"
+    change(library / "catalogue.sqlite", (insert, row))
+    for stage, *statements in [
+        (
+            "decoded",
+            ("UPDATE pieces SET reached = NULL, problem = ?", [fault]),
+            ("DELETE FROM keyframes",),
+        ),
+        ("written", ("UPDATE units SET problem = ?", [fault]), ("DELETE FROM passages",)),
+    ]:
+        [path] = library.glob(f"artifacts/{stage}/*/[!.]*.sqlite")
+        change(path, *statements)
+        seal(path)
+    for stage in ("shots", "search", "passages", "text"):
+        shutil.rmtree(library / "artifacts" / stage)
+
+    shelves = Shelves(tmp_path)
+    assert "4 indexed" in shelves.index("videos").out
+    assert len(shelves.rows("shots")) == 8 and "A quiet harbour." in shelves.words()
+
+
+def test_format_1_keeps_its_subtitles_beside_those_of_a_new_copy(tmp_path):
+    shutil.unpack_archive(KEPT / "1.zip", tmp_path)
+    (tmp_path / "work").mkdir()
+    shutil.copy(tmp_path / "videos" / "shapes.mp4", tmp_path / "work")
+    write_subtitles(tmp_path / "work" / "shapes.srt", "A draft.")
+    shelves = Shelves(tmp_path)
+    shelves.index("work")
+    assert {"A draft.", "A quiet harbour."} <= {row["text"] for row in shelves.rows("transcript")}
+    shelves.run("remove", "work")
+    assert shelves.traces("A draft.", "A quiet harbour.") == {"A quiet harbour."}

@@ -1,12 +1,10 @@
 """After each of these, the same command ends as an unbroken run does."""
 
 import os
-import random
 import shutil
 import signal
 import subprocess
 import sys
-import time
 from types import SimpleNamespace
 
 import pytest
@@ -17,6 +15,7 @@ from shotdex.library import recipes
 from shotdex.library.library import Library
 from shotdex.library.seals import output_of
 from shotdex.library.settings import LibrarySettings
+from shotdex.library.status import incomplete_videos
 from shotdex.library.update import add_and_scan
 from shotdex.storage import is_scratch
 from shotdex.workflow.launch import build
@@ -37,9 +36,7 @@ def unbroken(tmp_path_factory, shotdex):
         names = [PHOTOS[number], PHOTOS[number - 3]]
         pictures = [picture for name in names for picture in pan(name, 15, (160, 120))]
         write_video(top / "footage" / f"{number}.mkv", pictures, times=[7.0 * n for n in range(30)])
-    started = time.monotonic()
     subprocess.run(index_command(top / "footage", top / "library"), check=True)
-    seconds = time.monotonic() - started
     assert len(Library(top / "library").batches) >= 3
 
     def answers(library):
@@ -48,7 +45,10 @@ def unbroken(tmp_path_factory, shotdex):
         ]
 
     return SimpleNamespace(
-        footage=top / "footage", seconds=seconds, answers=answers, right=answers(top / "library")
+        footage=top / "footage",
+        library=top / "library",
+        answers=answers,
+        right=answers(top / "library"),
     )
 
 
@@ -58,42 +58,56 @@ def finished(library):
     return {output: output.stat().st_ino for output in outputs if output and output.exists()}
 
 
-def interrupt(command, how, after, cwd=None):
-    """Returns what it printed, or None if it ended first."""
-    with subprocess.Popen(
-        command, cwd=cwd, stderr=subprocess.PIPE, text=True, start_new_session=True
-    ) as process:
-        deadline = time.monotonic() + 120
-        while process.poll() is None and not after():
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
-        if process.poll() is not None:
-            assert process.returncode == 0, process.stderr.read()
-            return None
-        how(process.pid)
-        return process.communicate(timeout=60)[1]
+# Every Python of the run loads this. It strikes once, just before a file takes a name that fits.
+STRIKE = """
+import fnmatch, os, signal, sys, time
+
+def strike(event, arguments):
+    if event == "os.rename" and fnmatch.fnmatch(str(arguments[1]), os.environ["STRIKE_AT"]):
+        with open(os.environ["STRIKE_COUNT"], "a") as count:
+            count.write(".")
+            if count.tell() != int(os.environ["STRIKE_TURN"]):
+                return
+        target, how = os.getsid(0), os.environ["STRIKE_HOW"]
+        os.kill(target if how == "alone" else -target, signal.SIGINT if how == "ctrl-c" else 9)
+        time.sleep(60)
+
+sys.addaudithook(strike)
+"""
 
 
-def kill_it_alone(pid):
-    os.kill(pid, signal.SIGKILL)
+def interrupt(command, folder, how, at, turn=1):
+    """Returns what it printed. It fails if the command ends before that point."""
+    (folder / "sitecustomize.py").write_text(STRIKE)
+    (count := folder / "count").write_text("")
+    strike = {"AT": at, "TURN": turn, "HOW": how, "COUNT": count}
+    env = os.environ | {f"STRIKE_{k}": str(v) for k, v in strike.items()}
+    done = subprocess.run(
+        command,
+        cwd=folder,
+        env=env | {"PYTHONPATH": os.pathsep.join([str(folder), *sys.path])},
+        capture_output=True,
+        text=True,
+        start_new_session=True,
+        timeout=50,
+    )
+    assert done.returncode == (130 if how == "ctrl-c" else -signal.SIGKILL), done.stderr
+    return done.stderr
 
 
-def kill_its_group(pid):
-    os.killpg(pid, signal.SIGKILL)
-
-
-def press_ctrl_c(pid):
-    os.killpg(pid, signal.SIGINT)
-
-
-def test_kills_and_ctrl_c_at_random_moments_cost_only_the_batches_in_flight(unbroken, tmp_path):
-    library, rng = tmp_path / "library", random.Random(int(os.environ.get("SHOTDEX_SEED", 0)))
+def test_kills_and_ctrl_c_cost_only_the_batches_in_flight(unbroken, tmp_path):
+    library = tmp_path / "library"
     command, done = index_command(unbroken.footage, library), {}
-    for how in (kill_it_alone, press_ctrl_c, kill_its_group, kill_it_alone):
-        moment = time.monotonic() + rng.uniform(0.15, 0.75) * unbroken.seconds
-        said = interrupt(command, how, lambda moment=moment: time.monotonic() > moment)
-        assert "damaged" not in (said or "")
+    for how, at, turn, outputs in [
+        ("group", "*/library/catalogue.sqlite", 1, 0),
+        ("alone", "*/.backup/catalogue.sqlite", 3, 0),
+        ("alone", "*/decoded/*.sqlite", 2, 1),
+        ("ctrl-c", "*/decoded/*.sqlite", 2, 2),
+        ("group", "*/shots/*.sqlite", 1, len(Library(unbroken.library).batches)),
+    ]:
+        assert "damaged" not in interrupt(command, tmp_path, how, at, turn)
         assert done.items() <= (done := finished(library)).items()
+        assert len(done) == outputs
     subprocess.run(command, check=True)
     assert done.items() <= finished(library).items()
     assert unbroken.answers(library) == unbroken.right
@@ -105,15 +119,25 @@ def test_snakemake_itself_goes_on_after_a_kill(unbroken, tmp_path):
     words = ["-s", ROOT / "Snakefile", "--cores", 1, "all", "--until", "join_shots"]
     words += ["--config", f"videos={unbroken.footage}"]
     command = [sys.executable, "-m", "snakemake", *map(str, words)]
-
-    def second_job_began():
-        return len(list(library.glob("artifacts/logs/decoded/*/*.log"))) > 1
-
-    assert interrupt(command, kill_its_group, second_job_began, tmp_path)
+    interrupt(command, tmp_path, "group", "*/decoded/*.sqlite", 2)
     assert (done := finished(library))
     subprocess.run(command, cwd=tmp_path, check=True)
     assert done.items() <= finished(library).items()
     assert unbroken.answers(library) == unbroken.right
+
+
+def test_queries_are_answered_after_a_killed_removal(copied, tmp_path):
+    words = ["remove", copied.footage / "rocket.mp4", "--library", copied.library]
+    command = [sys.executable, "-m", "shotdex", *map(str, words)]
+    for at in ("*/written/*/output.sqlite", "*/passages/*.sqlite"):
+        interrupt(command, tmp_path, "group", at)
+        assert [row["text"] for row in copied.rows("search", '"espresso"')] == [
+            "The espresso is poured at dawn."
+        ]
+        assert copied.rows("search", '"Zanzibar"') == []
+    copied.run("index", *copied.only)
+    stored = (path.read_bytes().lower() for path in copied.library.rglob("*") if path.is_file())
+    assert not any(b"zanzibar" in data for data in stored)
 
 
 def test_a_full_disk_is_named_and_loses_nothing(unbroken, tmp_path):
@@ -152,13 +176,12 @@ def test_files_changed_removed_or_unplugged_mid_run(shotdex, tmp_path):
     build(library, [shots], {"runs": None}, 1, lambda: None)
     folder.rename(tmp_path / "unplugged")
     build(library, [copies], {"runs": None}, 1, lambda: None)
-    [without_sound] = library.store.glob("fingerprints/*/[!.]*.sqlite")
-    made = without_sound.stat().st_mtime_ns
 
+    assert len(incomplete_videos(library)) == 2
     (tmp_path / "unplugged").rename(folder)
     away.rename(folder / "rocket.mp4")
     shotdex("index", "--library", library.folder, "--only", "shots,fingerprints")
-    assert without_sound.stat().st_mtime_ns > made
+    assert not incomplete_videos(Library(library.folder))
     found = shotdex("shots", "--library", library.folder, "--format", "json").rows
     counts = {
         path.stem: sum(row["video"] == str(path) for row in found) for path in folder.iterdir()

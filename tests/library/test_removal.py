@@ -13,7 +13,7 @@ from shotdex.library.decoded import keyframe_jpeg
 from shotdex.library.job import Job
 from shotdex.library.library import Library
 from shotdex.library.marks import Marks
-from shotdex.library.removal import drop_roots, mark_removed, records_within
+from shotdex.library.removal import drop_roots, remove_files
 from shotdex.library.settings import LibrarySettings
 from shotdex.library.shot_table import build_shot_table, read_keyframes
 from shotdex.library.stages import SHOTS
@@ -103,7 +103,7 @@ def photos(tmp_path):
         return {record.path.name for record in library.catalogue.files() if record.video}
 
     def remove(*paths):
-        mark_removed(library.catalogue, records_within(library.catalogue, paths))
+        remove_files(library.catalogue, paths)
         drop_roots(library.catalogue, paths)
 
     index(folder.parent)

@@ -11,7 +11,7 @@ from media_makers import pan, write_video
 from PIL import Image
 
 from shotdex.errors import MediaError
-from shotdex.library.catalogue import Piece
+from shotdex.library.records import Piece
 from shotdex.media import encode
 from shotdex.media.audio import read_sound
 from shotdex.media.formats import is_still

@@ -9,12 +9,16 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
+from copy_footage import tune
 from media_makers import pan
 
-from shotdex.errors import MediaError
+from shotdex.copies.index import FingerprintIndex
+from shotdex.errors import MediaError, TransientError
+from shotdex.library.library import Library
+from shotdex.library.stages import COPIES
 from shotdex.media import isolation
 from shotdex.media.encode import SOUND_RATE, write_video
-from shotdex.media.isolation import DecoderKilled, isolated
+from shotdex.media.isolation import isolated
 
 # Every Python of the run loads this. Opening `crash in probe.mp4` from `probe` is then a
 # segmentation fault, and `hang in ...` an endless loop, with a thousandth of the usual patience.
@@ -86,16 +90,52 @@ def test_shots_of_files_lose_only_the_faulty_one(faulty, shotdex):
     assert said.err == f"{folder}/hang in decode_piece.mp4: the decoder hung\n"
 
 
-def test_each_end_of_a_worker_has_its_reason(monkeypatch):
-    with pytest.raises(MediaError, match="crashed"):
+def test_only_a_crash_or_a_busy_hang_is_held_against_the_file(monkeypatch):
+    with pytest.raises(MediaError, match=r"crashed$"):
         isolated(ctypes.string_at, 0)
-    with pytest.raises(DecoderKilled):
-        isolated(signal.raise_signal, signal.SIGKILL)
-    with pytest.raises(MediaError, match="ValueError"):
-        isolated(int, "no number")
+    for reason, *call in [
+        ("killed", signal.raise_signal, signal.SIGKILL),
+        ("status -4", signal.raise_signal, signal.SIGILL),
+        ("status 3", os._exit, 3),
+        ("a fault in shotdex.*ValueError", int, "no number"),
+        ("a fault in shotdex.*ModuleNotFoundError", __import__, "no_such_module"),
+        ("cannot be read: Input/output error", exec, "raise OSError(5, 'Input/output error')"),
+    ]:
+        with pytest.raises(TransientError, match=reason):
+            isolated(*call)
+    # As macOS shows a process that waits for a disk.
     monkeypatch.setattr(isolation, "IDLE_SECONDS", 0.3)
-    with pytest.raises(MediaError, match="hung"):
+    with pytest.raises(TransientError, match="waited too long for the disk"):
         isolated(signal.raise_signal, signal.SIGSTOP)
+
+
+@pytest.mark.parametrize("fault", ["raise TypeError('no such keyword')", "ctypes.string_at(0)"])
+def test_files_are_read_again_once_a_broken_installation_is_mended(shotdex, tmp_path, fault):
+    broken = f"import av, ctypes\ndef broken(*a, **k): {fault}\nav.open = broken"
+    (tmp_path / "sitecustomize.py").write_text(broken)
+    (folder := tmp_path / "footage").mkdir()
+    library = ["--library", tmp_path / "library"]
+
+    def add(name, count):
+        write_video(tmp_path / "new.mp4", pan("coffee", count, (64, 48)), 25, tune(1, count))
+        (tmp_path / "new.mp4").rename(folder / name)
+
+    def index(parts, **options):
+        shotdex("index", folder, "--only", parts, *library, **options)
+        rows = shotdex("status", "--format", "json", *library).rows
+        return {Path(row["video"]).name: (row["state"], row["reason"]) for row in rows}
+
+    add("old.mp4", 25)
+    index("shots")
+    add("new.mp4", 26)
+    add("no suffix", 27)
+    failed = index("fingerprints", env={"PYTHONPATH": str(tmp_path)})
+    assert [failed[name][0] for name in ("old.mp4", "new.mp4")] == ["indexed", "skipped"]
+    assert all(reason.endswith("the next run tries again") for _, reason in failed.values())
+    names = ["old.mp4", "new.mp4", "no suffix"]
+    assert index("fingerprints") == dict.fromkeys(names, ("indexed", ""))
+    tallies = FingerprintIndex(Library(library[1]).require(COPIES, "")[1]).tallies
+    assert len(tallies) == 3 and all(tally.landmarks for tally in tallies)
 
 
 def test_an_interrupt_between_calls_is_forgotten():

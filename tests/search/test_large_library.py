@@ -15,10 +15,10 @@ from shotdex.inputs.labels import Label
 from shotdex.inputs.names import Name
 from shotdex.inputs.topics import Topic
 from shotdex.library import decoded, shot_table, stages
-from shotdex.library.catalogue import FileRecord, Piece
 from shotdex.library.database import creating
 from shotdex.library.job import Job
 from shotdex.library.library import Library
+from shotdex.library.records import FileRecord, Piece
 from shotdex.library.seals import seal
 from shotdex.library.settings import LibrarySettings
 from shotdex.library.update import use_parts
@@ -83,7 +83,7 @@ def cues(video):
 def add(folder, videos, most_exact):
     """Put the videos into one more batch, and run the jobs that span the library."""
     library, settings = Library(folder, create=True), LibrarySettings()
-    with library.catalogue.database:
+    with library.catalogue.transaction():
         for video in videos:
             path = folder.parent / f"reel{int(video) % 3}" / f"{video}.mp4"
             library.catalogue.put_files([FileRecord(path, "present", video=video)])

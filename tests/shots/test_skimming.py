@@ -8,7 +8,7 @@ import pytest
 from media_makers import pan, write_video
 from PIL import Image
 
-from shotdex.library.catalogue import Piece
+from shotdex.library.records import Piece
 from shotdex.media import skimming
 from shotdex.media.decode import frames, frames_around
 from shotdex.media.probe import probe

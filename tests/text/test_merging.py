@@ -5,14 +5,17 @@ import pytest
 
 from shotdex.features.remembered import remembered_vectors
 from shotdex.library import stages
-from shotdex.library.catalogue import FileRecord, Piece
 from shotdex.library.job import Job
 from shotdex.library.library import Library
+from shotdex.library.records import FileRecord, Piece
 from shotdex.library.settings import LibrarySettings
+from shotdex.library.walk import signature
 from shotdex.media.info import MediaInfo
+from shotdex.text.erasing import TextErasure
 from shotdex.text.meanings import save_meanings, text_key, window_keys
 from shotdex.text.passages import SPEECH, Passage, creating_passages, read_passages, store_unit
-from shotdex.text.planning import drop_replaced, erase_dead_text, use_text
+from shotdex.text.planning import drop_replaced, use_text
+from shotdex.text.sidecars import scan_sidecars
 from shotdex.text.table import build_passage_table
 
 
@@ -25,11 +28,10 @@ def folder(tmp_path, monkeypatch):
 
 def add(folder, *videos):
     catalogue = Library(folder).catalogue
-    with catalogue.database:
+    with catalogue.transaction():
         for video in videos:
-            catalogue.put_files(
-                [FileRecord(folder.parent / f"{video}.mp4", "present", video=video)]
-            )
+            (path := folder.parent / f"{video}.mp4").touch()
+            catalogue.put_files([FileRecord(path, "present", signature(path.stat()), video=video)])
             catalogue.put_video(video, MediaInfo("video", 5, has_sound=True), None)
         catalogue.add_batch([Piece(video, seconds=5) for video in videos])
 
@@ -37,7 +39,7 @@ def add(folder, *videos):
 def build(folder):
     """The videos that had to be transcribed, and the text of the library."""
     library, heard = Library(folder), []
-    table, index = use_text(library, LibrarySettings(), ["speech"])
+    table, index, _ = use_text(library, LibrarySettings(), ["speech"])
     for meanings in (a for a in index.upstream().values() if a.stage == stages.MEANINGS):
         if not library.path(shard := meanings.inputs["shard"]).exists():
             with creating_passages(library.path(shard)) as database:
@@ -73,17 +75,20 @@ def test_erasing_leaves_nothing_of_a_video_and_all_of_one_that_is_away(folder):
 
     add(folder, "gone", "away")
     (table := folder.parent / "catalogue.csv").write_text("file,title\ngone.mp4,title of gone\n")
+    scan_sidecars(Library(folder))
     build(folder)
     table.unlink()
     (cached := folder.parent / "cache/models/m/remembered.sqlite").parent.mkdir(parents=True)
     with remembered_vectors(cached.parent) as database, database:
         database.execute("INSERT INTO vectors VALUES (1, 'secret of gone')")
-    assert {"sidecars.json", "recipe.json", "output.sqlite", "output.npz"} <= traces("gone")
+    assert {"catalogue.sqlite", "recipe.json", "output.sqlite", "output.npz"} <= traces("gone")
 
     catalogue = Library(folder).catalogue
-    with catalogue.database:
+    with catalogue.transaction():
         catalogue.drop_files(catalogue.paths("gone"))
         catalogue.put_files(r._replace(state="missing") for r in catalogue.files_of("away"))
-    erase_dead_text(Library(folder))
-    assert traces("gone") == set()
+    erasure = TextErasure(Library(folder), LibrarySettings())
+    erasure.rewrite()
     assert build(folder) == ([], ["secret of away"])
+    erasure.discard()
+    assert traces("gone") == set()

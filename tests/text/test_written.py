@@ -18,7 +18,7 @@ from shotdex.library.update import add_and_scan
 from shotdex.media.metadata import read_info_json, read_meta_xml
 from shotdex.media.subtitles import embedded_subtitles, has_subtitles
 from shotdex.text.passages import Passage
-from shotdex.text.sidecars import known_sidecars, scan_sidecars, sidecar_warnings
+from shotdex.text.sidecars import known_sidecars, scan_sidecars
 from shotdex.text.windows import stretches, windows
 
 SRT = "1\n00:00:01,000 --> 00:00:02,000\n{}\n"
@@ -112,15 +112,15 @@ def test_each_sidecar_finds_its_video_and_stays_while_that_is_away(tmp_path):
         (folder / name).write_text(SRT.format(name))
     (folder / "a.info.json").write_text(json.dumps({"title": "A"}))
     (folder / "Catalogue.csv").write_text("file;title\na.png;Moon\nlost.mp4;Lost\n")
-    library = Library(tmp_path / "library", create=True)
+    library, warnings = Library(tmp_path / "library", create=True), []
 
     def found():
         add_and_scan(library, [folder])
-        scan_sidecars(library, LibrarySettings().text.catalogue)
+        warnings[:] = scan_sidecars(library, LibrarySettings().text.catalogue)
         return {
             library.catalogue.paths(video)[0].name: (
                 {(f.kind, f.track, f.stands_for_speech) for f in files},
-                rows,
+                [list(row[:2]) for row in rows],
             )
             for video, (files, rows) in known_sidecars(library).items()
         }
@@ -132,7 +132,7 @@ def test_each_sidecar_finds_its_video_and_stays_while_that_is_away(tmp_path):
         "a.png": (set(), [["Moon", ""]]),
     }
     assert found() == expected
-    assert "'lost.mp4'" in sidecar_warnings(library)[0]
+    assert "'lost.mp4'" in warnings[0]
     folder.rename(tmp_path / "unplugged")
     assert found() == expected
 

@@ -16,8 +16,8 @@ from media_makers import write_shots
 
 from shotdex.features.encoder import may_have_gpu
 from shotdex.library import recipes
-from shotdex.library.catalogue import FileRecord, Piece
 from shotdex.library.library import Library
+from shotdex.library.records import FileRecord, Piece
 from shotdex.library.settings import LibrarySettings
 from shotdex.machine import usable_cores
 from shotdex.media.probe import probe
@@ -29,7 +29,7 @@ from shotdex.workflow.resources import Resources
 def jobs(tmp_path):
     """The wildcards of the jobs that embed a batch of one hour, and one of four."""
     library, info = Library(tmp_path, create=True), probe(write_shots(tmp_path / "a.mp4", "coffee"))
-    with library.catalogue.database:
+    with library.catalogue.transaction():
         for video, seconds in (("short", 3597), ("long", 14397)):
             library.catalogue.put_files([FileRecord(tmp_path / video, "present", video=video)])
             library.catalogue.put_video(video, info, None)

@@ -2,17 +2,16 @@
 
 import argparse
 
-from shotdex.cli.building import build_missing
+from shotdex.cli.erasing import erase_dead, freed_in_words
 from shotdex.cli.named_run import read_settings
 from shotdex.cli.options import add_library_option
 from shotdex.library.library import Library
-from shotdex.library.merging import erase_dead_videos
-from shotdex.library.reclaim import drop_answers, drop_dead, drop_unused
-from shotdex.library.stages import COPIES, PASSAGES, SEARCH, SHOTS
+from shotdex.library.recipes import PARTS
+from shotdex.library.reclaim import drop_unused
 from shotdex.library.store import size_of
-from shotdex.library.update import lock, tidy
-from shotdex.machine import usable_cores
-from shotdex.text.planning import drop_replaced, erase_dead_text, use_text
+from shotdex.library.update import lock
+from shotdex.text.planning import plan_text
+from shotdex.workflow.upkeep import tidy
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,28 +24,16 @@ def run(args: argparse.Namespace) -> None:
     with lock(library):
         size = size_of(library.folder)
         tidy(library)
-        drop_unused(library)  # first, so that nothing is rewritten only to be deleted
+        with library.catalogue.transaction():
+            library.catalogue.release_earlier_contents()
+        _drop_unused(library)  # first, so that nothing is rewritten only to be deleted
         erase_dead(library)
-        drop_unused(library)
+        _drop_unused(library)
     print(f"{freed_in_words(library, size)}.")
 
 
-def erase_dead(library: Library) -> None:
-    """Leave nothing of the videos that no path points to, and bring the indexes up to date."""
-    settings, before = read_settings(library), library.state
-    indexes = [found[0] for found in map(library.find, (SHOTS, SEARCH, COPIES)) if found]
-    has_dead = library.catalogue.has_dead()
-    erase_dead_videos(library)
-    library.refresh()
-    if has_dead or library.state != before:
-        drop_answers(library)
-        erase_dead_text(library)
-        indexes += use_text(library, settings, ["subtitles"]) if library.uses(PASSAGES) else []
-        build_missing(library, indexes, settings.model_dump() | {"runs": None}, usable_cores())
-        drop_dead(library)
-    drop_replaced(library)
-
-
-def freed_in_words(library: Library, size_before: int) -> str:
-    size = size_of(library.folder)
-    return f"{max(size_before - size, 0) / 1e6:,.1f} MB freed, {size / 1e6:,.1f} MB in use"
+def _drop_unused(library: Library) -> None:
+    """What the settings call for is spared even if the note of what is in use was lost."""
+    settings = read_settings(library)
+    wanted = [recipe(settings) for recipe in PARTS.values()]
+    drop_unused(library, [*wanted, plan_text(library, settings, ["screen-text"]).search_index])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from shotdex.cli.named_run import add_method_option
 from shotdex.cli.options import add_library_option, positive_integer
-from shotdex.cli.output import Row, add_format_option, note, print_rows
+from shotdex.cli.output import Row, add_format_option, print_rows
 from shotdex.cli.progress import StatusLine
 from shotdex.errors import MediaError, UserError
 from shotdex.library.library import Library
@@ -16,6 +16,7 @@ from shotdex.library.marks import Marks
 from shotdex.library.walk import absolute_roots, walk
 from shotdex.machine import usable_cores
 from shotdex.media.formats import has_media_name
+from shotdex.terminal import note
 
 if TYPE_CHECKING:
     from shotdex.copies.detector import Copy, CopyDetector

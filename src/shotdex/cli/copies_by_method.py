@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from shotdex.cli.named_run import named_run
-from shotdex.cli.output import note, print_rows
+from shotdex.cli.output import print_rows
 from shotdex.copies.method import CopyRunSettings, read_matches
 from shotdex.errors import MediaError, UserError
 from shotdex.library.library import Library
 from shotdex.library.marks import Marks
 from shotdex.media.probe import probe
 from shotdex.methods.given import file_reference
+from shotdex.terminal import note
 
 _COLUMNS = ("query", "query_start", "query_end", "video", "start", "end", "score", "evidence")
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import get_args
 
 from shotdex.cli.options import add_library_option
-from shotdex.cli.output import note
 from shotdex.errors import UserError
 from shotdex.export.formats import FORMATS, export, format_for
 from shotdex.export.marks import MarksFile, write_marks
@@ -16,6 +15,7 @@ from shotdex.inputs.text import decode, read_stream, read_text
 from shotdex.inputs.times import parse_seconds
 from shotdex.library.library import Library
 from shotdex.storage import atomic
+from shotdex.terminal import note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,21 +8,22 @@ from pathlib import Path
 import yaml
 
 from shotdex.cli.building import build_missing
+from shotdex.cli.erasing import erase_dead
 from shotdex.cli.named_run import SETTINGS_FILE, add_method_option, named_run, read_settings
 from shotdex.cli.options import add_library_option, add_profile_option, positive_integer
-from shotdex.cli.output import add_format_option, note, print_rows, printable
+from shotdex.cli.output import add_format_option, print_rows
 from shotdex.cli.progress import StatusLine, length_in_words
 from shotdex.library.library import Library
 from shotdex.library.recipes import PARTS, TEXT_PARTS
+from shotdex.library.scan import UNFINISHED
 from shotdex.library.settings import LibrarySettings
-from shotdex.library.status import file_statuses, outcomes
-from shotdex.library.update import add_and_scan, lock, tidy, use_parts
+from shotdex.library.status import file_statuses, incomplete_videos, outcomes
+from shotdex.library.update import add_and_scan, lock, use_parts
 from shotdex.storage import atomic
-from shotdex.text.planning import drop_replaced, text_problems, use_text
-from shotdex.text.sidecars import scan_sidecars
+from shotdex.terminal import first_lines, note, printable
+from shotdex.text.planning import text_problems
 from shotdex.workflow.launch import find_profile
-
-_PROBLEMS_SHOWN = 20
+from shotdex.workflow.upkeep import note_sidecars, text_to_build, tidy
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,26 +49,27 @@ def run(args: argparse.Namespace) -> None:
     with lock(library), closing(line):
         settings = _settings(library, args)
         tidy(library, args.verify)
+        if library.catalogue.has_dead():  # a removal was interrupted
+            erase_dead(library)
         named = args.method and named_run(library, args.method, settings=settings)
         parts = args.only and [part.strip().lower() for part in args.only.split(",") if part]
-        parts = parts or ([] if named else None)
-        wanted, text = use_parts(library, settings, parts), []
+        parts = parts or ([] if named else [*PARTS, *TEXT_PARTS])
+        wanted, text_parts = use_parts(library, settings, parts), set(TEXT_PARTS) & set(parts)
         before = set(outcomes(library))
-        drop_replaced(library)
 
         add_and_scan(library, args.paths, lambda n, of: line.show(f"Reading file {n} of {of}"))
         line.close()
         if not library.catalogue.batch_ids():
             wanted = wanted[:1]  # no model is worth fetching for no media
-        else:
-            wanted += (text := use_text(library, settings, parts))
+        elif text_parts or named:
+            note_sidecars(library, settings)
+            wanted += text_to_build(library, settings, text_parts) if text_parts else []
             if named:
-                scan_sidecars(library, settings.text.catalogue)
                 wanted += (of_run := named.library_side())
                 library.keep(named.name, of_run)
         runs: dict[str, object] = {"runs": {named.name: {}} if named else None}
         build_missing(library, wanted, settings.model_dump() | runs, args.cores, profile)
-        for problem in text_problems(library)[:_PROBLEMS_SHOWN] if text else ():
+        for problem in first_lines(text_problems(library)) if text_parts else ():
             note(f"text left out: {problem}")
 
         if args.model or args.configfile or args.catalogue:  # only now that they are known to work
@@ -82,7 +84,15 @@ def _settings(library: Library, args: argparse.Namespace) -> LibrarySettings:
         values["pictures"] = values.get("pictures", {}) | {"model": args.model, "revision": None}
     if args.catalogue:
         values["text"] = values.get("text", {}) | {"catalogue": args.catalogue}
-    return LibrarySettings.check(values)
+    settings = LibrarySettings.check(values)
+    # One that has served before may be on an unplugged drive; a new one must be there.
+    if (catalogue := settings.text.catalogue) and catalogue != read_settings(
+        library
+    ).text.catalogue:
+        from shotdex.inputs.archive_catalogue import read_archive_catalogue
+
+        read_archive_catalogue(Path(catalogue))
+    return settings
 
 
 def _summarise(library: Library, known_before: set[str], output_format: str) -> None:
@@ -92,12 +102,17 @@ def _summarise(library: Library, known_before: set[str], output_format: str) -> 
     seconds = sum({status.id: status.duration or 0.0 for status in indexed}.values())
     new = sum(status.id not in known_before for status in indexed)
 
-    problems = [status for status in statuses if status.reason and status.state != "missing"]
+    # A video is not missing while an identical file is at hand.
+    absent = {s.id for s in statuses} - {s.id for s in statuses if s.state != "missing"}
+    counts["missing"] = sum(status.id in absent for status in statuses)
+    waiting = absent & incomplete_videos(library)
+    problems = [s for s in statuses if s.id in waiting or (s.reason and s.state != "missing")]
     lines = [f"{status.state}: {status.video}: {status.reason}" for status in problems]
-    if len(lines) > _PROBLEMS_SHOWN:
-        lines[_PROBLEMS_SHOWN:] = [f"and {len(lines) - _PROBLEMS_SHOWN} more: see `shotdex status`"]
+    lines = first_lines(lines, ": see `shotdex status`")
+    if arriving := sum(r.reason == UNFINISHED for r in library.catalogue.files("ignored")):
+        lines.append(f"{arriving} unfinished download{'s' * (arriving > 1)} left for later")
     if output_format == "table":
-        removed = len(library.catalogue.files_in_state("removed"))
+        removed = len(library.catalogue.files("removed"))
         lines.append(
             f"{counts['indexed']} indexed ({new} new, {length_in_words(seconds)} in all), "
             f"{counts['skipped']} skipped, {counts['missing']} missing"

@@ -5,8 +5,10 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from shotdex.errors import UserError
+from shotdex.terminal import note, printable
 
 COMMANDS = {
     "index": "add folders or files to the library, and bring it up to date",
@@ -27,9 +29,14 @@ COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))  # it quotes arguments, which a shell may take from names
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="shotdex", description="Turn a folder of videos into a library you can search."
     )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
@@ -39,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     name = words[0]
     command = importlib.import_module(f"shotdex.cli.{name}")
-    parser = argparse.ArgumentParser(prog=f"shotdex {name}", description=COMMANDS[name])
+    parser = _Parser(prog=f"shotdex {name}", description=COMMANDS[name])
     command.add_arguments(parser)
     if hasattr(command, "PASSES_ON_UNKNOWN_ARGUMENTS"):
         args, unknown = parser.parse_known_args(words[1:])
@@ -52,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except _explicable() as error:
-        print(f"shotdex: {error}", file=sys.stderr)
+        note(f"shotdex: {error}")
         return 1
     except KeyboardInterrupt:
         return 130

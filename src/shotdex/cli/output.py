@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from unicodedata import combining, east_asian_width
 
+from shotdex.terminal import printable
+
 Row = Mapping[str, object]
 
 _TIME_COLUMNS = {"start", "end", "query_start", "query_end", "duration", "keyframe"}
@@ -39,18 +41,6 @@ def print_rows(rows: Iterable[Row], columns: Sequence[str], output_format: str) 
             widths = [max(map(_width, cells)) for cells in zip(*lines, strict=True)]
             print("\n".join("  ".join(map(_padded, line, widths)).rstrip() for line in lines))
             lines = list(islice(table, _ALIGNED_ROWS))
-
-
-def note(message: str) -> None:
-    """Tell the user something without disturbing the rows on standard output."""
-    print(printable(message), file=sys.stderr)
-
-
-def printable(text: str) -> str:
-    """Escape control characters, so that a file name cannot steer the terminal."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def time_code(seconds: float) -> str:

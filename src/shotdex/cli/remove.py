@@ -1,17 +1,18 @@
 """`shotdex remove`: take videos out of the library, with their thumbnails and text."""
 
 import argparse
-import os
 
-from shotdex.cli.clean import erase_dead, freed_in_words
+from shotdex.cli.erasing import erase_dead, freed_in_words
 from shotdex.cli.options import add_library_option
-from shotdex.cli.output import note
 from shotdex.errors import UserError
 from shotdex.library.library import Library
-from shotdex.library.removal import drop_roots, mark_removed, records_within
+from shotdex.library.removal import displaced_within, drop_roots, forget_missing, remove_files
+from shotdex.library.status import absence_in_words
 from shotdex.library.store import size_of
-from shotdex.library.update import lock, tidy
+from shotdex.library.update import lock
 from shotdex.library.walk import as_catalogued
+from shotdex.terminal import first_lines, note
+from shotdex.workflow.upkeep import tidy
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,22 +31,24 @@ def run(args: argparse.Namespace) -> None:
     paths = set(map(as_catalogued, args.paths))
     with lock(library):
         catalogue, size = library.catalogue, size_of(library.folder)
-        records = records_within(catalogue, paths) if paths else catalogue.files()
         tidy(library)
-        if args.missing:
-            # Not a file that has come back since the last scan.
-            records = [r for r in records if r.state == "missing" and not os.path.lexists(r.path)]
-            with catalogue.database:
-                catalogue.drop_files(record.path for record in records)
-        else:
-            mark_removed(catalogue, records)
+        records = (forget_missing if args.missing else remove_files)(catalogue, paths)
         erase_dead(library)
         if not args.missing:  # last, so that the same command can finish an interrupted removal
             drop_roots(catalogue, paths)
 
     videos = {record.video for record in records if record.video}
-    kept = {video: others for video in videos if (others := catalogue.paths(video))}
-    for others in sorted(kept.values()):
-        note(f"an identical file keeps its video in the library: {others[0]}")
+    kept = [others[0] for video in videos if (others := catalogue.files_of(video))]
+    lines = [
+        f"an identical file keeps its video in the library: {other.path}"
+        + f" (missing: {absence_in_words(other)})" * (other.state == "missing")
+        for other in sorted(kept)
+    ]
+    lines += [
+        f"a missing file that was there before stays, unless you add --missing: {record.path}"
+        for record in displaced_within(catalogue, paths)
+    ]
+    for line in first_lines(lines):
+        note(line)
     count = len(videos) - len(kept)
     print(f"Removed {count} video{'s' * (count != 1)}; {freed_in_words(library, size)}.")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from shotdex.cli.named_run import add_method_option, named_run
 from shotdex.cli.options import add_library_option, positive_integer
-from shotdex.cli.output import add_format_option, note, print_rows
+from shotdex.cli.output import add_format_option, print_rows
 from shotdex.errors import UserError
 from shotdex.inputs.topics import Example, Topic, read_topics
 from shotdex.library.library import Library
@@ -16,6 +16,7 @@ from shotdex.search.queries import topics_as_json
 from shotdex.search.searcher import Hit, Searcher
 from shotdex.search.syntax import Conditions, parse_query
 from shotdex.tags.filtering import assign_tags
+from shotdex.terminal import note
 
 _CONDITIONS = {
     "phrases": ("--phrase", "WORDS", "said or written exactly so"),

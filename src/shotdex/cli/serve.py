@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any
 
 from shotdex.cli.named_run import find_named_run, read_settings
 from shotdex.cli.options import add_library_option
-from shotdex.cli.output import note
 from shotdex.errors import UserError
 from shotdex.inputs.names import Name, read_names
 from shotdex.library.catalogue import FILE_NAME
 from shotdex.library.library import Library, default_library
+from shotdex.terminal import note
 
 if TYPE_CHECKING:
     from shotdex.subjects.labelling import SubjectLabels

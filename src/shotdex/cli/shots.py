@@ -7,13 +7,14 @@ from functools import cache
 from pathlib import Path
 
 from shotdex.cli.options import add_library_option, positive_integer
-from shotdex.cli.output import Row, add_format_option, note, print_rows
+from shotdex.cli.output import Row, add_format_option, print_rows
 from shotdex.errors import UserError
 from shotdex.library.library import Library
 from shotdex.library.shot_table import read_shots
 from shotdex.library.stages import SHOTS
 from shotdex.library.walk import absolute_roots, walk
 from shotdex.media.formats import has_media_name, names_sequence
+from shotdex.terminal import note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

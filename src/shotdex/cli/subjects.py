@@ -7,7 +7,7 @@ from typing import Any
 
 from shotdex.cli.named_run import add_method_option, find_named_run, read_settings
 from shotdex.cli.options import add_library_option, positive_integer
-from shotdex.cli.output import add_format_option, note, print_rows
+from shotdex.cli.output import add_format_option, print_rows
 from shotdex.cli.progress import StatusLine
 from shotdex.errors import UserError
 from shotdex.inputs.documents import read_documents
@@ -20,6 +20,7 @@ from shotdex.subjects.labelling import (
     label_documents,
     label_library,
 )
+from shotdex.terminal import note
 
 # Flags that override the method's parameter of the same name.
 _PARAMETERS = ("threshold", "limit", "per", "thesaurus", "translate", "stemmer")

@@ -12,7 +12,7 @@ import numpy as np
 
 from shotdex.cli.named_run import add_method_option, named_run
 from shotdex.cli.options import add_library_option, positive_integer
-from shotdex.cli.output import add_format_option, note, print_rows
+from shotdex.cli.output import add_format_option, print_rows
 from shotdex.cli.progress import StatusLine
 from shotdex.errors import UserError
 from shotdex.inputs.labels import Label, read_labels
@@ -25,6 +25,7 @@ from shotdex.tags.fusion import SWITCH_NAMES, Switches
 from shotdex.tags.labelling import labelled_concepts
 from shotdex.tags.results import THRESHOLD, Tag, Tags
 from shotdex.tags.tagger import Tagger
+from shotdex.terminal import note
 
 # Of a path and a shot's id.
 IsChosen = Callable[[str, str], bool]
@@ -120,7 +121,7 @@ def _chosen(tagger: Tagger, written: list[str]) -> tuple[np.ndarray | None, IsCh
     if not written:
         return None, lambda path, shot: True
     table, paths = tagger.index.shot_table, set()
-    videos = {str(r.path): r.video for r in tagger.library.catalogue.files() if r.video}
+    videos = {str(path): video for path, video in tagger.library.catalogue.videos_by_path().items()}
     names, shots = FileNames(videos), {word: shot_number(table, word) for word in written}
     numbers = [number for number in shots.values() if number is not None]
     for word in (word for word, number in shots.items() if number is None):
@@ -130,6 +131,9 @@ def _chosen(tagger: Tagger, written: list[str]) -> tuple[np.ndarray | None, IsCh
         if not (inside := shots_of_videos(table, map(videos.__getitem__, found))):
             raise UserError(f"the library has no file or shot {word!r}; `shotdex index` adds files")
         numbers += inside
+    # A missing file's shots are listed under an identical one that is present.
+    for listed in tagger.library.catalogue.paths_by_video(map(videos.__getitem__, paths)).values():
+        paths.update(listed if paths.isdisjoint(listed) else ())
     return np.unique(numbers), lambda path, shot: path in paths or shot in shots
 
 

@@ -5,13 +5,14 @@ import sys
 from pathlib import Path
 
 from shotdex.cli.options import add_library_option
-from shotdex.cli.output import note, print_rows
+from shotdex.cli.output import print_rows
 from shotdex.errors import UserError
 from shotdex.inputs.transcripts import Cue, write_subtitles
 from shotdex.library.identity import content_id
 from shotdex.library.library import Library
 from shotdex.library.stages import PASSAGES
 from shotdex.methods.names import FileNames
+from shotdex.terminal import note
 from shotdex.text.passages import SOURCES, SPEECH, SUBTITLES, Passage, read_passages
 
 _COLUMNS = ("video", "start", "end", "source", "track", "text")
@@ -28,9 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     library = Library(args.library)
     _, table = library.require(PASSAGES, "speech")
-    videos = {
-        str(record.path): record.video for record in library.catalogue.files() if record.video
-    }
+    videos = {str(path): video for path, video in library.catalogue.videos_by_path().items()}
     found = {
         path: [
             passage
@@ -52,18 +51,19 @@ def run(args: argparse.Namespace) -> None:
 
 def _chosen(library: Library, videos: dict[str, str], files: list[str]) -> list[str]:
     """A file is known by its content, or else by its name."""
-    chosen = []
+    chosen, by_video = [], library.catalogue.paths_by_video(videos.values())
+    listed = sorted(path for paths in by_video.values() for path in paths)
     for file in files:
         if str(Path(file).absolute()) in videos:
             path: str | None = str(Path(file).absolute())
         elif Path(file).is_file():
             path = next(map(str, library.catalogue.paths(content_id(Path(file)))), None)
         else:
-            path = FileNames(videos).find(file)
+            path = FileNames(listed).find(file)
         if path is None:
             raise UserError(f"{file} is not in the library: add it with `shotdex index`")
         chosen.append(path)
-    return chosen or list(videos)
+    return chosen or listed
 
 
 def _one_track(path: str, passages: list[Passage], source: str | None) -> list[Cue]:

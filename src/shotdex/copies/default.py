@@ -48,7 +48,9 @@ def detect(job: StepJob, index: Input, queries: Input) -> dict[str, Any]:
 
     detector = CopyDetector(job.library, (index.artifact, index.path))
     names = {item.video: item.file for item in Part(index.source("part")).items}
-    files = {record.path: names.get(str(record.video)) for record in job.library.catalogue.files()}
+    files = {
+        path: names.get(video) for path, video in job.library.catalogue.videos_by_path().items()
+    }
     matches, warnings = {}, []
     for query, path in query_files(queries).items():
         try:

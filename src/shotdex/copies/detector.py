@@ -106,8 +106,8 @@ class CopyDetector:
         return self.catalogue.info(video) if video else probe(path)
 
     @cached_property
-    def _videos_by_path(self) -> dict[Path, str | None]:
-        return {record.path: record.video for record in self.catalogue.files()}
+    def _videos_by_path(self) -> dict[Path, str]:
+        return self.catalogue.videos_by_path()
 
     def _shared(self, query: Query, ignored: list[str]) -> dict[str, list[Span]]:
         matcher = Matcher(query, self._index, self._reference, [self._numbers[v] for v in ignored])

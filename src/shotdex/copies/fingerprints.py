@@ -3,7 +3,6 @@
 import itertools
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,11 +12,9 @@ from shotdex.copies.footage import Footage, decoded
 from shotdex.copies.landmarks import RATE, library_landmarks
 from shotdex.copies.regions import DIMENSIONS, Regions, joined
 from shotdex.copies.views import library_regions
-from shotdex.errors import MediaError
-from shotdex.library.catalogue import Catalogue, Piece
 from shotdex.library.database import creating, reading
-from shotdex.library.identity import unchanged_path
 from shotdex.library.job import Job
+from shotdex.library.records import Piece
 from shotdex.media.audio import read_sound
 from shotdex.media.isolation import isolated
 
@@ -57,11 +54,10 @@ class Tally(NamedTuple):
 
 
 def fingerprint_batch(job: Job) -> None:
-    catalogue = job.library.catalogue
-    pieces = catalogue.pieces(job.batch)
+    pieces = job.library.catalogue.pieces(job.batch)
     with reading(job.input("decoded")) as samples, creating(job.output, SCHEMA) as output:
         for done, piece in enumerate(pieces, 1):
-            blobs = (*_pictures(samples, piece), _sound(catalogue, piece))
+            blobs = (*_pictures(samples, piece), _sound(job, piece))
             output.execute("INSERT INTO fingerprints VALUES (?, ?, ?, ?, ?)", (*piece[:2], *blobs))
             job.report(done / len(pieces))
 
@@ -112,14 +108,13 @@ def _pictures(samples: sqlite3.Connection, piece: Piece) -> tuple[bytes, bytes]:
     return places.tobytes(), codes.astype(np.int8).tobytes()
 
 
-def _sound(catalogue: Catalogue, piece: Piece) -> bytes:
-    info = catalogue.info(piece.video)
-    path = unchanged_path(catalogue.files_of(piece.video)) if info.has_sound else None
-    landmarks, end = b"", piece.start + piece.seconds
-    with suppress(MediaError):  # `status` reports an unreadable file from the decoding stage
-        for start in np.arange(piece.start, end, _SOUND_SECONDS_AT_ONCE).tolist() if path else ():
-            assert path
-            until = min(start + _SOUND_SECONDS_AT_ONCE, end)
-            sound = isolated(read_sound, path, info, RATE, start, until)
-            landmarks += library_landmarks(sound, start).astype("<u8").tobytes()
+def _sound(job: Job, piece: Piece) -> bytes:
+    catalogue, landmarks, end = job.library.catalogue, b"", piece.start + piece.seconds
+    if (info := catalogue.info(piece.video)).has_sound:
+        with job.reopening(catalogue.files_of(piece.video)) as path:
+            starts = np.arange(piece.start, end, _SOUND_SECONDS_AT_ONCE).tolist()
+            for start in starts if path else ():
+                until = min(start + _SOUND_SECONDS_AT_ONCE, end)
+                sound = isolated(read_sound, path, info, RATE, start, until)
+                landmarks += library_landmarks(sound, start).astype("<u8").tobytes()
     return landmarks

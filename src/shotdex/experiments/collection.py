@@ -18,9 +18,9 @@ from shotdex.inputs.parts import read_parts
 from shotdex.inputs.transcripts import read_transcripts
 from shotdex.library.artifacts import Artifact
 from shotdex.library.library import Library
-from shotdex.library.repair import redo_for_returned_videos
+from shotdex.library.merging import split_off_returned_videos
 from shotdex.library.scan import scan
-from shotdex.library.update import lock, tidy, to_retry
+from shotdex.library.update import lock, tidy
 from shotdex.library.walk import walk
 from shotdex.location import workflow_folder
 from shotdex.media.formats import has_media_name
@@ -52,7 +52,7 @@ class Collection:
         self._lock = lock(self.library)
         tidy(self.library)
         self._scan()
-        redo_for_returned_videos(self.library)
+        split_off_returned_videos(self.library)
         self.library.refresh()
 
     def path(self, written: str) -> Path:
@@ -76,7 +76,7 @@ class Collection:
     @cached_property
     def files(self) -> dict[str, str]:
         """The video of each file, by the file's name within the collection."""
-        records = {r.path: r.video for r in self.library.catalogue.files() if r.video}
+        records = self.library.catalogue.videos_by_path()
         return {name: records[path] for name, path in self._named(records).items()}
 
     @cached_property
@@ -149,7 +149,9 @@ class Collection:
     @cached_property
     def _paths(self) -> dict[str, Path]:
         """Unreadable files too: a table that names one is not wrong."""
-        return self._named(r.path for r in self.library.catalogue.files() if r.state != "ignored")
+        return self._named(
+            r.path for r in self.library.catalogue.files("present", "missing", "skipped", "removed")
+        )
 
     def _scan(self) -> None:
         settings, prescribed = self.settings, {}
@@ -159,8 +161,7 @@ class Collection:
             keyframes = self.path(settings.keyframes) if settings.keyframes else None
             files = self._named(filter(has_media_name, walk(self._roots)))
             prescribed = prescriptions(files, self.path(settings.shots), keyframes)
-        catalogue, retry = self.library.catalogue, to_retry(self.library)
-        scan(catalogue, self._roots, retry, prescribed.get, keep_missing=False)
+        scan(self.library.catalogue, self._roots, prescribed.get, keep_missing=False)
 
     def _root_of(self, path: Path) -> Path:
         return next(folder for folder in (path, *path.parents) if folder in self._roots)

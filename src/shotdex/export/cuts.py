@@ -70,8 +70,8 @@ def cuts_of(
     """`pad` seconds are added at both ends. The library stands in for files that are missing."""
 
     @cache
-    def videos() -> dict[Path, str | None]:
-        return {r.path: r.video for r in library.catalogue.files()} if library else {}
+    def videos() -> dict[Path, str]:
+        return library.catalogue.videos_by_path() if library else {}
 
     @cache
     def source_of(path: Path) -> Source:

@@ -79,7 +79,7 @@ def picture_packets(
     """Add a stream with the size of the first picture, and return its packets."""
     size = even_size(first := next(shown))
     stream = container.add_stream("libx264", rate, options)
-    stream.width, stream.height = size
+    stream.codec_context.width, stream.codec_context.height = size
     stream.codec_context.colorspace = _BT709
     stream.codec_context.thread_type = "AUTO"  # encode while the next picture is prepared
     scaler = VideoReformatter()

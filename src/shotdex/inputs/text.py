@@ -21,7 +21,7 @@ def read_bytes(path: Path, limit: Limit = TABLE) -> bytes:
             limit.check(os.fstat(file.fileno()).st_size, path)
             return read_stream(file, path, limit)
     except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from None
+        raise UserError(f"cannot read {path}: {error.strerror}") from error
 
 
 def read_stream(stream: BinaryIO, name: Path, limit: Limit = TABLE) -> bytes:

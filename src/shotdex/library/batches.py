@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import TypeVar
 
-from shotdex.library.catalogue import Piece
+from shotdex.library.records import Piece
 from shotdex.media.info import MediaInfo
 
 T = TypeVar("T")

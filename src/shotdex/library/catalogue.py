@@ -1,32 +1,36 @@
 """The catalogue: which paths hold which videos, and which batches hold those."""
 
 import json
-import math
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from shotdex.errors import UserError
+from shotdex.library import backup
 from shotdex.library.artifacts import STORE
 from shotdex.library.prescription import Prescription
+from shotdex.library.records import FileRecord, Folder, Piece
 from shotdex.media.info import MediaInfo
-from shotdex.storage import digest
+from shotdex.storage import atomic, digest
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE_NAME = "catalogue.sqlite"
 
-# Paths are bytes, because a legal file name need not be text in any encoding.
+# Paths are bytes, because a legal file name need not be text in any encoding. A video with a
+# `successor` is the earlier content of a file that was edited; it is kept until `clean`.
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE roots (path BLOB PRIMARY KEY);
+CREATE TABLE folders (path BLOB PRIMARY KEY, identity TEXT, is_mount INTEGER NOT NULL);
 CREATE TABLE files (path BLOB PRIMARY KEY, state TEXT NOT NULL, signature TEXT, inode TEXT,
-                    content TEXT, video TEXT, reason TEXT NOT NULL);
+                    content TEXT, video TEXT, reason TEXT NOT NULL, sidecars TEXT, since TEXT,
+                    drive BLOB, origin BLOB);
 CREATE INDEX files_by_video ON files (video);
-CREATE TABLE videos (id TEXT PRIMARY KEY, info TEXT NOT NULL, prescription TEXT);
+CREATE TABLE videos (id TEXT PRIMARY KEY, info TEXT NOT NULL, prescription TEXT, successor TEXT);
 CREATE TABLE batches (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE);
 CREATE TABLE pieces (batch TEXT NOT NULL, video TEXT NOT NULL, start REAL NOT NULL,
                      end REAL NOT NULL, seconds REAL NOT NULL, PRIMARY KEY (video, start));
@@ -34,85 +38,96 @@ CREATE INDEX pieces_by_batch ON pieces (batch);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
-_LIVE = "video IN (SELECT video FROM files)"
+_LIVE = "SELECT video FROM files WHERE video NOT NULL"
+_KEPT = f"{_LIVE} UNION SELECT id FROM videos WHERE successor NOT NULL"
 # A video with prescribed shots takes its facts from the one named after its file's content.
-_DEAD = """id NOT IN (SELECT video FROM files WHERE video NOT NULL
-                      UNION SELECT content FROM files WHERE video NOT NULL)"""
-
-
-class FileRecord(NamedTuple):
-    """`signature` is the file's size and times: while they hold, so does `content`."""
-
-    path: Path
-    state: Literal["present", "missing", "skipped", "ignored", "removed"]
-    signature: str | None = None
-    inode: str | None = None
-    content: str | None = None
-    video: str | None = None
-    reason: str = ""
-
-
-class Piece(NamedTuple):
-    """The frames of a video with `start <= time < end`; the last piece has no end."""
-
-    video: str
-    start: float = 0.0
-    end: float = math.inf
-    seconds: float = 0.0
+_DEAD = f"id NOT IN ({_KEPT} UNION SELECT coalesce(content, '') FROM files WHERE video NOT NULL)"
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_ADVICE = "restore it from a backup, or move the library's folder away and index your folders again"
 
 
 class Catalogue:
-    """A video is live while any path, present or missing, points to it."""
+    """A video is live while any path, present or missing, points to it.
+
+    Opening changes nothing: a damaged file is read from its copy, and one of an earlier format is
+    upgraded in memory. `open_for_writing` mends both on disk.
+    """
 
     def __init__(self, library: Path, create: bool = False) -> None:
-        path = library / FILE_NAME
-        is_there = path.is_file()
-        if create:
+        self._path = path = library / FILE_NAME
+        if not backup.was_written(path) and not (library / STORE).exists():
+            if not create:
+                raise UserError(f"no library in {library} yet: run `shotdex index FOLDER` first")
             library.mkdir(parents=True, exist_ok=True)
-        elif not is_there:
-            raise UserError(f"no library in {library} yet: run `shotdex index FOLDER` first")
-        self.database = sqlite3.connect(path, timeout=60, check_same_thread=False)
+            with atomic(path) as scratch, closing(sqlite3.connect(scratch)) as new:
+                new.executescript(_SCHEMA)
         try:
-            (version,) = self.database.execute("PRAGMA user_version").fetchone()
-        except sqlite3.DatabaseError as error:
-            raise _unreadable(path, error) from error
-        if version > FORMAT_VERSION:
+            self.database = _connect(backup.readable(path))
+        except backup.LostError as error:
+            raise UserError(f"{error}: {_ADVICE}") from None
+        if (version := self._version()) > FORMAT_VERSION:
             raise UserError(f"the library in {library} needs a newer shotdex (format {version})")
-        if version == 0 and is_there and (library / STORE).exists():
-            raise _unreadable(path, "it is empty")
-        if version == 0:
-            self.database.executescript(_SCHEMA)
+        if version < FORMAT_VERSION:
+            from shotdex.library.migration import upgrade_catalogue
+
+            with closing(self.database) as stored:
+                stored.backup(in_memory := _connect(":memory:"))
+            upgrade_catalogue(in_memory, library)
+            self.database = in_memory
+
+    def open_for_writing(self) -> None:
+        """The caller holds the library's lock."""
+        self.database.close()
+        backup.mend(self._path)
+        self.database = _connect(self._path)
+        if self._version() < FORMAT_VERSION:
+            from shotdex.library.migration import upgrade_library
+
+            upgrade_library(self.database, self._path.parent)
+            backup.back_up(self._path)
 
     def roots(self) -> list[Path]:
-        return [_path(raw) for (raw,) in self.database.execute("SELECT path FROM roots ORDER BY 1")]
+        return [_path(raw) for (raw,) in self._rows("SELECT path FROM roots ORDER BY 1")]
 
-    def files(self) -> list[FileRecord]:
-        rows = self.database.execute("SELECT * FROM files ORDER BY path")
-        return [FileRecord(_path(raw), *rest) for raw, *rest in rows]
+    def folders(self) -> dict[Path, Folder]:
+        """Those that held a present file at the last scan, at any depth."""
+        rows = self._rows("SELECT * FROM folders")
+        return {_path(raw): Folder(identity, bool(is_mount)) for raw, identity, is_mount in rows}
 
-    def files_in_state(self, *states: str) -> list[tuple[str, str, str | None, str]]:
-        """Path, state, video and reason; much quicker than `files`, which makes `Path`s."""
-        query = """SELECT path, state, video, reason FROM files
-                   WHERE state IN (SELECT value FROM json_each(?)) ORDER BY path"""
-        rows = self._rows(query, json.dumps(states))
-        return [(os.fsdecode(raw), state, video, reason) for raw, state, video, reason in rows]
+    def files(self, *states: str) -> list[FileRecord]:
+        """In any of these states, by default in any."""
+        query = f"SELECT * FROM files WHERE ? OR state {_AMONG} ORDER BY path"
+        return list(map(_record, self._rows(query, not states, json.dumps(states))))
 
     def files_of(self, video: str) -> list[FileRecord]:
-        """Every path of a video, those that are present first."""
+        """Every file of a video, those that are present first."""
         query = "SELECT * FROM files WHERE video = ? ORDER BY state = 'missing', path"
-        return [FileRecord(_path(raw), *rest) for raw, *rest in self._rows(query, video)]
+        return list(map(_record, self._rows(query, video)))
 
     def paths(self, video: str) -> list[Path]:
-        return [record.path for record in self.files_of(video)]
+        return list(map(Path, self.paths_by_video([video])[video]))
 
-    def paths_by_video(self, videos: Iterable[str]) -> dict[str, list[str]]:
-        """Like `paths` for many at once; any other video has none."""
-        query = """SELECT video, path FROM files WHERE video IN (SELECT value FROM json_each(?))
-                   ORDER BY state = 'missing', path"""
-        paths = defaultdict(list)
-        for video, raw in self._rows(query, json.dumps(list(videos))):
-            paths[video].append(os.fsdecode(raw))
+    def paths_by_video(
+        self, videos: Iterable[str], among: Collection[Path] | None = None
+    ) -> dict[str, list[str]]:
+        """The paths under which queries list each: those that are present, or else the missing."""
+        query = f"""SELECT video, path, state FROM files WHERE video {_AMONG}
+                    ORDER BY state = 'missing', path"""
+        paths, states = defaultdict(list), dict[str, str]()
+        for video, raw, state in self._rows(query, json.dumps(list(videos))):
+            if (among is None or _path(raw) in among) and states.setdefault(video, state) == state:
+                paths[video].append(os.fsdecode(raw))
         return paths
+
+    def videos_by_path(self) -> dict[Path, str]:
+        """Whether the path is present or missing."""
+        query = "SELECT path, video FROM files WHERE video NOT NULL ORDER BY path"
+        return {_path(raw): video for raw, video in self._rows(query)}
+
+    def sidecars(self) -> list[tuple[str, str]]:
+        """The video and the `sidecars` of each file that has any, those that are present first."""
+        return self._rows("""SELECT video, sidecars FROM files WHERE video NOT NULL
+                             AND sidecars NOT NULL ORDER BY state = 'missing', path""")
 
     def info(self, video: str) -> MediaInfo:
         [(info,)] = self._rows("SELECT info FROM videos WHERE id = ?", video)
@@ -120,7 +135,7 @@ class Catalogue:
 
     def infos(self) -> dict[str, MediaInfo]:
         """Every video ever seen, live or not."""
-        rows = self.database.execute("SELECT id, info FROM videos ORDER BY id")
+        rows = self._rows("SELECT id, info FROM videos ORDER BY id")
         return {video: MediaInfo(**json.loads(info)) for video, info in rows}
 
     def prescription(self, video: str) -> Prescription | None:
@@ -133,13 +148,15 @@ class Catalogue:
 
     def live_batches(self) -> dict[str, set[str]]:
         """The live videos of each batch. What else a batch's artifacts hold is to be ignored."""
-        videos = defaultdict(set)
-        for batch, video in self._rows(f"SELECT batch, video FROM pieces WHERE {_LIVE} ORDER BY 1"):
-            videos[batch].add(video)
-        return dict(videos)
+        return self._batches_of(_LIVE)
+
+    def kept_batches(self) -> dict[str, set[str]]:
+        """Like `live_batches`, with the earlier contents of edited files."""
+        return self._batches_of(_KEPT)
 
     def batch_seconds(self) -> dict[str, float]:
-        return dict(self._rows(f"SELECT batch, sum(seconds) FROM pieces WHERE {_LIVE} GROUP BY 1"))
+        query = f"SELECT batch, sum(seconds) FROM pieces WHERE video IN ({_LIVE}) GROUP BY 1"
+        return dict(self._rows(query))
 
     def state(self) -> str:
         return state_of(self.live_batches())
@@ -153,18 +170,18 @@ class Catalogue:
         return f"{number:06}-{digest(pieces)[:10]}"
 
     def has_dead(self) -> bool:
+        """Whether any video waits to be erased."""
         return bool(self._rows(f"SELECT id FROM videos WHERE {_DEAD} LIMIT 1"))
-
-    def present_paths(self) -> dict[str, str]:
-        """The video at each path that is present."""
-        return {path: video for path, _, video, _ in self.files_in_state("present") if video}
 
     def stills(self) -> set[str]:
         query = "SELECT id FROM videos WHERE json_extract(info, '$.kind') = 'still'"
         return {video for (video,) in self._rows(query)}
 
     def live_videos(self) -> set[str]:
-        return {video for (video,) in self._rows("SELECT video FROM files WHERE video NOT NULL")}
+        return {video for (video,) in self._rows(_LIVE)}
+
+    def kept_videos(self) -> set[str]:
+        return {video for (video,) in self._rows(_KEPT)}
 
     def present_videos(self) -> set[str]:
         return {video for (video,) in self._rows("SELECT video FROM files WHERE state = 'present'")}
@@ -175,42 +192,83 @@ class Catalogue:
                    AND video NOT IN (SELECT video FROM pieces) GROUP BY video ORDER BY min(path)"""
         return [video for (video,) in self._rows(query)]
 
-    # The methods below write, inside a transaction that the caller opens on `database`.
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """The methods below write, and are called within this."""
+        before = self.database.total_changes
+        with self.database:
+            yield
+        if self.database.total_changes != before:
+            backup.back_up(self._path)
 
     def set_roots(self, roots: Iterable[Path]) -> None:
-        self.database.execute("DELETE FROM roots")
-        self.database.executemany("INSERT INTO roots VALUES (?)", [[bytes(r)] for r in roots])
+        if (rows := sorted({(bytes(r),) for r in roots})) != [(bytes(r),) for r in self.roots()]:
+            self.database.execute("DELETE FROM roots")
+            self.database.executemany("INSERT INTO roots VALUES (?)", rows)
+
+    def set_folders(self, folders: Mapping[Path, Folder]) -> None:
+        if folders != self.folders():
+            self.database.execute("DELETE FROM folders")
+            rows = [(bytes(path), *folder) for path, folder in folders.items()]
+            self.database.executemany("INSERT INTO folders VALUES (?, ?, ?)", rows)
 
     def put_files(self, records: Iterable[FileRecord]) -> None:
-        rows = [(bytes(record.path), *record[1:]) for record in records]
-        self.database.executemany("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        rows = [[bytes(v) if isinstance(v, Path) else v for v in record] for record in records]
+        self.database.executemany("REPLACE INTO files VALUES (?,?,?,?,?,?,?,?,?,?,?)", rows)
 
     def drop_files(self, paths: Iterable[Path]) -> None:
         self.database.executemany("DELETE FROM files WHERE path = ?", [[bytes(p)] for p in paths])
 
     def put_video(self, video: str, info: MediaInfo, prescription: Prescription | None) -> None:
         row = (video, json.dumps(asdict(info)), prescription and prescription.to_json())
-        self.database.execute("REPLACE INTO videos VALUES (?, ?, ?)", row)
+        self.database.execute(
+            """INSERT INTO videos VALUES (?, ?, ?, NULL)
+               ON CONFLICT DO UPDATE SET info = excluded.info""",
+            row,
+        )
+
+    def supersede(self, earlier: str, successor: str) -> None:
+        query = "UPDATE videos SET successor = ? WHERE ? IN (id, successor)"
+        self.database.execute(query, (successor, earlier))
+
+    def release_earlier_contents(self, videos: Iterable[str] | None = None) -> None:
+        """Stop keeping these videos and what they succeeded, by default all, unless live."""
+        query = f"""UPDATE videos SET successor = NULL
+                    WHERE successor NOT NULL AND (? OR id {_AMONG} OR successor {_AMONG})"""
+        listed = json.dumps(list(videos or ()))
+        self.database.execute(query, (videos is None, listed, listed))
 
     def add_batch(self, pieces: list[Piece]) -> None:
+        """Pieces that are in another batch leave it."""
         batch = self.next_batch_id(pieces)
         self.database.execute("INSERT INTO batches VALUES (NULL, ?)", [batch])
         rows = [(batch, *piece) for piece in pieces]
-        self.database.executemany("INSERT INTO pieces VALUES (?, ?, ?, ?, ?)", rows)
+        self.database.executemany("REPLACE INTO pieces VALUES (?, ?, ?, ?, ?)", rows)
 
     def drop_batches(self, batches: Iterable[str]) -> None:
         """Their numbers stay taken, so that an id never names two batches."""
         self.database.executemany("DELETE FROM pieces WHERE batch = ?", [[b] for b in batches])
 
     def forget_dead(self) -> None:
-        self.database.execute(f"DELETE FROM pieces WHERE ({_LIVE}) IS NOT TRUE")
+        self.database.execute(f"DELETE FROM pieces WHERE video NOT IN ({_KEPT})")
         self.database.execute(f"DELETE FROM videos WHERE {_DEAD}")
 
-    def unbatch(self, video: str) -> None:
-        self.database.execute("DELETE FROM pieces WHERE video = ?", [video])
+    def _batches_of(self, chosen: str) -> dict[str, set[str]]:
+        videos = defaultdict(set)
+        query = f"SELECT batch, video FROM pieces WHERE video IN ({chosen}) ORDER BY 1"
+        for batch, video in self._rows(query):
+            videos[batch].add(video)
+        return dict(videos)
+
+    def _version(self) -> int:
+        return self._rows("PRAGMA user_version")[0][0]
 
     def _rows(self, query: str, *values: object) -> list[tuple]:
-        return self.database.execute(query, values).fetchall()
+        try:
+            return self.database.execute(query, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            advice = "if it is damaged, `shotdex index` restores it from its copy"
+            raise UserError(f"{self._path} cannot be read ({error}); {advice}") from error
 
 
 def is_batch_id(key: str) -> bool:
@@ -222,9 +280,14 @@ def state_of(live_batches: Mapping[str, set[str]]) -> str:
     return digest({batch: sorted(videos) for batch, videos in live_batches.items()})
 
 
-def _unreadable(path: Path, why: object) -> UserError:
-    advice = "restore it from a backup, or delete it and index your folders again"
-    return UserError(f"{path} cannot be read ({why}): {advice}")
+def _connect(path: Path | str) -> sqlite3.Connection:
+    database = sqlite3.connect(path, timeout=60, check_same_thread=False)
+    database.execute("PRAGMA secure_delete = ON")  # or a removed video's title would linger
+    return database
+
+
+def _record(row: tuple) -> FileRecord:
+    return FileRecord._make(_path(value) if isinstance(value, bytes) else value for value in row)
 
 
 def _path(raw: bytes) -> Path:

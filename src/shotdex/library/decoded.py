@@ -1,13 +1,14 @@
 """The stored result of decoding a batch."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from shotdex.library.catalogue import Piece
 from shotdex.library.database import reading
+from shotdex.library.records import Piece
 
 SCHEMA = """
 CREATE TABLE pieces (video TEXT, start REAL, reached REAL, problem TEXT, retry INTEGER);
@@ -29,7 +30,7 @@ class Keyframe(NamedTuple):
 class DecodedPiece:
     """`reached` is when the last frame ends, or None if there was none.
 
-    `retry` says that the file was out of reach, which is no fault of its content.
+    `retry` says that the problem is no fault of the file's.
     """
 
     piece: Piece
@@ -42,7 +43,10 @@ class DecodedPiece:
     samples: list[tuple[float, bytes]] = field(default_factory=list)
 
 
-def store_piece(database: sqlite3.Connection, decoded: DecodedPiece) -> None:
+def store_piece(
+    database: sqlite3.Connection, decoded: DecodedPiece, rows: Sequence[int] = ()
+) -> None:
+    """Keyframes take the next rows, unless they are given."""
     video = decoded.piece.video
     (first_row,) = database.execute("SELECT coalesce(max(row) + 1, 0) FROM keyframes").fetchone()
     outcome = (video, decoded.piece.start, decoded.reached, decoded.problem, decoded.retry)
@@ -57,7 +61,7 @@ def store_piece(database: sqlite3.Connection, decoded: DecodedPiece) -> None:
         "INSERT INTO keyframes VALUES (?, ?, ?, ?, ?)",
         [
             (row, video, keyframe.time, keyframe.given_shot, keyframe.jpeg)
-            for row, keyframe in enumerate(decoded.keyframes, first_row)
+            for row, keyframe in zip(rows or count(first_row), decoded.keyframes, strict=False)
         ],
     )
     database.executemany(

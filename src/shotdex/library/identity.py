@@ -1,10 +1,12 @@
 """Name a file by its content."""
 
 import hashlib
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from shotdex.library.catalogue import FileRecord
-from shotdex.library.walk import signature
+from shotdex.library.records import FileRecord
+from shotdex.library.walk import signature, size_in
 
 _ID_LENGTH = 20
 
@@ -15,13 +17,16 @@ def content_id(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:_ID_LENGTH]
 
 
-def unchanged_path(records: list[FileRecord]) -> Path | None:
+def holds(path: Path, content: str | None, known_signature: str | None) -> bool:
+    """Whether a file is there with this content. It is read only if its times have changed."""
+    with suppress(OSError):
+        if signature(status := path.stat()) == known_signature:
+            return True
+        if not known_signature or status.st_size == size_in(known_signature):
+            return content_id(path) == content
+    return False
+
+
+def unchanged_path(records: Iterable[FileRecord]) -> Path | None:
     """One of a video's paths that still holds the content it was catalogued with."""
-    for record in records:
-        try:
-            path = record.path
-            if signature(path.stat()) == record.signature or content_id(path) == record.content:
-                return path
-        except OSError:
-            continue
-    return None
+    return next((r.location for r in records if holds(r.location, r.content, r.signature)), None)

@@ -4,14 +4,15 @@ import sqlite3
 import sys
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from shotdex.errors import UserError
+from shotdex.errors import MediaError, TransientError, UserError
 from shotdex.library.artifacts import Artifact
 from shotdex.library.identity import unchanged_path
 from shotdex.library.library import Library
+from shotdex.library.records import FileRecord
 from shotdex.library.seals import seal, seal_of
-from shotdex.library.stages import REOPENING
 
 PROGRESS_PREFIX = "progress "
 
@@ -27,6 +28,8 @@ class Job:
         self.settings = self.artifact.settings
         key = self.output.name.removesuffix(self.artifact.stage.suffix)
         self.batch = key if self.artifact.stage.scope == "batch" else ""
+        # Videos that the output has to do without, for now. They get a new batch once in reach.
+        self.unreached: set[str] = set()
         self._reported_at = 0.0
 
     def input(self, name: str, batch: str = "") -> Path:
@@ -37,6 +40,19 @@ class Job:
         """An input's file for every batch, with the videos in it that are live."""
         for batch, videos in self.library.batches.items():
             yield self.input(name, batch), videos
+
+    @contextmanager
+    def reopening(self, records: list[FileRecord]) -> Iterator[Path | None]:
+        """A video's file, if it is in reach. What cannot be read of it is done without."""
+        path = unchanged_path(records)
+        try:
+            yield path
+        except TransientError:
+            path = None
+        except MediaError:  # `status` reports a bad file from the decoding stage
+            pass
+        if not path or unchanged_path(records) != path:
+            self.unreached.update(record.video for record in records if record.video)
 
     def report(self, fraction_done: float) -> None:
         """Write progress to the log, where `shotdex index` reads it."""
@@ -50,16 +66,7 @@ def run_job(build: Callable[[Job], None]) -> None:
     try:
         job = Job(Path(sys.argv[1]), int(sys.argv[2]))
         seal_of(job.output).unlink(missing_ok=True)
-        unreached = _unreached(job)
         build(job)
-        seal(job.output, unreached | _unreached(job))
+        seal(job.output, job.unreached)
     except (UserError, OSError, sqlite3.OperationalError) as error:
         sys.exit(str(error))
-
-
-def _unreached(job: Job) -> set[str]:
-    if job.artifact.stage not in REOPENING:
-        return set()
-    catalogue = job.library.catalogue
-    videos = {piece.video for piece in catalogue.pieces(job.batch)}
-    return {video for video in videos if not unchanged_path(catalogue.files_of(video))}

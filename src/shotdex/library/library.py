@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -84,6 +84,19 @@ class Library:
                     raise DamageError(output)
                 return artifact, output
         return None
+
+    def find_whole(self, stage: Stage) -> tuple[Artifact, Path] | None:
+        """Like `find`, for copying from: it is read in full, and None if it is damaged."""
+        with suppress(DamageError):
+            if (found := self.find(stage)) and is_intact(found[1], thorough=True):
+                return found
+        return None
+
+    def planned(self, stage: Stage) -> Iterator[Artifact]:
+        """The artifacts that queries read, have read, or are to read once they are built."""
+        for folder in self._in_use().get(stage.name, []):
+            with suppress(DamageError):
+                yield Artifact.load(self.store, folder)
 
     def latest(self, folder: str) -> Path | None:
         """Of an artifact that spans the library, the output for its state, or else the newest."""

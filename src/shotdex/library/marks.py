@@ -1,4 +1,4 @@
-"""What users mark. It cannot be rebuilt, so it lies in one file, apart from the artifacts.
+"""What users mark. It cannot be rebuilt, so it lies apart from the artifacts, with a copy.
 
 Marks name videos by content and moments by time, so they outlive renaming and re-indexing.
 """
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from shotdex.errors import UserError
+from shotdex.library import backup
 from shotdex.library.identity import content_id
 from shotdex.library.library import Library
 
@@ -48,13 +49,13 @@ class Marks:
     def set_not_copy(self, video: str, other: str, marked: bool = True) -> None:
         add = "REPLACE INTO not_copies VALUES (?, ?)"
         drop = "DELETE FROM not_copies WHERE first = ? AND second = ?"
-        with self._opened("rwc") as database:
+        with self._writing() as database:
             database.execute(add if marked else drop, sorted([video, other]))
 
     def dismissal(self) -> Callable[[Path, Path], bool]:
         """Tells whether a query file and a library file were marked "not a copy"."""
         pairs = self.not_copies()
-        known = {r.path: r.video for r in self._library.catalogue.files()} if pairs else {}
+        known = self._library.catalogue.videos_by_path() if pairs else {}
         marked = {video for pair in pairs for video in pair}
 
         @cache
@@ -77,7 +78,7 @@ class Marks:
         """A verdict of None takes the mark back. Case and spacing do not tell names apart."""
         if not (key := _key(name)):
             raise UserError("name the topic or concept that is being judged")
-        with self._opened("rwc") as database:
+        with self._writing() as database:
             named = (key, " ".join(name.split()))
             database.execute("INSERT OR IGNORE INTO topics VALUES (NULL, ?, ?)", named)
             [(topic,)] = database.execute("SELECT number FROM topics WHERE key = ?", [key])
@@ -88,19 +89,34 @@ class Marks:
                 drop = "DELETE FROM judgments WHERE (topic, video, start, end) = (?, ?, ?, ?)"
                 database.execute(drop, where)
 
+    def back_up(self) -> None:
+        """Restore the file from its copy, or the copy from the file, if either needs it."""
+        if backup.was_written(self.path):
+            with self._writing():
+                pass
+
     def _rows(self, query: str, **values: object) -> list[tuple]:
-        if not self.path.exists() or not self.path.stat().st_size:
+        if not backup.was_written(self.path):
             return []
-        with self._opened("rw") as database:
+        with self._opened(backup.readable(self.path)) as database:
             return database.execute(query, values).fetchall()
 
     @contextmanager
-    def _opened(self, mode: Literal["rw", "rwc"]) -> Iterator[sqlite3.Connection]:
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        from filelock import FileLock
+
+        with FileLock(self.path.with_suffix(".lock")):
+            if backup.was_written(self.path):
+                backup.mend(self.path)
+            with self._opened(self.path) as database:
+                database.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
+                yield database
+            backup.back_up(self.path)
+
+    @contextmanager
+    def _opened(self, path: Path) -> Iterator[sqlite3.Connection]:
         try:
-            address = f"{self.path.as_uri()}?mode={mode}"
-            with closing(sqlite3.connect(address, timeout=30, uri=True)) as database, database:
-                if mode == "rwc":
-                    database.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
+            with closing(sqlite3.connect(path, timeout=30)) as database, database:
                 yield database
         except sqlite3.DatabaseError as error:
             raise UserError(f"{self.path} cannot be used: {error}") from error

@@ -1,4 +1,4 @@
-"""Rewrite batches as one, without their dead videos. No video is read and no model loaded."""
+"""Copy videos into new batches, to merge, erase or redo some. No file is read or model loaded."""
 
 import sqlite3
 from collections import defaultdict
@@ -11,7 +11,7 @@ from shotdex.library.database import creating, reading
 from shotdex.library.library import Library
 from shotdex.library.seals import seal, unreached_videos
 from shotdex.library.stages import DECODED
-from shotdex.library.store import stored_artifacts
+from shotdex.library.store import key_of, name_of, stored_artifacts, unreached_in
 from shotdex.storage import atomic
 
 # Fewer small batches than this cost less than rewriting them.
@@ -23,7 +23,7 @@ Live = Mapping[str, set[str]]
 def merge_small_batches(library: Library) -> None:
     """Keep a library that grows by small additions in about as few batches as one indexed whole."""
     catalogue = library.catalogue
-    if len(live := catalogue.live_batches()) < _SMALL_BATCHES_TO_MERGE:
+    if len(live := catalogue.kept_batches()) < _SMALL_BATCHES_TO_MERGE:
         return
     infos = catalogue.infos()
     works = {
@@ -46,9 +46,9 @@ def merge_small_batches(library: Library) -> None:
 
 
 def erase_dead_videos(library: Library) -> None:
-    """Rewrite each batch whose files hold a video that is no longer live in it."""
+    """Rewrite each batch whose files hold a video that is no longer kept in it."""
     artifacts = _per_batch_artifacts(library)
-    for batch, videos in library.catalogue.live_batches().items():
+    for batch, videos in library.catalogue.kept_batches().items():
         built = _built(library, artifacts, batch)
         held = {piece.video for piece in library.catalogue.pieces(batch)}
         for decoded in (artifact for artifact in built if artifact.stage.name == DECODED.name):
@@ -56,6 +56,28 @@ def erase_dead_videos(library: Library) -> None:
                 held.update(video for (video,) in database.execute("SELECT video FROM pieces"))
         if held - videos:
             _merge(library, built, {batch: videos})
+
+
+def split_off_returned_videos(library: Library) -> None:
+    """Move videos that are back in reach to new batches, without what was made in their absence.
+
+    Their old batch stays as it is, since its other videos may be out of reach in their turn.
+    """
+    partial: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for output, videos in unreached_in(library.store):
+        for video in videos:
+            partial[key_of(output), video].add(name_of(output.parent))
+    if not partial:
+        return
+    present, live = library.catalogue.present_videos(), library.catalogue.live_batches()
+    alike = defaultdict(set)
+    for (batch, video), folders in sorted(partial.items()):
+        if video in present and video in live.get(batch, ()):
+            alike[batch, frozenset(folders)].add(video)
+    artifacts = _per_batch_artifacts(library)
+    for (batch, to_redo), returned in alike.items():
+        whole = [a for a in _built(library, artifacts, batch) if to_redo.isdisjoint(a.upstream())]
+        _merge(library, whole, {batch: returned}, keep_sources=True)
 
 
 def _per_batch_artifacts(library: Library) -> list[Artifact]:
@@ -66,7 +88,9 @@ def _built(library: Library, artifacts: list[Artifact], batch: str) -> tuple[Art
     return tuple(artifact for artifact in artifacts if library.path(artifact, batch).exists())
 
 
-def _merge(library: Library, artifacts: Sequence[Artifact], live: Live) -> None:
+def _merge(
+    library: Library, artifacts: Sequence[Artifact], live: Live, keep_sources: bool = False
+) -> None:
     """The catalogue changes last, so an interruption leaves only files that nothing reads."""
     catalogue = library.catalogue
     pieces = sorted(p for batch in live for p in catalogue.pieces(batch) if p.video in live[batch])
@@ -80,8 +104,8 @@ def _merge(library: Library, artifacts: Sequence[Artifact], live: Live) -> None:
             _merge_matrices(library, artifact, live, output)
         if output.exists():  # the workflow makes the others again, from these
             seal(output, {v for path in sources for v in sources[path] & {*unreached_videos(path)}})
-    with catalogue.database:
-        catalogue.drop_batches(live)
+    with catalogue.transaction():
+        catalogue.drop_batches(() if keep_sources else live)
         catalogue.add_batch(pieces)
 
 

@@ -1,5 +1,7 @@
 """Free the space of artifacts that nothing reads any more."""
 
+from collections.abc import Iterable
+
 from shotdex.library.artifacts import Artifact
 from shotdex.library.library import Library
 from shotdex.library.store import (
@@ -28,16 +30,15 @@ def drop_superseded(library: Library) -> None:
 
 
 def drop_dead(library: Library) -> None:
-    """Delete every output that may speak of a video that is no longer live."""
+    """Delete every output that may speak of a video that is no longer kept."""
     artifacts = list(stored_artifacts(library.store))
-    _drop_batches(library, artifacts, keep=set(library.batches))
+    _drop_batches(library, artifacts, keep=set(library.catalogue.kept_batches()))
     for artifact in artifacts:
         outputs = outputs_in(library.store / artifact.folder)
         if artifact.stage.scope == "library":
             discard(output for output in outputs if key_of(output) != library.state)
-    with library.catalogue.database:
+    with library.catalogue.transaction():
         library.catalogue.forget_dead()
-    library.catalogue.database.execute("VACUUM")
 
 
 def drop_answers(library: Library) -> None:
@@ -49,9 +50,9 @@ def drop_answers(library: Library) -> None:
             discard(outputs_in(library.store / artifact.folder))
 
 
-def drop_unused(library: Library) -> None:
-    """Delete the artifacts of settings that are no longer in use."""
-    used = library.used_folders()
+def drop_unused(library: Library, wanted: Iterable[Artifact]) -> None:
+    """Delete the artifacts of settings that are no longer in use, but none that is `wanted`."""
+    used = library.used_folders().union(*(artifact.upstream() for artifact in wanted))
     for folder in map(name_of, artifact_folders(library.store)):
         if folder not in used:
             discard_artifact(library.store, folder)

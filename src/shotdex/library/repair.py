@@ -1,13 +1,15 @@
 """Clear away what is damaged or was left unfinished, so that the workflow makes it again."""
 
 import json
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from shotdex.library.artifacts import RECIPE, read_recipe
 from shotdex.library.catalogue import is_batch_id
 from shotdex.library.library import Library
-from shotdex.library.seals import is_intact, output_of, seal, unreached_videos
-from shotdex.library.stages import REOPENING
+from shotdex.library.salvage import salvage_batch
+from shotdex.library.seals import is_intact, output_of, seal
+from shotdex.library.stages import DECODED, SPEECH
 from shotdex.library.store import (
     artifact_folders,
     discard,
@@ -19,10 +21,15 @@ from shotdex.library.store import (
 from shotdex.storage import is_scratch, remove
 
 # Each run writes these again.
-_NOTES = ("artifacts/in-use.json", "sidecars.json")
+_NOTES = ("artifacts/in-use.json",)
+
+# For a stage's name, a function that may rewrite a damaged output from what else is stored.
+Salvagers = Mapping[str, Callable[[Library, Path], bool]]
 
 
-def repair(library: Library, thorough: bool = False) -> list[Path]:
+def repair(
+    library: Library, thorough: bool = False, salvagers: Salvagers | None = None
+) -> list[Path]:
     """For a locked library. Returns the files that were damaged."""
     store = library.store
     notes = [path for name in _NOTES if _is_broken(path := library.folder / name)]
@@ -38,29 +45,20 @@ def repair(library: Library, thorough: bool = False) -> list[Path]:
         for output in set(outputs_in(folder)) - sealed:  # its job ended just before sealing it
             seal(output)
 
-    discard_dependents(store, outputs)  # first, or an interruption would leave them behind
-    discard(outputs)
+    for path in notes:
+        remove(path)
+    salvage = {DECODED.name: salvage_batch, **(salvagers or {})}
+    lost = [p for p in outputs if not (s := salvage.get(p.parts[-3])) or not s(library, p)]
+    # First, or an interruption would leave them behind. Transcripts hold whatever their model.
+    discard_dependents(store, lost, spared=SPEECH)
+    discard(lost)
     for recipe in recipes:
         # Planning writes the recipe again, and then finds a batch's files by their names.
         discard(path for path in outputs_in(recipe.parent) if not is_batch_id(key_of(path)))
     scratch = (p for folder in (library.folder, store, *store.glob("*/")) for p in folder.iterdir())
-    for path in (*notes, *recipes, *filter(is_scratch, scratch)):
+    for path in (*recipes, *filter(is_scratch, scratch)):
         remove(path)
     return [*notes, *recipes, *outputs]
-
-
-def redo_for_returned_videos(library: Library) -> None:
-    """Discard the outputs that were made while a file, now present again, was out of reach."""
-    present = library.catalogue.present_videos()
-    partial = [
-        output
-        for stage in REOPENING
-        for folder in (library.store / stage.name).glob("*")
-        for output in outputs_in(folder)
-        if present.intersection(unreached_videos(output))
-    ]
-    discard_dependents(library.store, partial)
-    discard(partial)
 
 
 def _is_broken(path: Path) -> bool:

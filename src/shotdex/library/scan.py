@@ -1,23 +1,28 @@
 """Bring the catalogue in line with the folders, and put new videos into new batches."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
-from shotdex.errors import MediaError
+from shotdex.errors import MediaError, TransientError, unreadable
+from shotdex.library.absence import Reconciliation
 from shotdex.library.batches import cut_into_pieces, group_into_batches, work
-from shotdex.library.catalogue import Catalogue, FileRecord
+from shotdex.library.catalogue import Catalogue
+from shotdex.library.drives import Folders
 from shotdex.library.identity import content_id
 from shotdex.library.prescription import Prescription
+from shotdex.library.records import FileRecord, State
 from shotdex.library.walk import signature, walk
 from shotdex.machine import usable_cores
-from shotdex.media.formats import has_media_name
+from shotdex.media.formats import has_media_name, is_unfinished_download
 from shotdex.media.info import MediaInfo, probe_lazily
-from shotdex.media.isolation import DecoderKilled, in_threads, isolated
+from shotdex.media.isolation import in_threads, isolated
 from shotdex.storage import digest
 
 Prescribe = Callable[[Path], Prescription | None]
 Report = Callable[[int, int], None]
+
+UNFINISHED = "an unfinished download"
 
 _MAX_READERS = 16
 _SAVE_EVERY = 200
@@ -26,82 +31,85 @@ _SAVE_EVERY = 200
 def scan(
     catalogue: Catalogue,
     roots: Iterable[Path],
-    retry: Collection[str] = (),
     prescribe: Prescribe = lambda path: None,
     keep_missing: bool = True,
     report: Report = lambda done, total: None,
 ) -> None:
     """Make `roots` the library's roots, and catalogue what they hold.
 
-    `retry` names videos that were out of reach when their batch was decoded. `report` hears
-    how many of the new and changed files have been read.
+    `report` hears how many of the new and changed files have been read.
     """
     roots = sorted(set(roots))
-    with catalogue.database:
+    with catalogue.transaction():
         catalogue.set_roots(roots)
-    known = {record.path: record for record in catalogue.files()}
-    current = _identify_all(catalogue, walk(roots), known, report)
+    known, walked = {record.path: record for record in catalogue.files()}, walk(roots)
+    statuses = {path: s for path, s in walked.items() if isinstance(s, os.stat_result)}
+    folders = Folders(catalogue.folders())
 
-    with catalogue.database:
-        current = [_with_video(catalogue, r, known.get(r.path), prescribe) for r in current]
-        catalogue.put_files(record for record in current if record != known.get(record.path))
-
-        present = {record.video for record in current if record.state == "present"}
-        gone = [known[path] for path in known.keys() - {record.path for record in current}]
-        gone = [record for record in gone if record.state != "removed"]  # its drive may come back
-        missing = {r.path: r for r in gone if keep_missing and r.video and r.video not in present}
-        catalogue.put_files(record._replace(state="missing") for record in missing.values())
-        catalogue.drop_files(record.path for record in gone if record.path not in missing)
-
-        for video in present.intersection(retry):
-            catalogue.unbatch(str(video))
+    with catalogue.transaction():
+        records = {
+            record.path: _with_video(catalogue, record, known.get(record.path), prescribe)
+            for record in _identify_all(catalogue, walked, known, report)
+        }
+        reconciled = Reconciliation(known.values(), records, statuses, folders)
+        records = reconciled.records
+        if keep_missing:
+            for earlier, successor in reconciled.edits:
+                catalogue.supersede(earlier, successor)
+        else:
+            records = {p: r for p, r in records.items() if p in walked or r.state != "missing"}
+        catalogue.drop_files(known.keys() - records.keys())
+        catalogue.put_files(r for path, r in records.items() if r != known.get(path))
+        catalogue.set_folders(
+            folders.holding(p for p, r in records.items() if r.state == "present")
+        )
         _batch_new_videos(catalogue)
 
 
 def _identify_all(
     catalogue: Catalogue,
-    found: dict[Path, os.stat_result | OSError],
-    known: dict[Path, FileRecord],
+    walked: Mapping[Path, os.stat_result | OSError],
+    known: Mapping[Path, FileRecord],
     report: Report,
 ) -> list[FileRecord]:
     """A record for each path, reading only the files whose signature is new."""
-    gone = (known[path] for path in known.keys() - found.keys())
-    moved = {(r.signature, r.inode, r.path.name): r for r in gone}
+    in_place = {(r.location, r.signature): r for r in known.values()}
+    # Some drives number their files afresh at each mount, so inodes only help to follow moves.
+    moved = {(r.signature, r.inode, p.name): r for p, r in known.items() if p not in walked}
+    removed_at = {(r.location, r.content) for r in known.values() if r.state == "removed"}
     # What was removed stays out under any name, unless the user kept a copy of it.
-    removed = {r.content for r in known.values() if r.state == "removed" and r.content}
+    removed = {content for _, content in removed_at if content}
     removed -= {record.content for record in known.values() if record.video}
 
-    def was_removed(record: FileRecord) -> bool:
-        before = known.get(record.path)
-        return bool(before and (before.state, before.content) == ("removed", record.content))
-
     records, unread = [], []
-    for path, status in found.items():
+    for path, status in walked.items():
         if isinstance(status, OSError):
-            records.append(_unreachable(path, known.get(path), status.strerror))
+            records.append(_unreachable(path, known.get(path), str(unreadable(status))))
             continue
-        seen = FileRecord(path, "present", signature(status), str(status.st_ino))
-        # Some drives number their files afresh at each mount, so inodes only help to follow moves.
-        same = known.get(path)
-        if same is None or same.signature != seen.signature:
-            same = moved.get((seen.signature, seen.inode, path.name))
-        if same is None:
-            unread.append(seen)
-        else:
+        now, inode = signature(status), str(status.st_ino)
+        if same := in_place.get((path, now)) or moved.get((now, inode, path.name)):
             state = "present" if same.state == "missing" else same.state
-            records.append(same._replace(path=path, state=state, inode=seen.inode))
+            reason = "" if same.video else same.reason
+            records.append(FileRecord(path, state, now, inode, same.content, same.video, reason))
+        elif is_unfinished_download(path):
+            records.append(FileRecord(path, "ignored", reason=UNFINISHED))
+        else:
+            unread.append(FileRecord(path, "present", now, inode))
 
     for done, (record, info) in enumerate(_read_in_parallel(unread), 1):
+        before = known.get(record.path)
         if record.signature is None:
-            record = _unreachable(record.path, known.get(record.path), record.reason)
-        elif record.content in removed or was_removed(record):
+            record = _unreachable(record.path, before, record.reason)
+        elif record.content in removed or (record.path, record.content) in removed_at:
             record = record._replace(state="removed", video=None)
         elif record.content and info:
             catalogue.put_video(record.content, info, None)
         records.append(record)
         # Saved as we go, so that an interrupted scan of a large archive does not start over.
-        catalogue.put_files([record])
-        known[record.path] = record
+        if before is None or not before.content:
+            catalogue.put_files([record])
+        elif (before.state, before.content) == (record.state, record.content):
+            catalogue.put_files([before._replace(signature=record.signature)])
         if done % _SAVE_EVERY == 0:
             catalogue.database.commit()
         report(done, len(unread))
@@ -117,9 +125,10 @@ def _read(record: FileRecord) -> tuple[FileRecord, MediaInfo | None]:
         with record.path.open("rb") as file:
             file.read(1)  # a file on tape or in the cloud is fetched here, under no time limit
         info, content = isolated(probe_lazily, record.path), content_id(record.path)
-    except (OSError, DecoderKilled) as error:
-        reason = getattr(error, "strerror", None) or str(error)
-        return FileRecord(record.path, "skipped", reason=reason), None
+    except OSError as error:
+        return FileRecord(record.path, "skipped", reason=str(unreadable(error))), None
+    except TransientError as error:
+        return FileRecord(record.path, "skipped", reason=str(error)), None
     except MediaError as error:
         if not has_media_name(record.path) or _is_typescript(record.path):
             return record._replace(state="ignored"), None
@@ -136,14 +145,14 @@ def _is_typescript(path: Path) -> bool:
     return bool(start) and min(start) >= ord("\t")
 
 
-def _unreachable(path: Path, before: FileRecord | None, why: str | None) -> FileRecord:
-    """The cause may pass, so the record has no signature and keeps what was indexed."""
+def _unreachable(path: Path, before: FileRecord | None, reason: str) -> FileRecord:
+    """The cause may pass, so a new record has no signature, and one that was indexed stays."""
     if before and before.state == "removed":
         return before
     if before and before.video:
-        return before._replace(state="missing")
-    state = "skipped" if has_media_name(path) or not os.path.isfile(path) else "ignored"  # noqa: PTH113
-    return FileRecord(path, state, reason=f"cannot be read: {why}")  # type: ignore[arg-type]
+        return before._replace(state="missing", reason=reason)
+    state: State = "skipped" if has_media_name(path) or not os.path.isfile(path) else "ignored"  # noqa: PTH113
+    return FileRecord(path, state, reason=reason)
 
 
 def _with_video(

@@ -60,7 +60,9 @@ def is_intact(output: Path, thorough: bool = False) -> bool:
 
 
 def unreached_videos(output: Path) -> list[str]:
-    return _read(output)["unreached"]
+    with suppress(ValueError, LookupError, TypeError):  # `is_intact` reports a damaged seal
+        return _read(output)["unreached"]
+    return []
 
 
 def _inherited(output: Path, name: str) -> list[int] | None:

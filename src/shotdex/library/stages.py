@@ -17,5 +17,5 @@ MEANINGS = Stage("meanings", 1, "single", ".npz")
 PASSAGES = Stage("passages", 1, "library", ".sqlite")
 TEXT = Stage("text", 1, "library")
 
-# These open a video's file again after it was decoded, and do without if it is out of reach.
-REOPENING = (FINGERPRINTS, SCREEN_TEXT)
+# These read the videos' files for each batch, and do without one that is out of reach.
+READING_FILES = (DECODED, FINGERPRINTS, SCREEN_TEXT)

@@ -5,8 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from shotdex.errors import DamageError
-from shotdex.library.artifacts import RECIPE, Artifact
-from shotdex.library.seals import seal_of
+from shotdex.library.artifacts import RECIPE, Artifact, Stage
+from shotdex.library.seals import seal_of, unreached_videos
+from shotdex.library.stages import READING_FILES
 from shotdex.storage import remove
 
 LOGS = "logs"
@@ -43,6 +44,13 @@ def log_of(output: Path) -> Path:
     return output.parents[2] / LOGS / name_of(output.parent) / f"{key_of(output)}.log"
 
 
+def unreached_in(store: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Each output for a batch that had to do without some videos' files, and those videos."""
+    for stage in READING_FILES:
+        for folder in (store / stage.name).glob("*"):
+            yield from ((p, videos) for p in outputs_in(folder) if (videos := unreached_videos(p)))
+
+
 def size_of(folder: Path) -> int:
     """In bytes; a file with several names counts once."""
     files = (path.lstat() for path in folder.rglob("*") if not path.is_dir())
@@ -60,14 +68,14 @@ def discard_artifact(store: Path, folder: str) -> None:
     remove(store / LOGS / folder)
 
 
-def discard_dependents(store: Path, outputs: Iterable[Path]) -> None:
+def discard_dependents(store: Path, outputs: Iterable[Path], spared: Stage) -> None:
     """Delete everything that was made from these outputs, so that it is made again."""
     keys: dict[str, set[str]] = {}
     for output in outputs:
         keys.setdefault(name_of(output.parent), set()).add(key_of(output))
     for artifact in stored_artifacts(store) if keys else ():
         for source in map(artifact.upstream().get, keys.keys() - {artifact.folder}):
-            if source:
+            if source and artifact.stage != spared:
                 made = outputs_in(store / artifact.folder)
                 per_batch = source.stage.scope == artifact.stage.scope == "batch"
                 discard(p for p in made if not per_batch or key_of(p) in keys[source.folder])

@@ -1,6 +1,5 @@
 """Get a library ready for the workflow: lock it, scan its roots, and name what is to be built."""
 
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,36 +9,39 @@ from shotdex.errors import UserError
 from shotdex.library import recipes
 from shotdex.library.artifacts import Artifact
 from shotdex.library.library import Library
-from shotdex.library.merging import merge_small_batches
+from shotdex.library.marks import Marks
+from shotdex.library.merging import merge_small_batches, split_off_returned_videos
 from shotdex.library.reclaim import drop_superseded
 from shotdex.library.removal import readmit
-from shotdex.library.repair import redo_for_returned_videos, repair
+from shotdex.library.repair import Salvagers, repair
 from shotdex.library.scan import Report, scan
 from shotdex.library.settings import LibrarySettings
-from shotdex.library.status import outcomes
 from shotdex.library.walk import absolute_roots
+from shotdex.terminal import note
 
 
 def lock(library: Library) -> BaseFileLock:
-    """Held while the result lives. The system frees it if the process dies."""
+    """Make the library ready for writing. Held while the result lives, and the process."""
     held = FileLock(library.folder / "index.lock", thread_local=False)
     try:
         held.acquire(blocking=False)
     except Timeout:
         raise UserError(f"another run is writing to {library.folder}; wait for it to end") from None
+    library.catalogue.open_for_writing()
+    library.refresh()
     return held
 
 
-def tidy(library: Library, thorough: bool = False) -> None:
+def tidy(library: Library, thorough: bool = False, salvagers: Salvagers | None = None) -> None:
     """Begin a run: name and discard what is damaged, and free what earlier runs left."""
-    for path in repair(library, thorough):
-        print(f"damaged, so it will be made again: {path}", file=sys.stderr)
+    for path in repair(library, thorough, salvagers):
+        note(f"damaged, so it will be made again: {path}")
+    try:
+        Marks(library).back_up()
+    except UserError as error:  # indexing needs none of them
+        note(str(error))
     drop_superseded(library)
     library.refresh()
-
-
-def to_retry(library: Library) -> list[str]:
-    return [video for video, outcome in outcomes(library).items() if outcome.retry]
 
 
 def add_and_scan(
@@ -48,11 +50,11 @@ def add_and_scan(
     catalogue = library.catalogue
     known, batches = catalogue.roots(), catalogue.batch_ids()
     roots = absolute_roots(paths, known)
-    scan(catalogue, roots, to_retry(library), report=report)
+    scan(catalogue, roots, report=report)
     # Naming a removed file or its folder asks for it back; naming a root again does not.
     if readmit(catalogue, set(roots).difference(known, *(root.parents for root in known))):
         scan(catalogue, roots, report=report)
-    redo_for_returned_videos(library)
+    split_off_returned_videos(library)
     if catalogue.batch_ids() - batches:  # the indexes have to be joined again anyway
         merge_small_batches(library)
     library.refresh()

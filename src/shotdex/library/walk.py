@@ -60,6 +60,14 @@ def signature(status: os.stat_result) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
+def size_in(signature: str) -> int:
+    return int(signature.split()[0])
+
+
+def modified_time(signature: str | None) -> list[str]:
+    return (signature or "").split()[1:2]
+
+
 def _entries(folder: Path) -> list[os.DirEntry[str]]:
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: entry.name, reverse=True)

@@ -95,7 +95,7 @@ def filter_sound(samples: np.ndarray, rate: int, *filters: tuple[str, str]) -> n
     filtered: list[av.AudioFrame] = []
     while True:
         try:
-            filtered.append(graph.pull())
+            filtered.append(graph.pull())  # type: ignore[arg-type]
         except av.EOFError:
             return _joined(filtered)
 

@@ -1,7 +1,6 @@
 """Open a container, and read a stream's packets on the clock that a player shows."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +9,14 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 from av.video.stream import VideoStream
 
-from shotdex.errors import MediaError
+from shotdex.errors import MediaError, unreadable
 from shotdex.media.formats import CONTAINERS, SIGNED_CONTAINERS, has_media_name
 from shotdex.media.isolation import progressed
 from shotdex.media.limits import MAX_VIDEO_PIXELS
 
 # FFmpeg's own bound for telling a restarted clock from a pause in the stream.
 _CLOCK_JUMP_SECONDS = 10.0
+_BLOCK_BYTES = 1 << 20
 # Tags need not be UTF-8. PyAV 19 lets that pass; 18, the last for Python 3.11, has to be told.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "surrogateescape"} if av.__version__ < "19" else {}
 
@@ -30,9 +30,8 @@ def open_container(path: Path) -> InputContainer:
     try:
         # The prefix keeps a colon in a name from being read as a protocol.
         return av.open(f"file:{path}", options=options, **_ANY_TAGS)
-    except OSError as error:
-        raise MediaError(f"cannot be read: {error.strerror}") from error
     except av.FFmpegError as error:
+        _raise_unless_damage(error, path)
         raise MediaError("damaged, or not a media format that can be read") from error
 
 
@@ -46,12 +45,26 @@ def picture_stream(container: InputContainer) -> VideoStream | None:
 def read_packets(container: InputContainer, *streams: Stream) -> Iterator[av.Packet]:
     """The packets of these streams, until the file ends or can be read no further."""
     wanted = {stream.index for stream in streams}
-    # IndexError is PyAV meeting a stream that began mid-file, as it flushes at the end.
-    with suppress(av.FFmpegError, IndexError):
+    try:
         for packet in container.demux():  # all of them, as a sparse stream shows no progress
             progressed()
             if packet.size and packet.stream_index in wanted:
                 yield packet
+    except IndexError:  # PyAV meets a stream that began mid-file, as it flushes at the end
+        return
+    except av.FFmpegError as error:
+        _raise_unless_damage(error, Path(container.name.removeprefix("file:")))
+
+
+def _raise_unless_damage(error: av.FFmpegError, path: Path) -> None:
+    """FFmpeg gives the system's error codes for bad data too, so the system is asked itself."""
+    if isinstance(error, OSError):
+        try:
+            with path.open("rb") as file:
+                while file.read(_BLOCK_BYTES):
+                    progressed()
+        except OSError as cause:
+            raise unreadable(cause) from error
 
 
 def clock_may_restart(container: InputContainer) -> bool:

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
@@ -129,10 +129,11 @@ def _decode(path: Path, info: MediaInfo, near: float, manner: _Manner) -> Iterat
         stream = picture_stream(container)
         if stream is None:
             return
-        rough = not manner.faithful and stream.width * stream.height >= _SKIP_DEBLOCKING_PIXELS
+        decoder = stream.codec_context
+        rough = not manner.faithful and decoder.width * decoder.height >= _SKIP_DEBLOCKING_PIXELS
         _configure(stream, manner.threads, rough)
         timeline = Timeline(container, stream)
-        if near > 0 and stream.codec_context.name == "h264" and "444" in str(stream.pix_fmt):
+        if near > 0 and decoder.name == "h264" and "444" in str(decoder.pix_fmt):
             # Old x264 wrote 4:4:4 wrongly. Only the first packet tells the decoder to allow for it.
             deque(_pictures(stream, itertools.islice(timeline.packets(), 1)), 0)
             stream.codec_context.flush_buffers()
@@ -170,11 +171,11 @@ def _configure(stream: VideoStream, threads: int, rough: bool) -> None:
     decoder = stream.codec_context
     decoder.thread_count = threads
     decoder.thread_type = "AUTO"
-    decoder.options = {"max_pixels": str(MAX_VIDEO_PIXELS)}  # the size may change mid-stream
+    options: dict[str, Any] = {"max_pixels": str(MAX_VIDEO_PIXELS)}  # it may change mid-stream
     if rough:
-        decoder.options["export_side_data"] = "film_grain"  # in place of drawing it
-        if decoder.name in ("h264", "hevc"):
-            decoder.options["skip_loop_filter"] = "all"
+        options["export_side_data"] = "film_grain"  # in place of drawing it
+        options |= {"skip_loop_filter": "all"} if decoder.name in ("h264", "hevc") else {}
+    decoder.options = options
 
 
 def _skimmed(

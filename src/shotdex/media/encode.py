@@ -20,8 +20,9 @@ def write_video(
     first = next(pictures)
     with av.open(f"file:{path}", "w") as container:
         video = container.add_stream("libx264", frame_rate, {"preset": "superfast", "crf": "23"})
-        video.height, video.width = (side + side % 2 for side in first.shape[:2])
-        video.codec_context.thread_count = 1  # the same bytes on any number of cores
+        encoder = video.codec_context
+        encoder.height, encoder.width = (side + side % 2 for side in first.shape[:2])
+        encoder.thread_count = 1  # the same bytes on any number of cores
         if sound is not None:
             audio = container.add_stream("aac", SOUND_RATE, layout="mono")
             container.mux(audio.encode(sound_frame(sound, SOUND_RATE)) + audio.encode(None))

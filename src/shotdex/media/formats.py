@@ -21,6 +21,11 @@ CONTAINERS = SIGNED_CONTAINERS + (
     ",mp3,wav,w64,flac,aac,ac3,eac3,aiff,amr,caf"
 )
 
+# What browsers and download tools put after the name of a file that is still arriving.
+_UNFINISHED = re.compile(
+    r"\.(part(-frag\d+)?|partial|filepart|(cr|op)?download|!qb|!ut)$", re.IGNORECASE
+)
+
 SEQUENCE_NUMBER = re.compile(r"%\d*d")
 SEQUENCE_CODECS = {
     **{f".{name}": name for name in ("png", "tiff", "dpx", "exr", "bmp", "webp")},
@@ -35,6 +40,11 @@ def names_sequence(path: Path) -> bool:
 
 def is_still(path: Path) -> bool:
     return path.suffix.lower() in STILL_SUFFIXES
+
+
+def is_unfinished_download(path: Path) -> bool:
+    """Safari keeps one under its own name, in a folder such as film.mp4.download."""
+    return bool(_UNFINISHED.search(path.name)) or path.parent.name == f"{path.name}.download"
 
 
 def has_media_name(path: Path) -> bool:

@@ -20,7 +20,7 @@ from multiprocessing.connection import Connection, Pipe
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from shotdex.errors import MediaError, UserError
+from shotdex.errors import MediaError, TransientError, UserError, unreadable
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -28,17 +28,15 @@ R = TypeVar("R")
 # Without progress, a worker may compute for the first of these, and sit idle for the second.
 BUSY_SECONDS, IDLE_SECONDS = 60.0, 120.0
 
-_HUNG = "the decoder hung"
 _BEAT_SECONDS = 1.0
 _START = f"from {__name__} import serve; serve()"
 
 
-class DecoderKilled(MediaError):
-    """No fault of the file's, perhaps, so a later run may try it again."""
-
-
 def isolated(function: Callable[..., R], *arguments: Any) -> R:
-    """Call a module's function in a worker. If that crashes or hangs, raise `MediaError`."""
+    """Call a module's function in a worker. Any failure is raised as a `UserError`.
+
+    It is a `TransientError` unless the file is known to be the cause.
+    """
     request = pickle.dumps((function, arguments))
     worker = _free_worker()
     reply = worker.ask(request)
@@ -46,12 +44,29 @@ def isolated(function: Callable[..., R], *arguments: Any) -> R:
         worker = _Worker()  # an earlier file, or the machine, may have been the cause
         reply = worker.ask(request)
     if reply is None:
-        raise worker.cause_of_death()
+        error = worker.cause_of_death()
+        if function is not _read_a_good_file and not isinstance(error, TransientError):
+            _check_decoder(error)
+        raise error
     _idle.append(worker)
     result, error = pickle.loads(reply)
     if error:
         raise error
     return result
+
+
+def _check_decoder(symptom: MediaError) -> None:
+    try:
+        isolated(_read_a_good_file)
+    except MediaError:
+        raise TransientError(f"{symptom}, and fails on a good file too") from None
+
+
+def _read_a_good_file() -> None:
+    from shotdex.media.packaged import packaged_clips
+    from shotdex.media.probe import probe
+
+    probe(packaged_clips()[-1])
 
 
 def in_threads(function: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
@@ -97,11 +112,16 @@ class _Worker:
         self._line.close()
 
     def cause_of_death(self) -> MediaError:
-        if self._stalled or self.process.returncode == -signal.SIGPROF:
-            return MediaError(_HUNG)
-        if self.process.returncode in (-signal.SIGKILL, -signal.SIGTERM):
-            return DecoderKilled("the decoder was killed, perhaps for lack of memory")
-        return MediaError("the decoder crashed")
+        status = self.process.returncode
+        if self._stalled:  # only Linux tells waiting for a disk from idling, and not for all disks
+            return TransientError("the decoder hung, or waited too long for the disk")
+        if status == -signal.SIGPROF:
+            return MediaError("the decoder hung")
+        if status in (-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGFPE, -signal.SIGBUS):
+            return MediaError("the decoder crashed")
+        if status in (-signal.SIGKILL, -signal.SIGTERM):
+            return TransientError("the decoder was killed, perhaps for lack of memory")
+        return TransientError(f"the decoder ended with status {status}")
 
     def _speaks(self) -> bool:
         # Many short waits, since a suspension of any length then spends only one of them.
@@ -173,9 +193,11 @@ def _outcome(folder: str, request: bytes) -> tuple[Any, Exception | None]:
         os.chdir(folder)
         function, arguments = pickle.loads(request)
         return function(*arguments), None
-    except (UserError, ImportError) as error:
+    except UserError as error:
         return None, error
     except MemoryError:
-        return None, DecoderKilled("the decoder ran out of memory")
+        return None, TransientError("the decoder ran out of memory")
+    except OSError as error:
+        return None, unreadable(error)
     except Exception as error:
-        return None, MediaError(f"the decoder failed: {error!r}")
+        return None, TransientError(f"a fault in shotdex or its installation: {error!r}")

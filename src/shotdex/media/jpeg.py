@@ -18,3 +18,7 @@ def thumbnail(jpeg: bytes, long_side: int) -> bytes:
 
 def from_jpeg(jpeg: bytes) -> np.ndarray:
     return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB))
+
+
+def is_jpeg(data: bytes) -> bool:
+    return bool(data) and from_jpeg(data).ndim == 3

@@ -7,7 +7,7 @@ import av
 from av.container import InputContainer
 from av.stream import Stream
 
-from shotdex.errors import MediaError
+from shotdex.errors import MediaError, unreadable
 from shotdex.media import limits
 from shotdex.media.container import (
     Timeline,
@@ -33,7 +33,7 @@ def probe(path: Path) -> MediaInfo:
     try:
         size = path.stat().st_size
     except OSError as error:
-        raise MediaError(f"cannot be read: {error.strerror}") from error
+        raise unreadable(error) from error
     if size == 0:
         raise MediaError("the file is empty")
     if is_still(path):
@@ -83,7 +83,8 @@ def _describe(container: InputContainer) -> MediaInfo:
     rate = float(stream.average_rate or stream.guessed_rate or 0)
     rate = rate if _FRAME_RATES[0] <= rate <= _FRAME_RATES[1] else _USUAL_FRAME_RATE
     duration, seekable = _measure(container, stream)
-    return MediaInfo("video", duration, stream.width, stream.height, rate, has_sound, seekable)
+    size = stream.codec_context.width, stream.codec_context.height
+    return MediaInfo("video", duration, *size, rate, has_sound, seekable)
 
 
 def _measure(container: InputContainer, stream: Stream) -> tuple[float, bool]:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shotdex.errors import MediaError
+from shotdex.errors import MediaError, unreadable
 from shotdex.media.limits import MAX_STILL_PIXELS
 
 if TYPE_CHECKING:
@@ -34,7 +34,9 @@ def open_still(path: Path) -> Iterator["Image"]:
     except UnidentifiedImageError as error:
         raise MediaError("damaged, or not a picture format that can be read") from error
     except (OSError, ValueError, SyntaxError, EOFError) as error:
-        raise MediaError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from error
+        if isinstance(error, OSError) and error.errno:  # Pillow's own, for bad data, have none
+            raise unreadable(error) from error
+        raise MediaError(f"cannot be read: {error}") from error
 
 
 def read_still(path: Path) -> "np.ndarray":

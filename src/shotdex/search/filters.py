@@ -6,6 +6,7 @@ from pathlib import Path
 
 from shotdex.errors import UserError
 from shotdex.library.library import Library
+from shotdex.library.walk import as_catalogued
 from shotdex.search.syntax import Conditions
 
 
@@ -13,7 +14,7 @@ def files_in_folders(library: Library, conditions: Conditions) -> dict[Path, str
     """The video of each file in any of the folders and none of the excluded; None for all."""
     if not conditions.folders and not conditions.not_folders:
         return None
-    videos = {record.path: record.video for record in library.catalogue.files() if record.video}
+    videos = library.catalogue.videos_by_path()
     wanted, unwanted = (
         set().union(*(_below(folder, list(videos)) for folder in folders))
         for folders in (conditions.folders, conditions.not_folders)
@@ -23,7 +24,7 @@ def files_in_folders(library: Library, conditions: Conditions) -> dict[Path, str
 
 def _below(folder: str, files: list[Path]) -> set[Path]:
     """A folder is a path, or else a name or the end of a path, in any case."""
-    root = Path(os.path.normpath(Path(os.path.expanduser(folder)).absolute()))  # noqa: PTH111
+    root = as_catalogued(folder)
     inside = os.path.join(root, "")  # noqa: PTH118
     found = {path for path in files if f"{path}{os.sep}".startswith(inside)}
     named = _folded(folder)

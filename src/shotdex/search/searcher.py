@@ -213,8 +213,8 @@ class Searcher:
         top: int,
         penalty: float,
     ) -> list[Hit]:
-        paths = self.library.catalogue.paths_by_video({candidate.video for candidate in found})
-        listed = [(c, p) for c in found for p in paths[c.video] if not files or Path(p) in files]
+        paths = self.library.catalogue.paths_by_video({c.video for c in found}, files)
+        listed = [(c, p) for c in found for p in paths[c.video]]
         if not listed:
             return []
         _, numbers = np.unique([path for _, path in listed], return_inverse=True)

@@ -35,10 +35,8 @@ def decode_piece(task: Task, threads: int = 1) -> DecodedPiece:
         else:
             _find_shots(task, decoded, threads)
         decoded.problem = decoded.problem or _shortfall(task, decoded.reached)
-    except MediaError as error:
-        return DecodedPiece(task.piece, problem=str(error))
     except av.FFmpegError as error:
-        return DecodedPiece(task.piece, problem=f"its pictures cannot be read: {error.strerror}")
+        raise MediaError(f"its pictures cannot be read: {error.strerror}") from error
     return decoded
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from shotdex.errors import MediaError
 from shotdex.library.batches import cut_into_pieces
-from shotdex.library.catalogue import Piece
 from shotdex.library.decoded import DecodedPiece, Keyframe
+from shotdex.library.records import Piece
 from shotdex.library.shot_table import join_outcomes, spans_between
 from shotdex.machine import usable_cores
 from shotdex.media.formats import names_sequence

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from shotdex.errors import MediaError
+from shotdex.errors import MediaError, TransientError
 from shotdex.library.batches import work
-from shotdex.library.catalogue import Piece
 from shotdex.library.decoded import DecodedPiece
 from shotdex.library.prescription import Prescription
+from shotdex.library.records import Piece
 from shotdex.media.info import MediaInfo
-from shotdex.media.isolation import DecoderKilled, in_threads, isolated
+from shotdex.media.isolation import in_threads, isolated
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def decode_all(tasks: Sequence[Task], cores: int) -> Iterator[tuple[Task, Decode
         try:
             return task, isolated(_decode, task, threads)
         except MediaError as error:
-            retry = isinstance(error, DecoderKilled)
+            retry = isinstance(error, TransientError)
             return task, DecodedPiece(task.piece, problem=str(error), retry=retry)
 
     return in_threads(decode, range(len(tasks)), cores)

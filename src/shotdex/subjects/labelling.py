@@ -141,7 +141,7 @@ def label_library(
     notes = _notes(examples, subjects)
     if not videos.is_current:
         notes.append("The text lags behind the library: `shotdex index` brings it up to date.")
-    names = [list(map(str, paths)) for paths in videos.paths.values()]
+    names = list(videos.paths.values())
     return SubjectLabels(subjects, videos.documents, names, verdicts, explain, notes)
 
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -32,12 +31,8 @@ class Videos:
 
     def __init__(self, library: Library) -> None:
         self._library, self._table = library, library.find(PASSAGES)
-        self.paths: dict[str, list[Path]] = defaultdict(list)
-        for record in sorted(
-            library.catalogue.files(), key=lambda r: (r.state == "missing", r.path)
-        ):
-            if record.video:
-                self.paths[record.video].append(record.path)
+        videos = dict.fromkeys(library.catalogue.videos_by_path().values())
+        self.paths = library.catalogue.paths_by_video(videos)
         self.has_pictures = library.find(SEARCH) is not None
         if self.paths and not self.has_pictures:
             self._table = library.require(PASSAGES, "speech")

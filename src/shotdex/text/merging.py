@@ -1,15 +1,20 @@
 """Rewrite built shards, without redoing their work: to join small ones, and to erase videos."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import Path
 
+from shotdex.errors import WILL_RETRY
 from shotdex.library import stages
 from shotdex.library.artifacts import Artifact, Stage
 from shotdex.library.library import Library
 from shotdex.library.seals import seal
-from shotdex.library.store import discard, discard_artifact, stored_artifacts
+from shotdex.library.store import discard, discard_artifact, name_of, stored_artifacts
 from shotdex.text.passages import copy_units, creating_passages, read_units
 from shotdex.text.shards import unused_shard, without_units
+
+# Of a stage's unit, given its key and its video.
+IsKept = Callable[[Stage, str, str], bool]
 
 _SHARD_STAGES = (stages.WRITTEN, stages.SPEECH)
 _SMALL_BYTES, _MOST_SMALL = 2**21, 8
@@ -29,22 +34,45 @@ def merge_small_shards(library: Library) -> bool:
         for group in groups.values():
             if len(group) > 1:
                 _rewrite(library, group, meanings)
-                # Their recipes stay, since the index that queries read is made from them.
-                for shard in group:
-                    discard(map(library.path, (*meanings[shard.folder], shard)))
                 merged = True
     return merged
 
 
-def erase_from_shards(library: Library, live: Collection[str]) -> set[str]:
-    """Copy what is live out of the shards that name other videos, and give their folders."""
-    meanings, replaced = _meanings_of_shards(library), set()
-    for shard in _declared(library, *_SHARD_STAGES):
-        if any(video not in live for _, video, _ in shard.settings["units"]):
-            if library.path(shard).exists():
-                _rewrite(library, [shard], meanings, live)
-            replaced.add(shard.folder)
-    return replaced
+def shards_to_erase(library: Library, is_kept: IsKept) -> list[Artifact]:
+    """Those, built or not, whose recipe names a unit that is not to be kept."""
+    return [
+        shard
+        for shard in _declared(library, *_SHARD_STAGES)
+        if not all(is_kept(shard.stage, key, video) for key, video, _ in shard.settings["units"])
+    ]
+
+
+def erase_from_shards(library: Library, shards: Iterable[Artifact], is_kept: IsKept) -> None:
+    """Their recipes stay, since the index that queries read is made from them."""
+    meanings = _meanings_of_shards(library)
+    for shard in shards:
+        if library.path(shard).exists():
+            _rewrite(library, [shard], meanings, is_kept)
+
+
+def salvage_shard(library: Library, output: Path) -> bool:
+    """Rewrite a damaged shard from the table of passages, to serve until it can be redone."""
+    if not (found := library.find_whole(stages.PASSAGES)):
+        return False
+    made, table = found
+    for name, keys in made.settings["units"].items():
+        if made.inputs[name].folder == name_of(output.parent):
+            with creating_passages(output) as shard:
+                copy_units(shard, table, keys)
+                shard.execute(
+                    "UPDATE units SET problem = ?", [f"stored text was damaged{WILL_RETRY}"]
+                )
+            seal(output)
+            return True
+    return False
+
+
+SALVAGERS = {stage.name: salvage_shard for stage in _SHARD_STAGES}
 
 
 def drop_merged_recipes(library: Library, used: Collection[str]) -> None:
@@ -58,29 +86,41 @@ def _rewrite(
     library: Library,
     shards: Sequence[Artifact],
     meanings: dict[str, list[Artifact]],
-    only: Collection[str] | None = None,
+    is_kept: IsKept = lambda stage, key, video: True,
 ) -> None:
-    """One new shard of the units that these hold, of `only` some videos, with its vectors."""
+    """Replace the shards by one that holds their kept units, with its vectors."""
+    units: dict[str, list] = {}
+    homes: dict[str, Artifact] = {}
+    for shard in shards:
+        problems = read_units(library.path(shard))
+        for key, video, work in shard.settings["units"]:
+            is_final = not problems.get(key, "").endswith(WILL_RETRY)
+            if (
+                key in problems
+                and is_kept(shard.stage, key, video)
+                and (is_final or key not in units)
+            ):
+                units[key], homes[key] = [key, video, work], shard
+    if units:
+        _write(library, unused_shard(library, shards[0], list(units.values())), homes, meanings)
+    for shard in shards:
+        discard(map(library.path, (*meanings[shard.folder], shard)))
+
+
+def _write(
+    library: Library,
+    merged: Artifact,
+    homes: dict[str, Artifact],
+    meanings: dict[str, list[Artifact]],
+) -> None:
+    """`homes` has the shard that each unit is copied from."""
     from shotdex.text.meanings import copy_meanings
 
-    units: dict[str, list] = {}
-    taken = []
-    for shard in shards:
-        done = read_units(library.path(shard))
-        own = {
-            key: [key, video, work]
-            for key, video, work in shard.settings["units"]
-            if key in done and key not in units and (only is None or video in only)
-        }
-        units |= own
-        taken.append(list(own))
-    if not units:
-        return
-    merged = unused_shard(library, shards[0], list(units.values()))
+    shards = dict.fromkeys(homes.values())
     merged.declare(library.store)
     with creating_passages(library.path(merged)) as database:
-        for shard, keys in zip(shards, taken, strict=True):
-            copy_units(database, library.path(shard), keys)
+        for shard in shards:
+            copy_units(database, library.path(shard), (k for k in homes if homes[k] is shard))
     seal(library.path(merged))
 
     files, models = defaultdict(list), {}

@@ -1,38 +1,34 @@
 """Which text artifacts a library needs, given its settings, its sidecars and what is built."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from shotdex.features.remembered import forget_vectors
 from shotdex.library import recipes, stages
-from shotdex.library.artifacts import RECIPE, Artifact
+from shotdex.library.artifacts import Artifact
 from shotdex.library.batches import MAX_PIECE_SECONDS
 from shotdex.library.library import Library
 from shotdex.library.settings import LibrarySettings
-from shotdex.library.store import discard_artifact, stored_artifacts
+from shotdex.library.store import discard_artifact
 from shotdex.media.info import MediaInfo
 from shotdex.storage import digest
-from shotdex.text.merging import drop_merged_recipes, erase_from_shards, merge_small_shards
+from shotdex.text.merging import drop_merged_recipes, merge_small_shards
 from shotdex.text.passages import read_units
-from shotdex.text.shards import Shard, Unit, plan_shards
-from shotdex.text.sidecars import (
-    Beside,
-    forget_sidecars,
-    known_sidecars,
-    scan_sidecars,
-    sidecar_warnings,
-)
-
-_NOTHING_BESIDE = Beside([], [])
-_READING_COST = 0.05
+from shotdex.text.shards import Shard, Unit, plan_shards, video_in_reach
+from shotdex.text.sidecars import Sidecars, known_sidecars
+from shotdex.text.written import written_units
 
 
 class TextPlan(NamedTuple):
-    """The library's table of passages, and the index in which search finds them."""
+    """The library's table of passages, and the index in which search finds them.
+
+    Some of the text of the `waiting` videos is in files that are out of reach.
+    """
 
     passages: Artifact
     search_index: Artifact
+    waiting: set[str]
 
 
 def plan_text(
@@ -45,8 +41,9 @@ def plan_text(
 
     `transcripts` stand in for speech: those of a collection, and the members that name its files.
     """
-    beside, text, infos = known_sidecars(library), settings.text, library.catalogue.infos()
-    shards = plan_shards(library, Artifact(stages.WRITTEN), _written_units(library, infos, beside))
+    sidecars, text, infos = known_sidecars(library), settings.text, library.catalogue.infos()
+    units = written_units(library, infos, sidecars)
+    shards, waiting = plan_shards(library, Artifact(stages.WRITTEN), units)
     if text.speech != "never" and not transcripts:
         always = text.speech == "always"
         listening = Artifact(
@@ -54,8 +51,10 @@ def plan_text(
             {"language": text.language, "always": always},
             {"model": recipes.text_model(text.speech_model)},
         )
-        units = _speech_units(library, infos, {} if always else beside)
-        shards += plan_shards(library, listening, units, make_new="speech" in parts)
+        units = _speech_units(library, infos, {} if always else sidecars)
+        heard, unheard = plan_shards(library, listening, units, make_new="speech" in parts)
+        shards += heard
+        waiting |= unheard if "speech" in parts else set()
 
     inputs = {f"shard{n}": shard.artifact for n, shard in enumerate(shards)}
     inputs |= transcripts or {}
@@ -69,51 +68,27 @@ def plan_text(
             screened = [p.relative_to(library.store).as_posix() for p in built if p.exists()]
     live = {f"shard{n}": shard.units for n, shard in enumerate(shards)}
     passages = Artifact(stages.PASSAGES, {"units": live, "screened": screened}, inputs)
-    return TextPlan(passages, _index(passages, shards, recipes.text_model(text.sentence_model)))
+    index = _index(passages, shards, recipes.text_model(text.sentence_model))
+    return TextPlan(passages, index, waiting)
 
 
 def use_text(
-    library: Library, settings: LibrarySettings, parts: Iterable[str] | None = None
-) -> list[Artifact]:
-    """Like `use_parts`, for the text parts of a library that has just been scanned."""
-    wanted = set(recipes.TEXT_PARTS).intersection(recipes.TEXT_PARTS if parts is None else parts)
-    if not wanted:
-        return []
-    scan_sidecars(library, settings.text.catalogue)
-    artifacts = list(plan_text(library, settings, wanted))
+    library: Library, settings: LibrarySettings, parts: Collection[str] = recipes.TEXT_PARTS
+) -> TextPlan:
+    """Like `use_parts`, for the text of a library whose sidecars have been scanned."""
+    plan = plan_text(library, settings, parts)
     # Merging names a new table and index, so it waits until those have to be made anyway.
-    if not library.path(artifacts[0]).exists() and merge_small_shards(library):
-        artifacts = list(plan_text(library, settings, wanted))
-    for artifact in artifacts:
-        library.use(artifact)
-    return artifacts
-
-
-def erase_dead_text(library: Library) -> None:
-    """Leave no text or sentence vector of a video that is not live. The caller holds the lock.
-
-    What was made from such text goes too, so `use_text` and a build must follow.
-    """
-    live = library.catalogue.live_videos()
-    forget_sidecars(library, live)
-    stale, state = erase_from_shards(library, live), library.catalogue.state()
-    for stage in (stages.PASSAGES, stages.TEXT):
-        for path in (library.store / stage.name).glob("*/*"):
-            if path.name != RECIPE and not path.name.lstrip(".").startswith(state):
-                stale.add(f"{stage.name}/{path.parent.name}")
-    if stale:
-        forget_vectors()
-    made = [a for a in stored_artifacts(library.store) if not stale.isdisjoint(a.upstream())]
-    # Inputs last: without them, what an interruption leaves could not be traced.
-    for artifact in sorted(made, key=lambda artifact: -len(artifact.upstream())):
-        discard_artifact(library.store, artifact.folder)
+    if not library.path(plan.passages).exists() and merge_small_shards(library):
+        plan = plan_text(library, settings, parts)
+    library.use(plan.passages)
+    library.use(plan.search_index)
+    return plan
 
 
 def text_problems(library: Library) -> list[str]:
-    """Why some subtitles, descriptions or catalogue rows are not in the library."""
+    """Why some subtitles, speech or descriptions are not in the library."""
     found = library.find(stages.PASSAGES)
-    of_units = filter(None, read_units(found[1]).values()) if found else ()
-    return [*sidecar_warnings(library), *dict.fromkeys(of_units)]
+    return list(dict.fromkeys(filter(None, read_units(found[1]).values()))) if found else []
 
 
 def drop_replaced(library: Library) -> None:
@@ -134,26 +109,18 @@ def _index(passages: Artifact, shards: list[Shard], model: Artifact) -> Artifact
     return Artifact(stages.TEXT, inputs={"passages": passages, "model": model, **meanings})
 
 
-def _written_units(
-    library: Library, infos: Mapping[str, MediaInfo], beside: Mapping[str, Beside]
-) -> Iterator[Unit]:
-    for video in sorted(set().union(*library.batches.values())):
-        files, rows = beside.get(video, _NOTHING_BESIDE)
-        if rows or infos[video].kind != "still":
-            contents = sorted((file.kind, file.track, file.content) for file in files)
-            cost = 1 + infos[video].duration * _READING_COST
-            yield Unit(digest(video, contents, rows), video, cost, [files, rows])
-
-
 def _speech_units(
-    library: Library, infos: Mapping[str, MediaInfo], beside: Mapping[str, Beside]
+    library: Library, infos: Mapping[str, MediaInfo], sidecars: Mapping[str, Sidecars]
 ) -> Iterator[Unit]:
     for batch, videos in library.batches.items():
         for video, start, _, seconds in library.catalogue.pieces(batch):
-            subtitled = any(f.stands_for_speech for f in beside.get(video, _NOTHING_BESIDE).files)
+            subtitled = video in sidecars and any(
+                f.stands_for_speech for f in sidecars[video].files
+            )
             if video in videos and infos[video].has_sound and not subtitled:
                 # An audio file is one piece, however long.
                 count = max(1, round(seconds / MAX_PIECE_SECONDS))
                 edges = [start + seconds * step / count for step in range(count + 1)]
+                in_reach = partial(video_in_reach, library, video)
                 for span in map(list, pairwise(edges)):
-                    yield Unit(digest(video, span), video, 1 + seconds / count / 2, span)
+                    yield Unit(digest(video, span), video, 1 + seconds / count / 2, span, in_reach)

@@ -3,21 +3,19 @@
 import bisect
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from difflib import SequenceMatcher
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from shotdex.errors import MediaError
 from shotdex.features.ocr import TextReader
-from shotdex.library.catalogue import Piece
 from shotdex.library.database import reading
 from shotdex.library.decoded import count_keyframes
-from shotdex.library.identity import unchanged_path
 from shotdex.library.job import Job
+from shotdex.library.records import FileRecord, Piece
 from shotdex.media.decode import picture_at
 from shotdex.media.info import MediaInfo
 from shotdex.media.isolation import isolated
@@ -32,32 +30,31 @@ _SAME_TEXT = 0.92
 
 
 class _Source(NamedTuple):
-    """`path` is None if the file is out of reach; the keyframes are then read as they are."""
+    """While `files` are out of reach, the keyframes are read as they are."""
 
     piece: Piece
     info: MediaInfo
-    path: Path | None
+    files: list[FileRecord]
 
 
 def read_screens(job: Job) -> None:
-    catalogue, decoded = job.library.catalogue, job.input("decoded")
+    catalogue = job.library.catalogue
     sources = [
-        _Source(piece, catalogue.info(piece.video), unchanged_path(catalogue.files_of(piece.video)))
+        _Source(piece, catalogue.info(piece.video), catalogue.files_of(piece.video))
         for piece in catalogue.pieces(job.batch)
     ]
     with creating_passages(job.output) as database, ThreadPoolExecutor(job.threads) as pool:
-        if count_keyframes(decoded):
-            reader = TextReader()
-            found = pool.map(lambda source: _read_piece(reader, decoded, source), sources)
+        if count_keyframes(job.input("decoded")):
+            found = pool.map(partial(_read_piece, job, TextReader()), sources)
             for done, passages in enumerate(found, 1):
                 store_unit(database, str(done), passages)
                 job.report(done / len(sources))
 
 
-def _read_piece(reader: TextReader, decoded: Path, source: _Source) -> list[Passage]:
+def _read_piece(job: Job, reader: TextReader, source: _Source) -> list[Passage]:
     passages: list[Passage] = []
     last_glance, text = "", ""
-    for time, start, end, jpeg in _keyframes(decoded, source.piece):
+    for time, start, end, jpeg in _keyframes(job.input("decoded"), source.piece):
         rgb = from_jpeg(jpeg)
         boxes = reader.boxes(rgb)
         lines = reader.read(rgb, boxes, _GLANCED_LINES)
@@ -66,7 +63,7 @@ def _read_piece(reader: TextReader, decoded: Path, source: _Source) -> list[Pass
             continue
         # A logo or a slide stays for many keyframes, and is read closely once.
         if not glance or not _says_the_same(glance, last_glance):
-            if (larger := _larger(source, time, rgb)) is not None:
+            if (larger := _larger(job, source, time, rgb)) is not None:
                 rgb, boxes = larger, reader.boxes(larger)
             if larger is not None or len(boxes) > _GLANCED_LINES:
                 lines = reader.read(rgb, boxes, _READ_LINES)
@@ -112,10 +109,13 @@ def _keyframes(decoded: Path, piece: Piece) -> Iterator[tuple[float | None, floa
             yield time, in_order[max(place - 1, 0)], in_order[min(place, len(edges) - 1)], jpeg
 
 
-def _larger(source: _Source, time: float | None, keyframe: np.ndarray) -> np.ndarray | None:
+def _larger(
+    job: Job, source: _Source, time: float | None, keyframe: np.ndarray
+) -> np.ndarray | None:
     """The same frame from the file, if that has more to show."""
     size = max(source.info.width, source.info.height)
-    if source.path and time is not None and size > 1.15 * max(keyframe.shape):
-        with suppress(MediaError):
-            return isolated(picture_at, source.path, source.info, time - 1e-4, _CLOSE_LOOK_PIXELS)
+    if time is not None and size > 1.15 * max(keyframe.shape):
+        with job.reopening(source.files) as path:
+            if path:
+                return isolated(picture_at, path, source.info, time - 1e-4, _CLOSE_LOOK_PIXELS)
     return None

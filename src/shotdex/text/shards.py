@@ -5,18 +5,23 @@ artifact that holds the results of some units. Shards that are built are kept fo
 are still wanted, and the other units form new shards, so a change redoes its own unit alone.
 """
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from itertools import count
+from contextlib import contextmanager, suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from shotdex.library.artifacts import Artifact
+from shotdex.errors import WILL_RETRY
+from shotdex.library.artifacts import Artifact, Stage
 from shotdex.library.batches import group_into_batches
 from shotdex.library.identity import unchanged_path
 from shotdex.library.job import Job
 from shotdex.library.library import Library
+from shotdex.library.records import FileRecord
+from shotdex.library.stages import PASSAGES
+from shotdex.library.store import name_of
 from shotdex.text.passages import Passage, creating_passages, read_units, store_unit
 
 Result = tuple[list[Passage], str]
@@ -29,6 +34,7 @@ class Unit(NamedTuple):
     video: str
     cost: float
     work: Any
+    in_reach: Callable[[], bool]
 
 
 class Shard(NamedTuple):
@@ -40,21 +46,51 @@ class Shard(NamedTuple):
 
 def plan_shards(
     library: Library, blank: Artifact, units: Iterable[Unit], make_new: bool = True
-) -> list[Shard]:
-    """Shards like `blank` that hold the units. A missing video's can only be those built before."""
-    wanted, shards = {unit.key: unit for unit in units}, []
-    for path in sorted((library.store / blank.stage.name).glob(f"*/output{blank.stage.suffix}")):
-        built = Artifact.load(library.store, f"{blank.stage.name}/{path.parent.name}")
-        if without_units(built).folder == without_units(blank).folder:
-            held = {key: wanted.pop(key).video for key in read_units(path) if key in wanted}
-            shards += [Shard(built, held)] if held else []
+) -> tuple[list[Shard], set[str]]:
+    """Shards like `blank` that hold the units, and the videos with a unit that cannot be done now.
 
-    present = library.catalogue.present_videos() if wanted and make_new else set()
-    new = [unit for unit in wanted.values() if unit.video in present]
+    Those videos keep the units that they had, so that an absent drive takes no text away.
+    """
+    wanted, built = {unit.key: unit for unit in units}, list(built_shards(library, blank.stage))
+    held: dict[Artifact, dict[str, str]] = defaultdict(dict)
+    for shard, done in built:
+        if without_units(shard).folder == without_units(blank).folder:
+            held[shard] = {
+                key: wanted.pop(key).video for key in done if done[key] and key in wanted
+            }
+
+    new = [wanted.pop(key) for key, unit in list(wanted.items()) if make_new and unit.in_reach()]
+    waiting = {unit.video for unit in wanted.values()}
+    earlier = {key: video for key, video in _planned_units(library) if video in waiting}
+    for key in chain((unit.key for unit in new), *held.values()) if earlier else ():
+        earlier.pop(key, None)
+    for shard, done in built if earlier else ():
+        held[shard] |= {key: earlier.pop(key) for key in done if key in earlier}
+
+    shards = [Shard(shard, videos) for shard, videos in held.items() if videos]
     for members in group_into_batches(new, [unit.cost for unit in new]):
         artifact = unused_shard(library, blank, [[u.key, u.video, u.work] for u in members])
         shards.append(Shard(artifact, {unit.key: unit.video for unit in members}))
-    return sorted(shards, key=lambda shard: shard.artifact.folder)
+    return sorted(shards, key=lambda shard: shard.artifact.folder), waiting
+
+
+def built_shards(library: Library, stage: Stage) -> Iterator[tuple[Artifact, dict[str, bool]]]:
+    """Each with the units that it holds, and whether they are final or to be tried again."""
+    for path in sorted((library.store / stage.name).glob(f"*/output{stage.suffix}")):
+        done = {key: not problem.endswith(WILL_RETRY) for key, problem in read_units(path).items()}
+        yield Artifact.load(library.store, name_of(path.parent)), done
+
+
+def video_in_reach(library: Library, video: str) -> bool:
+    return bool(
+        unchanged_path(r for r in library.catalogue.files_of(video) if r.state == "present")
+    )
+
+
+def _planned_units(library: Library) -> Iterator[tuple[str, str]]:
+    for table in library.planned(PASSAGES):
+        for videos in table.settings["units"].values():
+            yield from videos.items()
 
 
 def unused_shard(library: Library, like: Artifact, units: list[list]) -> Artifact:
@@ -78,17 +114,25 @@ class OutOfReach(Exception):
     """A unit's file has gone or changed since the scan. The next run tries again."""
 
 
-def build_shard(job: Job, do: Callable[[str, Path, Any], Result]) -> None:
-    """`do` takes a unit's video, its path and its work, and gives passages and any problem."""
+@contextmanager
+def unchanged(files: list[FileRecord]) -> Iterator[Path]:
+    """A video's file, which has to hold the video from the start of the block to its end."""
+    if not (path := unchanged_path(files)):
+        raise OutOfReach
+    yield path
+    if unchanged_path(files) != path:
+        raise OutOfReach
+
+
+def build_shard(job: Job, do: Callable[[str, list[FileRecord], Any], Result]) -> None:
+    """`do` takes a unit's video, its files and its work, and gives passages and any problem."""
     units = job.settings["units"]
     files = {video: job.library.catalogue.files_of(video) for _, video, _ in units}
 
     def attempt(unit: list) -> Result | None:
         _, video, work = unit
         with suppress(OutOfReach):
-            if path := unchanged_path(files[video]):
-                result = do(video, path, work)
-                return result if unchanged_path(files[video]) == path else None
+            return do(video, files[video], work)
         return None
 
     with creating_passages(job.output) as database, ThreadPoolExecutor(job.threads) as pool:

@@ -7,9 +7,9 @@ import json
 import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from shotdex.errors import UserError
 from shotdex.inputs.limits import SUBTITLES
@@ -17,13 +17,12 @@ from shotdex.inputs.text import read_bytes
 from shotdex.inputs.transcripts import SUBTITLE_FORMATS
 from shotdex.library.identity import content_id
 from shotdex.library.library import Library
+from shotdex.library.records import FileRecord
 from shotdex.library.walk import signature
 from shotdex.methods.names import FileNames
-from shotdex.storage import write_json
 
 INFO_JSON, META_XML = ".info.json", "_meta.xml"
 
-_FILE = "sidecars.json"
 _KINDS = (*SUBTITLE_FORMATS, INFO_JSON, META_XML)
 _CATALOGUE_NAMES = [
     f"{name}.{suffix}"
@@ -41,81 +40,98 @@ class Sidecar(NamedTuple):
     track: str
     content: str
     stands_for_speech: bool
+    signature: str | None = None
 
 
-class Beside(NamedTuple):
-    """A video's sidecar files, and its (title, description) rows in catalogues."""
+class CatalogueRow(NamedTuple):
+    """From the spreadsheet at `path`."""
+
+    title: str
+    description: str
+    path: str = ""
+
+
+class Sidecars(NamedTuple):
+    """The text that comes with a file or a video, from outside it."""
 
     files: list[Sidecar]
-    rows: list[list[str]]
+    rows: list[CatalogueRow]
+
+    @classmethod
+    def of(cls, stored: Sequence[list]) -> "Sidecars":
+        return cls([Sidecar(*file) for file in stored[0]], [CatalogueRow(*r) for r in stored[1]])
+
+    @classmethod
+    def beside(cls, record: FileRecord) -> "Sidecars":
+        return cls.of(json.loads(record.sidecars or "[[], []]"))
 
 
-def known_sidecars(library: Library) -> dict[str, Beside]:
-    """By video, as of the last scan."""
-    return {
-        video: Beside(list(map(Sidecar._make, files)), rows)
-        for video, (files, rows) in _stored(library)["videos"].items()
-    }
-
-
-def scan_sidecars(library: Library, catalogue: str | None = None) -> None:
-    """Look beside every video that is present; a missing one keeps what it had.
-
-    Only files whose size or times are new are read.
-    """
-    # Paths are strings here: with many thousand files, pathlib would take most of the time.
-    stored, present = _stored(library), library.catalogue.present_paths()
-    stills, seen, warnings = library.catalogue.stills(), {}, []
-    videos: dict[str, Beside] = defaultdict(lambda: Beside([], []))
-
-    moving = [path for path, video in present.items() if video not in stills]
-    for owner, path, kind, track in _sidecars_of(moving):
-        try:
-            now, known = signature(os.stat(path)), stored["files"].get(path)
-            if not known or known[0] != now:
-                has_cues = kind in SUBTITLE_FORMATS and _has_cues(Path(path))
-                known = [now, content_id(Path(path)), has_cues]
-        except (OSError, UserError) as error:
-            warnings.append(
-                str(error) if isinstance(error, UserError) else f"{path} cannot be read"
-            )
-            continue
-        seen[path] = known
-        files = videos[present[owner]].files
-        if all(file.content != known[1] for file in files):  # copies of a video bring their own
-            files.append(Sidecar(path, kind, track, known[1], known[2] and "forced" not in track))
-
-    for owner, row in _catalogue_rows(library, list(present), catalogue, warnings):
-        videos[present[owner]].rows.append(row)
-
-    away = library.catalogue.live_videos() - set(present.values())
-    kept = {video: beside for video, beside in stored["videos"].items() if video in away}
-    scanned = json.loads(
-        json.dumps(
-            {"files": seen, "videos": kept | videos, "warnings": warnings, "catalogue": catalogue}
+def known_sidecars(library: Library) -> dict[str, Sidecars]:
+    """By video: what each of its files had when it was last seen, those that are present first."""
+    known: dict[str, Sidecars] = defaultdict(lambda: Sidecars([], []))
+    for video, stored in library.catalogue.sidecars():
+        files, rows = Sidecars.of(json.loads(stored))
+        contents = {file.content for file in known[video].files}
+        known[video].files.extend(
+            {f.content: f for f in files[::-1] if f.content not in contents}.values()
         )
-    )
-    if scanned != stored:
-        write_json(library.folder / _FILE, scanned, compact=True)
+        known[video].rows.extend(rows)
+    return known
 
 
-def forget_sidecars(library: Library, live: Collection[str]) -> None:
-    """Drop what is recorded of other videos. Warnings may name them; the next scan renews those."""
-    stored = _stored(library)
-    videos = {video: beside for video, beside in stored["videos"].items() if video in live}
-    paths = {file[0] for files, _ in videos.values() for file in files}
-    files = {path: known for path, known in stored["files"].items() if path in paths}
-    kept = stored | {"files": files, "videos": videos, "warnings": []}
-    write_json(library.folder / _FILE, kept, compact=True)
+def scan_sidecars(library: Library, catalogue: str | None = None) -> list[str]:
+    """Look beside every file that the scan has just found. Returns what to warn of.
+
+    Only sidecars whose size or times are new are read. What cannot be seen or read now stays.
+    """
+    records = library.catalogue.files("present", "missing", "skipped", "removed", "forgotten")
+    before = {str(record.path): Sidecars.beside(record) for record in records if record.video}
+    stills, warnings = library.catalogue.stills(), list[str]()
+    files = _files_by_owner([r for r in records if r.content not in stills], before, warnings)
+    rows = _rows_by_owner(library, records, catalogue, before, warnings)
+
+    changed = []
+    for record in (record for record in records if record.video):
+        had = before[path := str(record.path)]
+        if (now := Sidecars(files.get(path, had.files), rows[path])) != had:
+            changed.append(record._replace(sidecars=json.dumps(now) if any(now) else None))
+    with library.catalogue.transaction():
+        library.catalogue.put_files(changed)
+    return warnings
 
 
-def sidecar_warnings(library: Library) -> list[str]:
-    return _stored(library).get("warnings", [])
+def _files_by_owner(
+    records: list[FileRecord], before: Mapping[str, Sidecars], warnings: list[str]
+) -> dict[str, list[Sidecar]]:
+    """With an entry for each file that can be seen."""
+    # Paths are strings here: with many thousand files, pathlib would take most of the time.
+    folders, owned = defaultdict(list), dict[str, list[Sidecar]]()
+    for record in records:
+        folders[os.path.dirname(record.location)].append(record)
+    for folder, inside in folders.items():
+        if present := [record for record in inside if record.state == "present"]:
+            names = _listing(folder)
+            seen = {os.path.join(folder, name) for name in names}
+            owned |= {path: [] for record in present if (path := str(record.path)) in seen}
+            for owner, path, kind, track in _sidecars_in(folder, names, inside):
+                known = next((file for file in before[owner].files if file.path == path), None)
+                try:
+                    known = _read_sidecar(path, kind, track, known)
+                except (OSError, UserError) as error:
+                    warnings.append(
+                        str(error) if isinstance(error, UserError) else f"{path} cannot be read"
+                    )
+                if known and owner in owned:
+                    owned[owner].append(known)
+    return owned
 
 
-def _stored(library: Library) -> dict[str, Any]:
-    path = library.folder / _FILE
-    return json.loads(path.read_text()) if path.exists() else {"files": {}, "videos": {}}
+def _read_sidecar(path: str, kind: str, track: str, known: Sidecar | None) -> Sidecar:
+    now = signature(os.stat(path))
+    if known and (known.signature, known.track) == (now, track):
+        return known
+    is_dialogue = kind in SUBTITLE_FORMATS and _has_cues(Path(path)) and "forced" not in track
+    return Sidecar(path, kind, track, content_id(Path(path)), is_dialogue, now)
 
 
 def _has_cues(path: Path) -> bool:
@@ -123,34 +139,39 @@ def _has_cues(path: Path) -> bool:
     return b"-->" in data or b"Dialogue:" in data
 
 
-def _sidecars_of(media: list[str]) -> Iterator[tuple[str, str, str, str]]:
-    """The media file, its sidecar, and that one's kind and track."""
-    for folder, paths in _by_folder(media).items():
-        listed = ((name, _fold(name)) for name in _listing(folder))
-        found = [(name, folded) for name, folded in listed if folded.endswith(_KINDS)]
-        named = defaultdict(list)
-        for path in paths if found else ():
-            name = _fold(os.path.basename(path))
-            for form in {name, os.path.splitext(name)[0]}:
-                named[form].append(path)
-        stems = sorted(named)
-        for name, folded in found:
-            kind = next(filter(folded.endswith, _KINDS))
-            base = folded.removesuffix(kind)
-            if kind != META_XML:
-                owners, track = _owners(base, kind, named)
-            else:  # it describes a whole item: a folder, or files named after it
-                whole = base == _fold(os.path.basename(folder))
-                inside = stems if whole else _named_after(base, stems)
-                owners, track = sorted({path for stem in inside for path in named[stem]}), ""
-            yield from ((owner, os.path.join(folder, name), kind, track) for owner in owners)
+def _sidecars_in(
+    folder: str, names: list[str], media: list[FileRecord]
+) -> Iterator[tuple[str, str, str, str]]:
+    """A present file, its sidecar, and that one's kind and track."""
+    listed = ((name, _fold(name)) for name in names)
+    found = [(name, folded) for name, folded in listed if folded.endswith(_KINDS)]
+    named = _present_by_name(media) if found else {}
+    stems = sorted(named)
+    for name, folded in found:
+        kind = next(filter(folded.endswith, _KINDS))
+        base = folded.removesuffix(kind)
+        if kind != META_XML:
+            owners, track = _owners(base, kind, named)
+        else:  # it describes a whole item: a folder, or files named after it
+            whole = base == _fold(os.path.basename(folder))
+            inside = stems if whole else _named_after(base, stems)
+            owners, track = sorted({path for stem in inside for path in named[stem]}), ""
+        yield from ((owner, os.path.join(folder, name), kind, track) for owner in owners)
 
 
-def _by_folder(paths: list[str]) -> dict[str, list[str]]:
-    folders = defaultdict(list)
-    for path in paths:
-        folders[os.path.dirname(path)].append(path)
-    return folders
+def _present_by_name(media: list[FileRecord]) -> dict[str, list[str]]:
+    """With and without the suffix. The name of a file that has gone stands for its content only."""
+    holders, named = defaultdict(list), defaultdict(list)
+    for record in (record for record in media if record.state == "present"):
+        holders[record.content].append(str(record.path))
+    for record in media:
+        name = _fold(record.path.name)
+        for form in {name, os.path.splitext(name)[0]}:
+            if record.state == "present":
+                named[form].append(str(record.path))
+            else:
+                named[form] += holders[record.content] if record.state == "forgotten" else []
+    return named
 
 
 def _named_after(base: str, stems: list[str]) -> list[str]:
@@ -167,49 +188,77 @@ def _owners(base: str, kind: str, named: Mapping[str, list[str]]) -> tuple[list[
     return named.get(stem, []) if len(track) <= _LONGEST_TRACK_NAME else [], track
 
 
-def _catalogue_rows(
-    library: Library, media: list[str], given: str | None, warnings: list[str]
-) -> Iterator[tuple[str, list[str]]]:
+def _rows_by_owner(
+    library: Library,
+    records: list[FileRecord],
+    given: str | None,
+    before: Mapping[str, Sidecars],
+    warnings: list[str],
+) -> dict[str, list[CatalogueRow]]:
     """From the catalogue in the settings, and from those that lie among the videos."""
+    present = {str(record.path) for record in records if record.state == "present"}
+    catalogues = _catalogues_among(library, sorted(present))
+    if given:
+        at_hand = {record.video for record in records if record.state == "present"}
+        away = (r for r in records if r.video and r.video not in at_hand and not r.origin)
+        catalogues[given] = sorted(present.union(str(record.path) for record in away))
+
+    rows, unread = defaultdict(list), set()
+    for catalogue, paths in catalogues.items():
+        try:
+            for owner, row in _read_rows(Path(catalogue), paths, warnings):
+                rows[owner].append(row)
+        except UserError as error:  # it may be on an unplugged drive, or half saved
+            warnings.append(str(error))
+            unread.add(catalogue)
+    renewed = set(catalogues[given]) if given and given not in unread else set()
+    for path, had in before.items():
+        for row in had.rows:
+            is_renewed = path in present or (row.path == given and path in renewed)
+            if row.path in unread or not is_renewed:
+                rows[path].append(row)
+    return rows
+
+
+def _catalogues_among(library: Library, media: list[str]) -> dict[str, list[str]]:
+    """Each with the files in or below its folder."""
     roots, below = set(library.catalogue.roots()), defaultdict[Path, list[str]](list)
-    alone = set(map(str, roots))
-    for parent, paths in _by_folder([path for path in media if path not in alone]).items():
+    alone, by_folder = set(map(str, roots)), defaultdict(list)
+    for path in (path for path in media if path not in alone):
+        by_folder[os.path.dirname(path)].append(path)
+    for parent, paths in by_folder.items():
         for folder in (Path(parent), *Path(parent).parents):
             below[folder] += paths
             if folder in roots:
                 break
-    catalogues = {
-        folder / name: paths
+    return {
+        str(folder / name): paths
         for folder, paths in below.items()
         for name in _listing(folder)
         if name.lower() in _CATALOGUE_NAMES
     }
-    for catalogue, paths in (catalogues | ({Path(given): media} if given else {})).items():
-        from shotdex.inputs.archive_catalogue import read_archive_catalogue
 
+
+def _read_rows(
+    catalogue: Path, media: list[str], warnings: list[str]
+) -> Iterator[tuple[str, CatalogueRow]]:
+    from shotdex.inputs.archive_catalogue import read_archive_catalogue
+
+    names, unknown = FileNames(media), []
+    for entry in read_archive_catalogue(catalogue):
         try:
-            entries, names = read_archive_catalogue(catalogue), FileNames(paths)
+            beside = str(catalogue.parent / entry.file)
+            name = names.find(beside) or names.find(entry.file, entry.where)
         except UserError as error:
-            # One that has served before may be on an unplugged drive.
-            if str(catalogue) == given and given != _stored(library).get("catalogue"):
-                raise
             warnings.append(str(error))
             continue
-        unknown = []
-        for entry in entries:
-            try:
-                beside = str(catalogue.parent / entry.file)
-                name = names.find(beside) or names.find(entry.file, entry.where)
-            except UserError as error:
-                warnings.append(str(error))
-                continue
-            if name:
-                yield name, [entry.title, entry.description]
-            else:
-                unknown.append(entry)
-        if unknown:
-            example = f"such as {unknown[0].file!r} ({unknown[0].where})"
-            warnings.append(f"{len(unknown)} catalogue rows name no file in the library, {example}")
+        if name:
+            yield name, CatalogueRow(entry.title, entry.description, str(catalogue))
+        else:
+            unknown.append(entry)
+    if unknown:
+        example = f"such as {unknown[0].file!r} ({unknown[0].where})"
+        warnings.append(f"{len(unknown)} catalogue rows name no file in the library, {example}")
 
 
 def _listing(folder: str | Path) -> list[str]:

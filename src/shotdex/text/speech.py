@@ -13,13 +13,14 @@ from shotdex.features.voice import RATE, voiced_spans
 from shotdex.features.whisper import Whisper
 from shotdex.inputs.transcripts import Cue
 from shotdex.library.job import Job
+from shotdex.library.records import FileRecord
 from shotdex.machine import A_CORE
 from shotdex.media.audio import read_sound, sound_tracks
 from shotdex.media.info import MediaInfo
 from shotdex.media.isolation import isolated
 from shotdex.media.subtitles import has_subtitles
 from shotdex.text.passages import SPEECH, Passage
-from shotdex.text.shards import build_shard
+from shotdex.text.shards import Result, build_shard, unchanged
 
 # A long recording is cut at the quietest moment this near to each planned cut.
 _SLACK_SECONDS = 3
@@ -37,13 +38,14 @@ def transcribe_shard(job: Job) -> None:
         with loading:
             return load()
 
-    def listen(video: str, path: Path, span: list[float]) -> tuple[list[Passage], str]:
-        try:
-            if not job.settings["always"] and isolated(has_subtitles, path):
-                return [], ""
-            cues = transcribe(path, infos[video], span[0], span[1], whisper)
-        except MediaError as error:
-            return [], f"{path}: {error}"
+    def listen(video: str, files: list[FileRecord], span: list[float]) -> Result:
+        with unchanged(files) as path:
+            try:
+                if not job.settings["always"] and isolated(has_subtitles, path):
+                    return [], ""
+                cues = transcribe(path, infos[video], span[0], span[1], whisper)
+            except MediaError as error:
+                return [], f"{path}: {error}"
         return [Passage(video, SPEECH, "", cue.start, cue.end, cue.text) for cue in cues], ""
 
     build_shard(job, listen)

@@ -6,7 +6,11 @@ from collections.abc import Iterator
 
 from shotdex.library.job import Job
 from shotdex.text.passages import (
+    CHAPTER,
+    DESCRIPTION,
     SPEECH,
+    SUBTITLES,
+    TITLE,
     Passage,
     copy_units,
     creating_passages,
@@ -17,7 +21,18 @@ from shotdex.text.passages import (
 # While it exists, the temporary table takes the rows that are meant for `passages`.
 _GATHER = "CREATE TEMP TABLE passages AS SELECT * FROM main.passages"
 _SORT = """INSERT INTO main.passages SELECT * FROM temp.passages
-           ORDER BY video, source, track, start, rowid"""
+           ORDER BY video, source, track, start, unit, rowid"""
+# A title often stands in the file and in its sidecar too.
+_DROP_REPEATS = f"""DELETE FROM temp.passages WHERE rowid IN (
+    SELECT rowid FROM (SELECT rowid, row_number() OVER (
+        PARTITION BY video, source, start, end, text ORDER BY unit) AS place
+    FROM temp.passages WHERE source IN {TITLE, DESCRIPTION, CHAPTER}) WHERE place > 1)"""
+# Subtitles from several files may share a name, such as en.
+_NUMBER_TRACKS = f"""UPDATE temp.passages AS p SET track = p.track || '-' || place FROM (
+    SELECT video, track, unit, row_number() OVER (PARTITION BY video, track ORDER BY unit) AS place
+    FROM temp.passages WHERE source = '{SUBTITLES}' GROUP BY 1, 2, 3) AS t
+    WHERE place > 1 AND source = '{SUBTITLES}'
+    AND (p.video, p.track, p.unit) = (t.video, t.track, t.unit)"""
 
 
 def build_passage_table(job: Job) -> None:
@@ -28,7 +43,8 @@ def build_passage_table(job: Job) -> None:
             copy_units(table, job.input(name), units)
         for key, passages in _other_units(job):
             store_unit(table, key, passages)
-        table.execute(_SORT)
+        for statement in (_DROP_REPEATS, _NUMBER_TRACKS, _SORT):
+            table.execute(statement)
 
 
 def _other_units(job: Job) -> Iterator[tuple[str, list[Passage]]]:

@@ -1,67 +1,119 @@
 """The job that reads subtitles, titles and descriptions: inside a file, and beside it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-from shotdex.errors import MediaError, UserError
+from shotdex.errors import WILL_RETRY, MediaError, UserError
 from shotdex.inputs.transcripts import Cue, read_subtitles
-from shotdex.library.identity import content_id
+from shotdex.library.identity import holds
 from shotdex.library.job import Job
-from shotdex.media.formats import is_still
+from shotdex.library.library import Library
+from shotdex.library.records import FileRecord
+from shotdex.library.stages import WRITTEN
+from shotdex.media.info import MediaInfo
 from shotdex.media.isolation import isolated
 from shotdex.media.metadata import Metadata, container_metadata, read_info_json, read_meta_xml
 from shotdex.media.subtitles import embedded_subtitles
+from shotdex.storage import digest
 from shotdex.text.passages import CHAPTER, DESCRIPTION, SUBTITLES, TITLE, Passage
-from shotdex.text.shards import OutOfReach, build_shard
-from shotdex.text.sidecars import INFO_JSON, META_XML, Sidecar
+from shotdex.text.shards import (
+    OutOfReach,
+    Result,
+    Unit,
+    build_shard,
+    built_shards,
+    unchanged,
+    video_in_reach,
+)
+from shotdex.text.sidecars import INFO_JSON, META_XML, Sidecar, Sidecars
 
 _Track = tuple[str, str, Iterable[Cue]]
 
+# Each source of a video's text is a unit, so that none needs another's drive. Their keys begin
+# with these names, and so sort in this order.
+_ROW, _SIDECAR, _VIDEO = "row", "sidecar", "video"
+_READING_COST = 0.05
+
+
+def written_units(
+    library: Library, infos: Mapping[str, MediaInfo], sidecars: Mapping[str, Sidecars]
+) -> Iterator[Unit]:
+    combined = _combined_units(library)
+    for video in sorted(set().union(*library.batches.values())):
+        units = _units_of(library, video, infos[video], sidecars[video])
+        for key, sources in sorted(combined[video], key=lambda unit: -len(unit[1].files)):
+            if (covered := _units_of(library, video, infos[video], sources)).keys() <= units.keys():
+                units = {name: unit for name, unit in units.items() if name not in covered}
+                yield Unit(key, video, 0, None, lambda: False)
+                break
+        yield from units.values()
+
+
+def _combined_units(library: Library) -> dict[str, list[tuple[str, Sidecars]]]:
+    """Format 1 read all of a video's sources as one unit, which serves while they all remain."""
+    found = defaultdict(list)
+    for shard, done in built_shards(library, WRITTEN):
+        for key, video, work in shard.settings["units"]:
+            if isinstance(work[0], list) and done.get(key):
+                found[video].append((key, Sidecars.of(work)))
+    return found
+
+
+def _units_of(library: Library, video: str, info: MediaInfo, sidecars: Sidecars) -> dict[str, Unit]:
+    def unit(
+        kind: str, name: object, work: object, cost: float, in_reach: Callable[[], bool]
+    ) -> Unit:
+        return Unit(f"{kind} {digest(video, name)}", video, cost, [kind, work], in_reach)
+
+    units = [unit(_ROW, row[:2], row[:2], 0.1, lambda: True) for row in sidecars.rows]
+    units += [
+        unit(_SIDECAR, file[1:4], file, 0.1, partial(_is_there, file)) for file in sidecars.files
+    ]
+    if info.kind != "still":
+        cost = 1 + info.duration * _READING_COST
+        units.append(unit(_VIDEO, None, None, cost, partial(video_in_reach, library, video)))
+    return {unit.key: unit for unit in units}
+
 
 def read_written(job: Job) -> None:
-    build_shard(job, _read_video)
+    build_shard(job, _read_source)
 
 
-def _read_video(video: str, path: Path, work: list) -> tuple[list[Passage], str]:
-    """A file that cannot be read costs only its own text."""
-    files, rows = list(map(Sidecar._make, work[0])), work[1]
-    readers: list[Callable[[], Iterable[_Track]]] = [partial(_of_rows, rows)]
-    readers += [partial(_of_sidecar, file) for file in files]
-    readers += [] if is_still(path) else [partial(_of_container, path)]
-    passages: dict[Passage, None] = {}
-    tracks: set[str] = set()
-    problems = []
-    for read in readers:
-        try:
-            for source, track, cues in read():
-                if source == SUBTITLES:
-                    track = f"{track}-{len(tracks) + 1}" if track in tracks else track
-                    tracks.add(track)
-                for cue in cues:
-                    passages[Passage(video, source, track, cue.start, cue.end, cue.text)] = None
-        except UserError as error:
-            problems.append(str(error))
-    in_order = sorted(passages, key=lambda p: (p.source, p.track, p.start or 0))
-    return in_order, "; ".join(problems)
+def _read_source(video: str, files: list[FileRecord], work: list) -> Result:
+    kind, source = work
+    if kind == _ROW:
+        return _passages(video, _of_metadata(Metadata([source[0]], [source[1]], [])))
+    if kind == _SIDECAR:
+        return _passages(video, _of_sidecar(Sidecar(*source)))
+    with unchanged(files) as path:
+        return _passages(video, _of_container(path))
 
 
-def _of_rows(rows: list[list[str]]) -> Iterator[_Track]:
-    for title, description in rows:
-        yield from _of_metadata(Metadata([title], [description], []))
+def _passages(video: str, tracks: Iterator[_Track]) -> Result:
+    """As far as they can be read."""
+    passages, problem = dict[Passage, None](), ""
+    try:
+        for source, track, cues in tracks:
+            for cue in cues:
+                passages[Passage(video, source, track, cue.start, cue.end, cue.text)] = None
+    except UserError as error:
+        problem = str(error) + WILL_RETRY * isinstance(error.__cause__, OSError)
+    return sorted(passages, key=lambda p: (p.source, p.track, p.start or 0)), problem
+
+
+def _is_there(file: Sidecar) -> bool:
+    return holds(Path(file.path), file.content, file.signature)
 
 
 def _of_sidecar(file: Sidecar) -> Iterator[_Track]:
-    path = Path(file.path)
-    try:
-        if content_id(path) != file.content:
-            raise OutOfReach
-    except OSError:
-        raise OutOfReach from None
+    if not _is_there(file):
+        raise OutOfReach
     if read := {INFO_JSON: read_info_json, META_XML: read_meta_xml}.get(file.kind):
-        yield from _of_metadata(read(path))
+        yield from _of_metadata(read(Path(file.path)))
     else:
-        yield SUBTITLES, file.track or "und", read_subtitles(path)
+        yield SUBTITLES, file.track or "und", read_subtitles(Path(file.path))
 
 
 def _of_container(path: Path) -> Iterator[_Track]:

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from shotdex.library import stages
-from shotdex.library.catalogue import FILE_NAME, FileRecord
+from shotdex.library.catalogue import FILE_NAME
 from shotdex.library.database import reading
 from shotdex.library.identity import unchanged_path
 from shotdex.library.library import Library
+from shotdex.library.records import FileRecord
 from shotdex.library.shot_table import Shot
 from shotdex.library.thumbnails import thumbnail
 from shotdex.library.walk import signature
@@ -63,9 +64,10 @@ class Snapshot:
         reason = "is not there. Is its drive plugged in?"
         for record in self.records[video]:
             try:
-                if _holds(record, signature(record.path.stat())):
-                    return record.path
-                reason = "has changed since it was indexed: run `shotdex index`"
+                if _holds(record, signature(record.location.stat())):
+                    return record.location
+                if not record.origin:
+                    reason = "has changed since it was indexed: run `shotdex index`"
             except OSError:
                 continue
         raise NotFoundError(f"{self.records[video][0].path} {reason}")

@@ -9,13 +9,12 @@ from shotdex.errors import UserError
 from shotdex.library import recipes
 from shotdex.library.library import Library
 from shotdex.library.settings import LibrarySettings
-from shotdex.library.update import add_and_scan, lock, tidy, use_parts
+from shotdex.library.update import add_and_scan, lock, use_parts
 from shotdex.methods.steps import STEPS, Step
 from shotdex.storage import write_json
-from shotdex.text.planning import drop_replaced, use_text
-from shotdex.text.sidecars import scan_sidecars
 from shotdex.workflow.config import Config
 from shotdex.workflow.targets import Target, files_of
+from shotdex.workflow.upkeep import note_sidecars, text_to_build, tidy
 
 RESULTS = Path("results")
 PLAN_FILE = RESULTS / "plan.json"
@@ -67,9 +66,9 @@ def _plan_library(config: Config) -> Plan:
     library = Library(RESULTS / "library", create=True)
     held = lock(library)
     tidy(library)
-    drop_replaced(library)
     add_and_scan(library, config.videos)
-    artifacts = use_parts(library, config) + use_text(library, config)
+    note_sidecars(library, config)
+    artifacts = use_parts(library, config) + text_to_build(library, config)
     targets = [(library, artifact) for artifact in artifacts]
     return Plan(targets, [], [held], f"The library is ready. {_search_hint(library)}")
 
@@ -78,6 +77,7 @@ def _plan_experiments(config: Config) -> Plan:
     from shotdex.experiments.collection import Collection
     from shotdex.experiments.planning import plan_runs
     from shotdex.experiments.sweeps import expand_runs, named_runs
+    from shotdex.inputs.archive_catalogue import read_archive_catalogue
 
     shared = config.model_dump(include=set(LibrarySettings.model_fields), exclude_unset=True)
     runs = expand_runs(config.runs or named_runs(), shared)
@@ -85,8 +85,10 @@ def _plan_experiments(config: Config) -> Plan:
         raise UserError(f"a collection cannot be called {min(taken)}: results/ needs that name")
     data = Path(config.data).expanduser()
     collections = [Collection(name, c, data, RESULTS) for name, c in config.collections.items()]
+    if config.text.catalogue:  # like every file of an experiment, it has to be there
+        read_archive_catalogue(Path(config.text.catalogue))
     for collection in collections:
-        scan_sidecars(collection.library, config.text.catalogue)
+        note_sidecars(collection.library, config)
     planned = plan_runs(collections, runs, asked_for=bool(config.runs))
 
     plan = Plan(held=list(collections))
@@ -101,7 +103,7 @@ def _plan_experiments(config: Config) -> Plan:
         collection.library.keep("experiments", mine)
         cheap = ["pictures"] if any(vectors in artifact.upstream() for artifact in mine) else []
         parts = use_parts(collection.library, config, None if collection.settings.sample else cheap)
-        parts += use_text(collection.library, config) if collection.settings.sample else []
+        parts += text_to_build(collection.library, config) if collection.settings.sample else []
         plan.libraries += [(collection.library, artifact) for artifact in parts]
 
     # Its age tells Snakemake whether the tables and the report are out of date.

@@ -1,7 +1,5 @@
 """TRECVID's seven sound transformations, on mono samples at `SOUND_RATE`."""
 
-import io
-
 import av
 import numpy as np
 
@@ -33,13 +31,14 @@ def transform_sound(name: str, sound: np.ndarray, rng: np.random.Generator) -> n
 
 
 def _through_mp3(sound: np.ndarray) -> np.ndarray:
-    coded = io.BytesIO()
-    with av.open(coded, "w", "mp3") as container:
-        stream = container.add_stream("libmp3lame", SOUND_RATE, layout="mono", bit_rate=32_000)
-        container.mux(stream.encode(sound_frame(sound, SOUND_RATE)) + stream.encode(None))
-    coded.seek(0)
-    with av.open(coded, "r", "mp3") as container:
-        return np.concatenate([frame.to_ndarray()[0] for frame in container.decode(audio=0)])
+    """With no container, since FFmpeg's releases differ in how they record the encoder's delay."""
+    encoder, decoder = av.CodecContext.create("libmp3lame", "w"), av.CodecContext.create("mp3", "r")
+    encoder.sample_rate, encoder.layout, encoder.format = SOUND_RATE, "mono", "fltp"
+    encoder.bit_rate = 32_000
+    packets = encoder.encode(sound_frame(sound, SOUND_RATE)) + encoder.encode(None)
+    frames = (decoder.decode(av.Packet(bytes(packet))) for packet in packets)
+    heard = np.concatenate([frame.to_ndarray()[0] for each in frames for frame in each])
+    return heard[-(packets[0].pts or 0) :][: len(sound)]
 
 
 def _babble(length: int, rng: np.random.Generator) -> np.ndarray:
