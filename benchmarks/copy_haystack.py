@@ -18,6 +18,7 @@ from shotdex.copies.landmarks import STEP_BITS, STEP_MASK, STEPS_PER_SECOND
 from shotdex.library.database import creating, reading
 from shotdex.library.library import Library
 from shotdex.library.records import FileRecord, Piece
+from shotdex.library.seals import seal
 from shotdex.library.stages import COPIES
 from shotdex.media.info import MediaInfo
 from shotdex.shots.samples import PER_SECOND
@@ -156,6 +157,8 @@ def add_videos(library, index, imitator, count):
                 for video, arrays in zip(videos, imitator.batch(chance), strict=False):
                     row = video, *(array.tobytes() for array in arrays)
                     database.execute("INSERT INTO fingerprints VALUES (?, 0, ?, ?, ?)", row)
+            for artifact in (stored, stored.inputs["decoded"]):
+                seal(library.path(artifact, batch))
 
 
 def _name(number):

@@ -28,6 +28,7 @@ from shotdex.library.database import creating
 from shotdex.library.identity import content_id
 from shotdex.library.library import Library
 from shotdex.library.records import FileRecord
+from shotdex.library.seals import seal
 from shotdex.library.settings import LibrarySettings
 from shotdex.library.walk import signature
 from shotdex.media.info import MediaInfo
@@ -38,6 +39,7 @@ from shotdex.storage import atomic
 from shotdex.text.meanings import save_meanings, window_keys
 from shotdex.text.passages import SUBTITLES, Passage, creating_passages, store_unit
 from shotdex.text.planning import use_text
+from shotdex.text.sidecars import scan_sidecars
 
 PARTS = "pictures,subtitles"
 SETTINGS = LibrarySettings()
@@ -186,19 +188,21 @@ def _pictures(library, mixer):
                 decoded.store_piece(database, found)
                 chance = np.random.default_rng(int(piece.video, 16))
                 blocks.append(mixer.video(chance, len(starts))[shown])
+        seal(library.path(pictures.inputs["decoded"], batch))
         with atomic(library.path(pictures, batch)) as scratch:
             np.save(scratch, np.concatenate(blocks))
 
 
 def _text(library, cues, mixer, chance):
-    *_, text = use_text(library, SETTINGS, ["subtitles"])
+    scan_sidecars(library)
+    text = use_text(library, SETTINGS, ["subtitles"]).search_index
     _fix_model(library, text.inputs["model"])
     for meanings in text.upstream().values():
         if meanings.stage == stages.MEANINGS:
             shard = meanings.inputs["shard"]
             with creating_passages(library.path(shard)) as database:
                 for key, video, _ in shard.settings["units"]:
-                    said = cues.get(video, ())
+                    said = cues.get(video, ()) if key.startswith("sidecar") else ()
                     rows = [Passage(video, SUBTITLES, "und", c.start, c.end, c.text) for c in said]
                     store_unit(database, key, rows)
             keys = list(window_keys(library.path(shard)))

@@ -14,6 +14,7 @@ from shotdex.library.job import Job
 from shotdex.library.library import Library
 from shotdex.library.marks import Marks
 from shotdex.library.removal import drop_roots, remove_files
+from shotdex.library.seals import seal
 from shotdex.library.settings import LibrarySettings
 from shotdex.library.shot_table import build_shot_table, read_keyframes
 from shotdex.library.stages import SHOTS
@@ -151,6 +152,7 @@ def test_small_additions_are_merged_with_every_row_in_place(tmp_path):
         for batch in library.batches:
             if not (path := library.path(decoded, batch)).exists():
                 decode_batch(Job(path, 1))
+                seal(path)
                 np.save(library.path(sizes, batch), [[len(keyframe_jpeg(path, 0))]])
         build_shot_table(Job(library.path(shots), 1))
         assert len(library.batches) <= 11

@@ -177,9 +177,6 @@ class Catalogue:
         query = "SELECT id FROM videos WHERE json_extract(info, '$.kind') = 'still'"
         return {video for (video,) in self._rows(query)}
 
-    def live_videos(self) -> set[str]:
-        return {video for (video,) in self._rows(_LIVE)}
-
     def kept_videos(self) -> set[str]:
         return {video for (video,) in self._rows(_KEPT)}
 

@@ -9,7 +9,7 @@ from shotdex.library.catalogue import is_batch_id
 from shotdex.library.library import Library
 from shotdex.library.salvage import salvage_batch
 from shotdex.library.seals import is_intact, output_of, seal
-from shotdex.library.stages import DECODED, SPEECH
+from shotdex.library.stages import DECODED, READING_FILES, SPEECH
 from shotdex.library.store import (
     artifact_folders,
     discard,
@@ -43,7 +43,7 @@ def repair(
         sealed = set(filter(None, map(output_of, (e for e in entries if not is_scratch(e)))))
         outputs += [output for output in sorted(sealed) if not is_intact(output, thorough)]
         for output in set(outputs_in(folder)) - sealed:  # its job ended just before sealing it
-            seal(output)
+            seal(output, _perhaps_unreached(library, output))
 
     for path in notes:
         remove(path)
@@ -51,6 +51,8 @@ def repair(
     lost = [p for p in outputs if not (s := salvage.get(p.parts[-3])) or not s(library, p)]
     # First, or an interruption would leave them behind. Transcripts hold whatever their model.
     discard_dependents(store, lost, spared=SPEECH)
+    for output in lost:  # before its seal, without which it would pass for whole
+        remove(output)
     discard(lost)
     for recipe in recipes:
         # Planning writes the recipe again, and then finds a batch's files by their names.
@@ -59,6 +61,12 @@ def repair(
     for path in (*recipes, *filter(is_scratch, scratch)):
         remove(path)
     return [*notes, *recipes, *outputs]
+
+
+def _perhaps_unreached(library: Library, output: Path) -> set[str]:
+    """Only its job knew which files it did without."""
+    reads_files = output.parts[-3] in {stage.name for stage in READING_FILES}
+    return library.batches.get(key_of(output), set()) if reads_files else set()
 
 
 def _is_broken(path: Path) -> bool:

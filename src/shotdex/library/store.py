@@ -58,8 +58,9 @@ def size_of(folder: Path) -> int:
 
 
 def discard(outputs: Iterable[Path]) -> None:
+    """The seal goes first: one that an interruption left alone would pass for damage."""
     for output in outputs:
-        for path in (output, seal_of(output), log_of(output)):
+        for path in (seal_of(output), output, log_of(output)):
             remove(path)
 
 

@@ -21,6 +21,16 @@ const row = ({ video, id, state, duration, reason }) =>
     h("td", {}, h(`span.state.${state}`, {}, state)),
     h("td", {}, duration > 0 && clock(duration)));
 
+// Missing files come drive by drive, each under a heading.
+function withDrives(rows) {
+  const heading = ({ drive, since }) => drive && `Drive ${drive}, away since ${since}`;
+  return rows.flatMap((file, number) => [
+    file.drive && heading(file) !== heading(rows[number - 1] ?? {})
+      && h("tr", {}, h("th.path", { colSpan: 3, scope: "rowgroup" }, heading(file))),
+    row(file),
+  ]);
+}
+
 export async function status(parameters, signal) {
   const [state, limit] = [parameters.get("state"), Number(parameters.get("top")) || PAGE];
   const { counts, total, rows } = await api("status", { query: { state, limit }, signal });
@@ -34,6 +44,6 @@ export async function status(parameters, signal) {
       Object.entries(counts).map(([name, number]) => choice(name, `${number} ${name}`))),
     h("table", {},
       h("thead", {}, h("tr", {}, ["File", "State", "Length"].map((title) => h("th", {}, title)))),
-      h("tbody", {}, rows.map(row))),
+      h("tbody", {}, withDrives(rows))),
     total > limit && h("a.button.more", { href: changed({ top: limit + PAGE }) }, "Show more"));
 }
