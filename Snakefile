@@ -3,24 +3,46 @@ from snakemake.utils import min_version
 min_version("9.20")
 
 
+# The library
 include: "rules/common.smk"
-include: "rules/job.smk"
 include: "rules/shots.smk"
-include: "rules/search.smk"
+include: "rules/features.smk"
 include: "rules/text.smk"
+include: "rules/search.smk"
 include: "rules/copies.smk"
-include: "rules/experiments.smk"
+
+
+# `shotdex index` starts sooner without the rules that only runs need.
+if checked.collections or checked.runs:
+
+    # The other defaults
+    include: "rules/tags.smk"
+    include: "rules/subjects.smk"
+    # The published systems
+    include: "rules/ljgl.smk"
+    include: "rules/mfh.smk"
+    include: "rules/cmu.smk"
+    include: "rules/waseda.smk"
+    include: "rules/chemnitz.smk"
+    # Experiments
+    include: "rules/splits.smk"
+    include: "rules/evaluate.smk"
+    include: "rules/own_methods.smk"
+
+
+words.name_inputs()
 
 
 rule all:
+    """Build the library, and every configured run with its scores, run files and report."""
     default_target: True
     input:
-        paths(plan.libraries),
-        RESULTS if plan.runs else [],
+        library=paths(plan.libraries),
+        results=["results/scores.tsv", "results/report.html"] if plan.runs else [],
 
 
 onstart:
-    explained(download_models, plan.libraries + plan.runs)
+    explained(download_models, words.wanted)
 
 
 onsuccess:

@@ -15,13 +15,13 @@ import numpy as np
 
 from shotdex.copies.fingerprints import SCHEMA, read_fingerprints
 from shotdex.copies.landmarks import STEP_BITS, STEP_MASK, STEPS_PER_SECOND
-from shotdex.library.database import creating, reading
+from shotdex.copies.stages import build_copy_index
 from shotdex.library.library import Library
 from shotdex.library.records import FileRecord, Piece
-from shotdex.library.seals import seal
-from shotdex.library.stages import COPIES
 from shotdex.media.info import MediaInfo
 from shotdex.shots.samples import PER_SECOND
+from shotdex.store.checksums import seal
+from shotdex.store.database import creating, reading
 
 SECONDS, VIDEOS_A_BATCH, COMPONENTS = 240, 30, 256
 # Real descriptors crowd more than Gaussians do, so each region's spread shrinks by a factor between
@@ -38,7 +38,7 @@ CREATE VIEW samples AS SELECT video, time, jpeg FROM videos, reel;
 
 def fingerprints_of(library):
     """Each live video's pieces."""
-    stored = library.find(COPIES)[0].inputs["fingerprints"]
+    stored = library.find(build_copy_index)[0].inputs["fingerprints"]
     return [
         piece
         for batch, videos in library.batches.items()
@@ -105,16 +105,16 @@ def _templates(pieces):
     for piece in (piece for piece in pieces if len(piece.places)):
         order = np.argsort(piece.places["time"], kind="stable")
         own, descriptors = piece.places[order], piece.descriptors()[order]
-        first, likeness = np.arange(len(own)), np.ones(len(own), np.float32)
+        first, similarity = np.arange(len(own)), np.ones(len(own), np.float32)
         for row, since in enumerate(np.searchsorted(own["time"], own["time"] - RECURRING_SECONDS)):
             alike = descriptors[since:row] @ descriptors[row]
             if alike.max(initial=0) > RECURRING:
-                first[row], likeness[row] = first[since + alike.argmax()], min(alike.max(), 1)
+                first[row], similarity[row] = first[since + alike.argmax()], min(alike.max(), 1)
         own["time"] += seconds - own["time"][0]
         seconds = own["time"][-1] + 1 / PER_SECOND
         firsts.append(first + sum(map(len, places)))
         places.append(own)
-        kept.append(likeness)
+        kept.append(similarity)
     places, firsts, kept = map(np.concatenate, (places, firsts, kept))
     edges = np.searchsorted(places["time"], np.arange(0, seconds, SECONDS))
     for number, (start, stop) in enumerate(itertools.pairwise(edges)):
@@ -125,9 +125,9 @@ def _templates(pieces):
 
 def surround(real, folder, hours, filler):
     """Copy the library `real` without its index, and add `hours` that show the `filler` files."""
-    shutil.copytree(real.folder, folder, ignore=shutil.ignore_patterns(COPIES.name))
-    library, (index, _) = Library(folder), real.find(COPIES)
-    index.declare(library.store)
+    shutil.copytree(real.folder, folder, ignore=shutil.ignore_patterns(build_copy_index.name))
+    library, (index, _) = Library(folder), real.find(build_copy_index)
+    library.declare(index)
     count = round(hours * 3600 / SECONDS)
     with creating(folder / "reel.sqlite", REEL) as reel:
         # With names to spare for later additions.

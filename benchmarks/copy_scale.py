@@ -17,10 +17,10 @@ from pathlib import Path
 from copy_accuracy import BASES, prepare, score, shotdex
 from copy_haystack import Imitator, add_videos, fingerprints_of, surround
 
+from shotdex.copies.stages import build_copy_index
 from shotdex.library.library import Library
-from shotdex.library.stages import COPIES
-from shotdex.library.store import discard, outputs_in
 from shotdex.location import workflow_folder
+from shotdex.store.files import discard, outputs_in
 
 WITHIN = """import sys
 from shotdex.copies.detector import CopyDetector
@@ -56,7 +56,7 @@ def building(real, folder, hours):
         output = Library(folder).path(index)
         return output, measured(workflow_folder() / "scripts" / "build_copy_index.py", output, 1)[1]
 
-    index, _ = real.find(COPIES)
+    index, _ = real.find(build_copy_index)
     discard(outputs_in(Library(folder).store / index.folder))
     output, whole = build()
     size = sum(path.stat().st_size for path in output.rglob("*"))

@@ -60,7 +60,7 @@ def transcode(source, target, end):
 def read_screens(library):
     from rapidocr import RapidOCR
 
-    from shotdex.library.decoded import keyframe_jpegs
+    from shotdex.shots.stored import keyframe_jpegs
 
     reader = RapidOCR()
     for batch in Path(library).glob("artifacts/decoded/*/[!.]*.sqlite"):
@@ -78,9 +78,9 @@ def _count_frames(path, threads):
 
 
 def _encoder():
-    from shotdex.features.encoder import Encoder
-    from shotdex.features.model_source import resolve_model
     from shotdex.library.settings import LibrarySettings
+    from shotdex.models.image_text import Encoder
+    from shotdex.models.source import resolve_model
 
     return Encoder(resolve_model(LibrarySettings().pictures.model), CORES)
 

@@ -18,28 +18,30 @@ from pathlib import Path
 
 import numpy as np
 
-from shotdex.features.encoder import Encoder
-from shotdex.features.model_source import resolve_model
-from shotdex.features.sentences import SentenceEncoder
 from shotdex.inputs.transcripts import Cue, write_subtitles
-from shotdex.library import decoded, recipes, stages
 from shotdex.library.batches import cut_into_pieces, group_into_batches, work
-from shotdex.library.database import creating
 from shotdex.library.identity import content_id
 from shotdex.library.library import Library
 from shotdex.library.records import FileRecord
-from shotdex.library.seals import seal
 from shotdex.library.settings import LibrarySettings
 from shotdex.library.walk import signature
 from shotdex.media.info import MediaInfo
 from shotdex.media.jpeg import from_jpeg, to_jpeg
+from shotdex.methods.stages import picture_vectors
+from shotdex.models.image_text import Encoder
+from shotdex.models.sentences import SentenceEncoder
+from shotdex.models.source import resolve_model
+from shotdex.shots import stored as decoded
 from shotdex.shots.files import find_shots
 from shotdex.shots.keyframes import KeyframeSettings
 from shotdex.storage import atomic
-from shotdex.text.meanings import save_meanings, window_keys
+from shotdex.store.checksums import seal
+from shotdex.store.database import creating
+from shotdex.text.embeddings import save_embeddings, window_keys
 from shotdex.text.passages import SUBTITLES, Passage, creating_passages, store_unit
 from shotdex.text.planning import use_text
 from shotdex.text.sidecars import scan_sidecars
+from shotdex.text.stages import embed_passages
 
 PARTS = "pictures,subtitles"
 SETTINGS = LibrarySettings()
@@ -170,8 +172,8 @@ def _fix_model(library, model):
 
 
 def _pictures(library, mixer):
-    pictures, infos = recipes.pictures(SETTINGS), library.catalogue.infos()
-    pictures.declare(library.store)
+    pictures, infos = picture_vectors(SETTINGS), library.catalogue.infos()
+    library.declare(pictures)
     _fix_model(library, pictures.inputs["model"])
     jpeg = to_jpeg(np.full((16, 16, 3), 128, np.uint8))
     for batch in library.batches:
@@ -198,7 +200,7 @@ def _text(library, cues, mixer, chance):
     text = use_text(library, SETTINGS, ["subtitles"]).search_index
     _fix_model(library, text.inputs["model"])
     for meanings in text.upstream().values():
-        if meanings.stage == stages.MEANINGS:
+        if meanings.stage == embed_passages:
             shard = meanings.inputs["shard"]
             with creating_passages(library.path(shard)) as database:
                 for key, video, _ in shard.settings["units"]:
@@ -207,7 +209,7 @@ def _text(library, cues, mixer, chance):
                     store_unit(database, key, rows)
             keys = list(window_keys(library.path(shard)))
             blocks = [mixer.video(chance, 32) for _ in range(len(keys) // 32 + 1)]
-            save_meanings(library.path(meanings), keys, np.concatenate(blocks)[: len(keys)])
+            save_embeddings(library.path(meanings), keys, np.concatenate(blocks)[: len(keys)])
 
 
 if __name__ == "__main__":

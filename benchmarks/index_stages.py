@@ -11,10 +11,10 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from shotdex.library.recipes import PARTS, TEXT_PARTS
 from timing import busy_seconds
 
-from shotdex.library.recipes import PARTS, TEXT_PARTS
-from shotdex.library.store import size_of
+from shotdex.store.files import size_of
 
 
 def main(folder, at_once):

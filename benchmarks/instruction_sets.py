@@ -15,11 +15,11 @@ from pathlib import Path
 
 from speech import CONTENDERS, word_errors
 
-from shotdex.features.encoder import Encoder
-from shotdex.features.model_source import resolve_model
-from shotdex.features.sentences import SentenceEncoder
 from shotdex.library.settings import Pictures, Text
 from shotdex.media.still import read_still
+from shotdex.models.image_text import Encoder
+from shotdex.models.sentences import SentenceEncoder
+from shotdex.models.source import resolve_model
 
 AVX2 = {
     "ONEDNN_MAX_CPU_ISA": "AVX2",
@@ -55,7 +55,7 @@ def float32(task):
     import torch
     import transformers
 
-    from shotdex.features.towers import Towers
+    from shotdex.models.towers import Towers
 
     torch.set_grad_enabled(False)
     source = resolve_model(MODELS[task])

@@ -19,8 +19,8 @@ from threadpoolctl import threadpool_limits
 from shotdex.inputs.topics import Topic
 from shotdex.library.library import Library
 from shotdex.machine import usable_cores
-from shotdex.search.asking import Query, Scores, best_keyframes
 from shotdex.search.index import SearchIndex
+from shotdex.search.keyframe_scoring import Query, Scores, best_keyframes
 from shotdex.search.searcher import Searcher
 
 SHOTS_A_VIDEO, TOP, TIMED, OF_EACH_KIND = 100, 100, 20, 10

@@ -10,13 +10,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from shotdex.features.exports import WHISPER, exported
-from shotdex.features.model_source import resolve_model
-from shotdex.features.voice import RATE
-from shotdex.features.whisper import Whisper
 from shotdex.machine import usable_cores
 from shotdex.media.audio import read_sound
 from shotdex.media.probe import probe
+from shotdex.models.exports import WHISPER, exported
+from shotdex.models.source import resolve_model
+from shotdex.models.voice import RATE
+from shotdex.models.whisper import Whisper
 from shotdex.text.speech import transcribe
 
 

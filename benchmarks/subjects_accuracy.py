@@ -13,10 +13,11 @@ from pathlib import Path
 
 from shotdex.cli.named_run import find_named_run
 from shotdex.evaluation.subject_scores import subject_scores
-from shotdex.features.sentences import DEFAULT_MODEL
 from shotdex.inputs.documents import read_documents
 from shotdex.inputs.names import Name, read_names
-from shotdex.subjects import chemnitz, default
+from shotdex.models.sentences import DEFAULT_MODEL
+from shotdex.published.chemnitz import method as chemnitz
+from shotdex.subjects import default
 from shotdex.subjects.corpus import Corpus
 from shotdex.subjects.vectors import Embedder
 

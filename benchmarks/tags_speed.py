@@ -16,9 +16,9 @@ from skimage import graph, segmentation
 
 from shotdex.features.histogram import fit
 from shotdex.features.lbp import lbp_feature
-from shotdex.features.regions import SUPERPIXELS, region_histograms, region_map
+from shotdex.features.normalised_cuts import SUPERPIXELS, region_histograms, region_map
 from shotdex.media.still import read_still
-from shotdex.tags.group_lasso import group_penalties, objective, region_laplacian, solve
+from shotdex.published.ljgl.group_lasso import group_penalties, objective, region_laplacian, solve
 
 REGIONS, NEIGHBOURS, TRAINING_FRAMES = 8, 50, 300
 

@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 from tags_accuracy import shotdex, table
 
-from shotdex.text.analysis import Analyser
+from shotdex.indexes.analysis import Analyser
 
 ACTIONS = "walking running dancing swimming jumping fighting riding driving playing singing cooking"
 THINGS = "car stage kitchen food dog water crowd cartoon baby street table woman"

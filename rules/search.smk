@@ -1,33 +1,102 @@
-# Fix the model's revision for this library, and export it if that has not been done.
-use rule job as prepare_model with:
-    output:
-        output_of(stages.MODEL),
-    priority: 2
-    resources:
-        **asks.needs(4000, minutes=30),
-    params:
-        script=script("prepare_model"),
+# Search by words and examples: the default and its baseline.
 
 
-# A vector for each keyframe of a batch.
-use rule job as embed_pictures with:
+rule build_search_index:
+    """Arrange the vectors of all the library's keyframes for search."""
+    input:
+        shots=made_by("join_shot_table"),
+        pictures=made_by("embed_keyframes"),
+        model=made_by("prepare_picture_model"),
     output:
-        output_of(stages.PICTURES),
+        artifact("search"),
+    log:
+        LOG,
     priority: 1
-    threads: asks.up_to(4)
+    conda:
+        ENVIRONMENT
     resources:
-        **asks.needs(1500, minutes_per_hour=30, encodes=True),
-    params:
-        script=script("embed_pictures", pooled=True),
-        more=settings.pictures.device,
+        **needs(1500, mb_per_hour=2, minutes_per_hour=0.05),
+    shell:
+        script("build_search_index")
 
 
-# The vectors of every live keyframe, arranged for search.
-use rule job as build_search_index with:
+rule embed_topics:
+    """Embed each topic's words and examples."""
+    input:
+        topics=supplied(),
+        model=made_by("prepare_picture_model"),
     output:
-        output_of(stages.SEARCH),
-    priority: 1
+        artifact("topic_vectors", ".npz"),
+    log:
+        LOG,
+    conda:
+        ENVIRONMENT
+    threads: up_to(4)
     resources:
-        **asks.needs(1500, mb_per_hour=2, minutes_per_hour=0.05),
+        **split_needs(1500),
     params:
-        script=script("build_search_index"),
+        settings("keyframes"),
+    shell:
+        script("embed_topics")
+
+
+rule index_split_pictures:
+    """Build the same search index for the keyframes of one split."""
+    input:
+        part=made_by("list_items"),
+        vectors=made_by("embed_keyframes"),
+        model=made_by("prepare_picture_model"),
+    output:
+        artifact("split_search_index"),
+    log:
+        LOG,
+    conda:
+        ENVIRONMENT
+    resources:
+        **split_needs(2000),
+    params:
+        settings("context_seconds"),
+    shell:
+        script("index_split_pictures")
+
+
+rule search_shots:
+    """Rank a split's items by pictures and text, as `shotdex search` does."""
+    input:
+        index=made_by("index_split_pictures"),
+        topics=supplied(),
+        embedded=made_by("embed_topics"),
+        text=made_by("build_text_index"),
+    output:
+        artifact("search_rankings", ".json"),
+    log:
+        LOG,
+    conda:
+        ENVIRONMENT
+    resources:
+        **split_needs(2000),
+    params:
+        settings("appeal_weight", "moments", "depth"),
+    shell:
+        script("search_shots")
+
+
+rule rank_by_keyframes:
+    """Rank a split's items by their keyframes alone, as a baseline."""
+    input:
+        part=made_by("list_items"),
+        topics=supplied(),
+        pictures=made_by("embed_keyframes"),
+        embedded=made_by("embed_topics"),
+    output:
+        artifact("keyframe_rankings", ".json"),
+    log:
+        LOG,
+    conda:
+        ENVIRONMENT
+    resources:
+        **split_needs(2000),
+    params:
+        settings("context_seconds", "appeal_weight", "depth"),
+    shell:
+        script("rank_by_keyframes")

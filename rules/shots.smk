@@ -1,22 +1,37 @@
-# One pass over a batch's frames: boundaries, keyframes and fingerprint samples.
-use rule job as decode with:
+# Shots and keyframes, which everything else is made from.
+
+
+rule detect_shots_and_keyframes:
+    """Decode a batch once, for its shot boundaries, keyframes and the samples that copies need."""
     output:
-        output_of(stages.DECODED),
+        artifact("decoded", ".sqlite"),
+    log:
+        LOG,
     priority: 1
-    threads: asks.decoders
+    conda:
+        ENVIRONMENT
+    threads: decoders
     resources:
-        **asks.decoding_needs(),
+        **decoding_needs(),
     params:
-        script=script("decode", pooled=True),
+        settings("size", "min_gap", "max_gap"),
+    shell:
+        script("detect_shots_and_keyframes", pooled=True)
 
 
-# The table of every live video's shots and keyframes.
-use rule job as join_shots with:
+rule join_shot_table:
+    """Join the batches into one table of every video's shots and keyframes."""
+    input:
+        decoded=made_by("detect_shots_and_keyframes"),
     output:
-        output_of(stages.SHOTS),
+        artifact("shots", ".sqlite"),
+    log:
+        LOG,
     priority: 1
     localrule: True
+    conda:
+        ENVIRONMENT
     resources:
-        **asks.needs(500, mb_per_hour=0.5),
-    params:
-        script=script("join_shots"),
+        **needs(500, mb_per_hour=0.5),
+    shell:
+        script("join_shot_table")

@@ -1,73 +1,110 @@
-# Fix a speech, sentence or classifier model's revision for this library.
-use rule job as fix_text_model with:
+# What is said and written in the videos.
+
+
+rule read_subtitles_and_titles:
+    """Read the sidecars, catalogue rows and text tracks that are new or have changed."""
     output:
-        output_of(stages.TEXT_MODEL),
+        artifact("written", ".sqlite"),
+    log:
+        LOG,
+    conda:
+        ENVIRONMENT
     resources:
-        **asks.needs(3000, minutes=15),
+        **needs(500, minutes_per_hour=1),
     params:
-        script=script("fix_text_model"),
-        more=export_on_cluster,
+        settings("attempt"),
+    shell:
+        script("read_subtitles_and_titles")
 
 
-# Subtitles, titles and descriptions, for the videos whose sidecars are new or changed.
-use rule job as read_written with:
+rule transcribe_speech:
+    """Transcribe some videos that have no subtitles."""
+    input:
+        model=made_by("pin_model"),
     output:
-        output_of(stages.WRITTEN),
+        artifact("speech", ".sqlite"),
+    log:
+        LOG,
+    conda:
+        ENVIRONMENT
+    threads: up_to(4)
     resources:
-        **asks.needs(500, minutes_per_hour=1),
+        **needs(2000, minutes_per_hour=90),
     params:
-        script=script("read_written"),
+        settings("language", "always", "attempt"),
+    shell:
+        script("transcribe_speech", pooled=True)
 
 
-# Speech, for videos without subtitles.
-use rule job as transcribe with:
+rule read_screen_text:
+    """Read the text in a batch's keyframes by OCR."""
+    input:
+        decoded=made_by("detect_shots_and_keyframes"),
     output:
-        output_of(stages.SPEECH),
-    threads: asks.up_to(4)
+        artifact("screen-text", ".sqlite"),
+    log:
+        LOG,
+    conda:
+        ENVIRONMENT
+    threads: up_to(4)
     resources:
-        **asks.needs(2000, minutes_per_hour=90),
-    params:
-        script=script("transcribe", pooled=True),
+        **needs(1500, minutes_per_hour=40),
+    shell:
+        script("read_screen_text", pooled=True)
 
 
-# The text in a batch's keyframes.
-use rule job as read_screens with:
+rule embed_passages:
+    """Embed the sentences of a shard of subtitles or speech."""
+    input:
+        shard=made_by("read_subtitles_and_titles", "transcribe_speech"),
+        model=made_by("pin_model"),
     output:
-        output_of(stages.SCREEN_TEXT),
-    threads: asks.up_to(4)
+        artifact("meanings", ".npz"),
+    log:
+        LOG,
+    conda:
+        ENVIRONMENT
     resources:
-        **asks.needs(1500, minutes_per_hour=40),
+        **needs(2000, minutes_per_hour=1),
     params:
-        script=script("read_screens", pooled=True),
+        settings("exporter"),
+    shell:
+        script("embed_passages")
 
 
-# Sentence vectors for a shard's passages.
-use rule job as embed_passages with:
+rule join_passages:
+    """Join every source into one table of timed text."""
+    input:
+        sources=each_made_by(
+            "read_subtitles_and_titles", "transcribe_speech", "read_screen_text"
+        ),
     output:
-        output_of(stages.MEANINGS),
-    resources:
-        **asks.needs(2000, minutes_per_hour=1),
-    params:
-        script=script("embed_passages"),
-
-
-# The table of every live video's timed text.
-use rule job as join_passages with:
-    output:
-        output_of(stages.PASSAGES),
+        artifact("passages", ".sqlite"),
+    log:
+        LOG,
     localrule: True
+    conda:
+        ENVIRONMENT
     resources:
-        **asks.needs(500, mb_per_hour=0.1),
-    params:
-        script=script("join_passages"),
+        **needs(500, mb_per_hour=0.1),
+    shell:
+        script("join_passages")
 
 
-# The terms and vectors of all passages, arranged for search.
-use rule job as build_text_index with:
+rule build_text_index:
+    """Index the passages by their terms and by their sentence embeddings."""
+    input:
+        passages=made_by("join_passages"),
+        model=made_by("pin_model"),
+        embeddings=each_made_by("embed_passages"),
     output:
-        output_of(stages.TEXT),
-    threads: asks.up_to(2)
+        artifact("text"),
+    log:
+        LOG,
+    conda:
+        ENVIRONMENT
+    threads: up_to(2)
     resources:
-        **asks.needs(2000, mb_per_hour=1, minutes_per_hour=0.05),
-    params:
-        script=script("build_text_index"),
+        **needs(2000, mb_per_hour=1, minutes_per_hour=0.05),
+    shell:
+        script("build_text_index")

@@ -1,7 +1,6 @@
-"""Build the index in which copies are looked up."""
+"""Arrange the fingerprints of all the library's videos for look-up."""
 
-from shotdex.copies.indexing import build_index
-from shotdex.library.job import run_job
+from shotdex.copies.stages import build_copy_index
+from shotdex.store.jobs import run_job
 
-if __name__ == "__main__":
-    run_job(build_index)
+run_job(build_copy_index)

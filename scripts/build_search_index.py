@@ -1,7 +1,6 @@
-"""Gather the vectors of all live keyframes into the search index."""
+"""Arrange the vectors of all the library's keyframes for search."""
 
-from shotdex.library.job import run_job
-from shotdex.search.building import build_search_index
+from shotdex.search.stages import build_search_index
+from shotdex.store.jobs import run_job
 
-if __name__ == "__main__":
-    run_job(build_search_index)
+run_job(build_search_index)

@@ -1,7 +1,6 @@
-"""Build the index in which search finds words and meanings."""
+"""Index the passages by their terms and by their sentence embeddings."""
 
-from shotdex.library.job import run_job
-from shotdex.text.indexing import build_text_index
+from shotdex.store.jobs import run_job
+from shotdex.text.stages import build_text_index
 
-if __name__ == "__main__":
-    run_job(build_text_index)
+run_job(build_text_index)

@@ -1,7 +1,6 @@
-"""Embed the passages of one shard."""
+"""Embed the sentences of a shard of subtitles or speech."""
 
-from shotdex.library.job import run_job
-from shotdex.text.meanings import embed_shard
+from shotdex.store.jobs import run_job
+from shotdex.text.stages import embed_passages
 
-if __name__ == "__main__":
-    run_job(embed_shard)
+run_job(embed_passages)

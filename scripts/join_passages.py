@@ -1,7 +1,6 @@
-"""Join the text of every source into one table."""
+"""Join every source into one table of timed text."""
 
-from shotdex.library.job import run_job
-from shotdex.text.table import build_passage_table
+from shotdex.store.jobs import run_job
+from shotdex.text.stages import join_passages
 
-if __name__ == "__main__":
-    run_job(build_passage_table)
+run_job(join_passages)

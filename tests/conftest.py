@@ -19,7 +19,7 @@ from shotdex.cli.main import main
 
 ROOT = Path(__file__).parents[1]
 # Flags for a `workflow` whose report the test does not read.
-NO_REPORT = ("--until", "publish_runs")
+NO_REPORT = ("--until", "write_scores")
 
 # The tests' matrices are small, so BLAS threads would only spin on the other worker's core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -1,26 +1,14 @@
 """Folders that come and go like drives, and a library of them that is built without Snakemake."""
 
 import json
-import runpy
-import sys
 from pathlib import Path
 from unittest.mock import patch
 
 import av
 import numpy as np
-from conftest import ROOT, run_shotdex
+from conftest import run_shotdex
 
-SCRIPTS = {
-    "decoded": "decode",
-    "shots": "join_shots",
-    "fingerprints": "fingerprint",
-    "copies": "build_copy_index",
-    "text-model": "fix_text_model",
-    "written": "read_written",
-    "meanings": "embed_passages",
-    "passages": "join_passages",
-    "text": "build_text_index",
-}
+from shotdex.store.jobs import compute
 
 
 def write_clip(path, title):
@@ -43,13 +31,11 @@ def write_subtitles(path, word):
 
 def _build(library, artifacts, *_):
     for artifact in artifacts:
-        artifact.declare(library.store)
+        library.declare(artifact)
         for source in artifact.upstream().values():
             for batch in library.batches if source.stage.scope == "batch" else [""]:
-                if not (output := library.path(source, batch)).exists():
-                    with patch.object(sys, "argv", ["", str(output), "1"]):
-                        script = ROOT / "scripts" / f"{SCRIPTS[source.stage.name]}.py"
-                        runpy.run_path(str(script), run_name="__main__")
+                if not library.path(source, batch).exists():
+                    compute(library, source, batch)
 
 
 class _NoMeaning:
@@ -69,8 +55,8 @@ class Shelves:
     def run(self, *words, **options):
         with (
             patch("shotdex.cli.building.build", _build),
-            patch("shotdex.text.meanings.SentenceEncoder", _NoMeaning),
-            patch("shotdex.library.job.Job.report"),
+            patch("shotdex.text.embeddings.SentenceEncoder", _NoMeaning),
+            patch("shotdex.store.jobs.Job.report"),
         ):
             return run_shotdex(*words, "--library", self.library, cwd=self.top, **options)
 

@@ -16,7 +16,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 if _cap := os.environ.get("ONEDNN_MAX_CPU_ISA") or os.environ.get("DNNL_MAX_CPU_ISA"):
     os.environ["OV_CPU_MAX_ISA"] = _cap.upper()
 
-if "SHOTDEX_LIFELINE" in os.environ:  # a job of the workflow, or a process that one started
-    from shotdex import lifeline
+if "SHOTDEX_WATCHDOG" in os.environ:  # a job of the workflow, or a process that one started
+    from shotdex import watchdog
 
-    lifeline.follow(os.environ[lifeline.VARIABLE])
+    watchdog.follow(os.environ[watchdog.VARIABLE])

@@ -20,8 +20,10 @@ class MediaError(UserError):
 class TransientError(MediaError):
     """A file could not be read for a cause in shotdex, its libraries or the machine."""
 
-    def __str__(self) -> str:
-        return super().__str__() + WILL_RETRY
+
+def as_problem(error: UserError) -> str:
+    """What the library stores about a file that could not be read."""
+    return str(error) + WILL_RETRY * isinstance(error, TransientError)
 
 
 def unreadable(error: OSError) -> TransientError:

@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 
 from shotdex.inputs.topics import Example, Topic
-from shotdex.library.decoded import keyframe_jpeg
 from shotdex.library.library import Library
-from shotdex.library.shot_table import Shot, StoredKeyframe, read_keyframes, read_shots
-from shotdex.library.stages import SEARCH, SHOTS
-from shotdex.library.status import FileStatus, file_statuses
 from shotdex.media.jpeg import from_jpeg
 from shotdex.search.index import SearchIndex
 from shotdex.search.searcher import Hit, Searcher
+from shotdex.search.stages import build_search_index
+from shotdex.shots.stages import join_shot_table
+from shotdex.shots.stored import keyframe_jpeg
+from shotdex.shots.table import Shot, StoredKeyframe, read_keyframes, read_shots
+from shotdex.status import FileStatus, file_statuses
 
 
 class LibraryView:
@@ -23,13 +24,13 @@ class LibraryView:
     def __init__(self, folder: str | Path | None = None) -> None:
         self._library = Library(folder)
         # Where there are vectors, the tables are the ones that their rows belong to.
-        if found := self._library.find(SEARCH):
+        if found := self._library.find(build_search_index):
             self._made, self._table = (
                 found[0].inputs["shots"],
                 SearchIndex(found[1]).shot_table,
             )
         else:
-            self._made, self._table = self._library.require(SHOTS, "shots")
+            self._made, self._table = self._library.require(join_shot_table, "shots")
 
     @cached_property
     def files(self) -> pd.DataFrame:
@@ -54,7 +55,9 @@ class LibraryView:
     @cached_property
     def vectors(self) -> np.ndarray:
         """(keyframes, dimensions) unit vectors, mapped from disk; float16 above 50,000."""
-        return SearchIndex(self._library.require(SEARCH, "pictures")[1]).mapped("vectors")
+        return SearchIndex(self._library.require(build_search_index, "pictures")[1]).mapped(
+            "vectors"
+        )
 
     def picture(self, keyframe: int) -> np.ndarray:
         """(rows, columns, 3) uint8 RGB."""

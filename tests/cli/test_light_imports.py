@@ -6,7 +6,7 @@ import sys
 from media_makers import photo_path
 
 from shotdex.library.library import Library
-from shotdex.library.update import add_and_scan
+from shotdex.upkeep import add_and_scan
 
 # Prints the packages imported that are neither Python's own nor loaded as it starts.
 PROGRAM = """

@@ -6,8 +6,8 @@ from shotdex.copies.fingerprints import PLACE, SCHEMA, read_fingerprints
 from shotdex.copies.index import FingerprintIndex, segments_in
 from shotdex.copies.landmarks import STEP_BITS, stored_pairs
 from shotdex.copies.regions import DIMENSIONS, Regions
-from shotdex.library import seals
-from shotdex.library.database import creating
+from shotdex.store import checksums as seals
+from shotdex.store.database import creating
 
 REGIONS, SECONDS = 100, 10
 

@@ -5,7 +5,12 @@ from scipy.sparse.csgraph import laplacian as scipy_laplacian
 from sklearn.neighbors import kneighbors_graph
 
 from shotdex.copies.method import Match, without_overlaps
-from shotdex.copies.mfh_hashing import (
+from shotdex.errors import UserError
+from shotdex.features.hsv import hsv_feature
+from shotdex.features.lbp import lbp_feature
+from shotdex.media.packaged import packaged_photos
+from shotdex.media.still import read_still
+from shotdex.published.mfh.hashing import (
     Weights,
     laplacian,
     most_bits,
@@ -13,13 +18,8 @@ from shotdex.copies.mfh_hashing import (
     solve,
     train_hasher,
 )
-from shotdex.copies.mfh_matching import Pair, best_candidate, nearest_codes, similarity
-from shotdex.copies.mfh_training import training_views
-from shotdex.errors import UserError
-from shotdex.features.hsv import hsv_feature
-from shotdex.features.lbp import lbp_feature
-from shotdex.media.packaged import packaged_photos
-from shotdex.media.still import read_still
+from shotdex.published.mfh.matching import Pair, best_candidate, nearest_codes, similarity
+from shotdex.published.mfh.training import training_views
 
 BOTH_WEIGHTS = [Weights(), Weights(neighbours=3, alpha=2.5, beta=0.3, gamma=0.7)]
 

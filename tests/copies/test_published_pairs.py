@@ -1,8 +1,8 @@
 import csv
 
 from shotdex.cli.main import main
+from shotdex.copies.batch_lookup import copies_within
 from shotdex.copies.detector import CopyDetector
-from shotdex.copies.many import copies_within
 from shotdex.library.library import Library
 
 # The short ones; benchmarks/copy_speed.py checks the whole folder.

@@ -4,8 +4,8 @@ from copy_footage import FPS, cut, film, tune
 
 from shotdex.cli.main import main
 from shotdex.copies import query
+from shotdex.copies.batch_lookup import copies_within
 from shotdex.copies.detector import CopyDetector
-from shotdex.copies.many import copies_within
 from shotdex.library.library import Library
 from shotdex.media.encode import SOUND_RATE, write_video
 

@@ -9,7 +9,8 @@ from media_makers import photo_path
 from shotdex.errors import UserError
 from shotdex.experiments.rankings import answered_run
 from shotdex.methods.loading import load_module
-from shotdex.methods.steps import Input, run_step
+from shotdex.methods.steps import run_step
+from shotdex.store.jobs import Input
 from shotdex.workflow.config import Config
 from shotdex.workflow.plan import plan_workflow
 

@@ -9,9 +9,9 @@ from model_makers import write_tiny_clip
 from PIL import Image
 
 from shotdex.errors import UserError
-from shotdex.features.encoder import Encoder, HalfPrecisionEncoder
-from shotdex.features.model_source import resolve_model
 from shotdex.library.settings import Pictures
+from shotdex.models.image_text import Encoder, HalfPrecisionEncoder
+from shotdex.models.source import resolve_model
 
 TEXTS = ["A Rocket, lifting-off!", "un café crème", "word " * 200]
 PICTURES = [np.ascontiguousarray(photo(name)[::-1, 40:]) for name in ("coffee", "china")]

@@ -6,7 +6,7 @@ from shotdex.features.histogram import fit
 from shotdex.features.hsv import hsv_feature
 from shotdex.features.lbp import lbp_codes, lbp_feature, to_grey
 from shotdex.media.jpeg import to_jpeg
-from shotdex.methods.histograms import describe
+from shotdex.methods.keyframes import describe
 
 
 def test_lbp_codes_equal_scikit_images():

@@ -5,7 +5,7 @@ from sklearn.cluster import spectral_clustering
 from sklearn.metrics import adjusted_rand_score
 
 from shotdex.features.lbp import lbp_feature
-from shotdex.features.regions import (
+from shotdex.features.normalised_cuts import (
     normalised_cut,
     region_histograms,
     region_map,

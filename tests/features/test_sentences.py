@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
-from shotdex.features.model_source import resolve_model
-from shotdex.features.pieces import StoredPieces
-from shotdex.features.sentences import DEFAULT_MODEL, SentenceEncoder
+from shotdex.models.pieces import StoredPieces
+from shotdex.models.sentences import DEFAULT_MODEL, SentenceEncoder
+from shotdex.models.source import resolve_model
 
 
 @pytest.fixture(scope="module")

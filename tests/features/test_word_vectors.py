@@ -3,7 +3,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 from shotdex.errors import UserError
-from shotdex.features.word_vectors import convert_word2vec, keyed_vectors
+from shotdex.models.word_vectors import convert_word2vec, keyed_vectors
 
 
 @pytest.mark.parametrize("name", ["vectors", "vectors.bin", "vectors.gz"])

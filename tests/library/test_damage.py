@@ -11,8 +11,8 @@ import pytest
 from media_makers import write_shots
 
 from shotdex.library.library import Library
-from shotdex.library.repair import repair
-from shotdex.library.store import artifact_folders, outputs_in
+from shotdex.store.files import artifact_folders, outputs_in
+from shotdex.store.repair import repair
 
 
 def stored_files(library):

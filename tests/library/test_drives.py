@@ -1,5 +1,6 @@
 """The habits of an archive, none of which may cost it anything."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -191,3 +192,61 @@ def test_no_message_passes_on_an_escape_code(shelves, tmp_path):
     said.append(shelves.run("shots", f"footage/empty{name}", check=False))
     assert all(done.out or done.err for done in said)
     assert not any("\x1b" in done.out + done.err for done in said)
+
+
+@pytest.mark.parametrize("name", ["film.mp4", "copy.mp4"])
+def test_a_backup_at_the_same_path_does_not_stand_in_for_the_archive(shelves, tmp_path, name):
+    write_subtitles(write_clip(tmp_path / "card/film.mp4", "Film").with_suffix(".srt"), "said")
+    shelves.index("card")
+    shelves.move("card", "archive")
+    (tmp_path / "card").mkdir()
+    shutil.copy2(tmp_path / "archive/film.mp4", tmp_path / "card" / name)
+    shelves.index()
+    shelves.run("remove", f"card/{name}")
+    assert shelves.words() == {"Film", "said"}
+    shelves.move("card", "backup")
+    shelves.move("archive", "card")
+    shelves.index()
+    assert shelves.states() == [("card/film.mp4", "indexed")]
+
+
+@pytest.mark.parametrize("how", ["an older file", "an emptied folder"])
+def test_a_copy_into_an_ingest_folder_is_no_edit(shelves, tmp_path, how):
+    clip, other = (write_clip(tmp_path / f"in/C{n}.mp4", f"take{n}") for n in (1, 2))
+    os.utime(new := write_clip(tmp_path / "new.mp4", "take3"), (1e9, 1e9))
+    shelves.index("in")
+    if how == "an emptied folder":
+        for path in (clip, other):
+            path.rename(tmp_path / path.name)
+    (shutil.copy2 if how == "an older file" else shutil.copy)(new, clip)
+    shelves.index()
+    assert shelves.words() == {"take1", "take2", "take3"}
+
+
+def test_subtitles_that_were_left_behind_stay_so_when_their_folder_moves(shelves, tmp_path):
+    write_clip(tmp_path / "m/old/talk.mp4", "short")
+    uncut = write_clip(tmp_path / "m/old/talk.uncut.mp4", "long")
+    write_subtitles(uncut.with_suffix(".srt"), "aside")
+    shelves.index("m")
+    shelves.run("remove", uncut)
+    uncut.unlink()
+    for source, target in (("m/old", "m/new"), ("m/new", "m/newer")):
+        shelves.move(source, target)
+        shelves.index()
+        assert shelves.words() == {"short"}
+
+
+def test_saved_hits_are_cut_from_their_own_card_or_not_at_all(shelves, tmp_path):
+    write_clip(tmp_path / "card/C1.mp4", "cardA")
+    shelves.index("card")
+    hits = shelves.run("shots", "--format", "json").out
+    shelves.move("card", "a")
+    write_clip(tmp_path / "card/C1.mp4", "cardB")
+    for _ in ("before the next index", "and after it"):
+        assert "cannot cut" in shelves.run("export", "-o", "a.mp4", piped=hits, check=False).err
+        shelves.index()
+    hits = json.dumps([row for row in shelves.rows("shots") if "missing since" in row["video"]])
+    shelves.move("card", "b")
+    shelves.move("a", "card")
+    shelves.index()
+    assert "Wrote 1 hit" in shelves.run("export", "-o", "a.mp4", piped=hits).err

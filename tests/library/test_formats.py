@@ -12,8 +12,8 @@ from shelves import Shelves, write_subtitles
 from shotdex.library.catalogue import FORMAT_VERSION
 from shotdex.library.library import Library
 from shotdex.library.marks import Marks
-from shotdex.library.seals import seal
 from shotdex.library.walk import signature
+from shotdex.store.checksums import seal
 
 KEPT = Path(__file__).parent / "formats"
 

@@ -16,7 +16,7 @@ from shelves import Shelves, write_clip, write_subtitles
 
 from shotdex.library.library import Library
 from shotdex.library.marks import Marks
-from shotdex.library.stages import TEXT
+from shotdex.text.stages import build_text_index
 
 PLACES = st.sampled_from(["archive", "work", "card"])
 NAMES = st.sampled_from(["clip", "talk", "talk.uncut"])
@@ -31,6 +31,7 @@ class Sighting(NamedTuple):
     inode: int
     title: str
     subtitles: frozenset
+    folder: int
     is_missing: bool = False
 
 
@@ -158,7 +159,7 @@ class Archive(RuleBasedStateMachine):
             with killed_at(self.shelves.library, kill):
                 self.shelves.run(*words)
             assert self.shelves.words() >= self.words_of(spared)
-            assert Library(self.shelves.library).find(TEXT)
+            assert Library(self.shelves.library).find(build_text_index)
         self.shelves.run(*words)
 
     @rule(kill=KILLS)
@@ -188,19 +189,16 @@ class Archive(RuleBasedStateMachine):
     def sight(self, path):
         subtitles = path.with_suffix(".srt")
         said = frozenset(subtitles.read_text().split()[-1:] if subtitles.exists() else ())
-        return Sighting(path, path.stat().st_ino, self.titles[path.read_bytes()], said)
+        title = self.titles[path.read_bytes()]
+        return Sighting(path, path.stat().st_ino, title, said, path.parent.stat().st_ino)
 
     def is_found(self, old, found):
         """The same file anywhere, or its content under a name that is new to its folder."""
-        known = {(sighting.path, sighting.title) for sighting in self.seen}
+        known = {sighting[:3] for sighting in self.seen}
         return any(
-            (new.inode, new.title) == (old.inode, old.title)
-            or (new.path, new.title) == (old.path, old.title)
-            or (
-                (new.path.parent, new.title) == (old.path.parent, old.title)
-                and (new.path, new.title) not in known
-            )
+            new.inode == old.inode or (new.folder == old.folder and new[:3] not in known)
             for new in found
+            if new.title == old.title
         )
 
     @precondition(lambda self: any(not sighting.is_missing for sighting in self.seen))

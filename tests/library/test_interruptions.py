@@ -11,13 +11,14 @@ import pytest
 from conftest import ROOT
 from media_makers import pan, write_shots, write_video
 
-from shotdex.library import recipes
+from shotdex.copies.stages import copy_index
 from shotdex.library.library import Library
-from shotdex.library.seals import output_of
 from shotdex.library.settings import LibrarySettings
-from shotdex.library.status import incomplete_videos
-from shotdex.library.update import add_and_scan
+from shotdex.shots.stages import shot_table
+from shotdex.status import incomplete_videos
 from shotdex.storage import is_scratch
+from shotdex.store.checksums import output_of
+from shotdex.upkeep import add_and_scan
 from shotdex.workflow.launch import build
 
 PHOTOS = ["coffee", "chelsea", "rocket", "china", "astronaut", "flower", "brick", "moon"]
@@ -168,7 +169,7 @@ def test_files_changed_removed_or_unplugged_mid_run(shotdex, tmp_path):
     folder, library = tmp_path / "footage", Library(tmp_path / "library", create=True)
     for name in ("coffee", "china", "rocket"):
         write_shots(folder / f"{name}.mp4", name, "moon", rate=10)
-    shots, copies = (recipe(LibrarySettings()) for recipe in (recipes.shots, recipes.copies))
+    shots, copies = (recipe(LibrarySettings()) for recipe in (shot_table, copy_index))
     add_and_scan(library, [folder])
     library.use(shots)
     write_shots(folder / "china.mp4", "brick", "china", "flower", rate=10)

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 from shelves import write_clip, write_subtitles
@@ -134,3 +136,30 @@ def test_new_settings_and_a_lost_note_cost_an_absent_drive_nothing(stocked, tmp_
     stocked.index("--configfile", "small.yaml")
     stocked.run("clean")
     assert stocked.is_whole()
+
+
+@pytest.mark.parametrize("stage", ["decoded", "written", "passages", "text-model"])
+@pytest.mark.parametrize("harm", [os.remove, overwrite])
+def test_a_recipe_is_recovered_from_its_spare(stocked, stage, harm):
+    harm(*stocked.library.glob(f"artifacts/{stage}/*/recipe.json"))
+    assert stocked.is_whole()
+    assert "recipe.json" in stocked.index().err and stocked.is_whole()
+
+
+def test_a_deleted_stage_is_made_again(stocked):
+    stocked.move("away", "drive")
+    shutil.rmtree(stocked.library / "artifacts" / "decoded")
+    shotdex = [sys.executable, "-m", "shotdex", "index", "--only", "subtitles"]
+    subprocess.run([*shotdex, "--library", stocked.library], check=True)
+    assert stocked.is_whole()
+
+
+def test_damage_elsewhere_and_new_settings_together_cost_an_absent_drive_nothing(stocked, tmp_path):
+    write_clip(tmp_path / "home/new.mp4", "new")
+    stocked.index()
+    before = stocked.rows("shots")
+    overwrite(max(stocked.library.glob("artifacts/decoded/*/[!.]*.sqlite")))
+    (tmp_path / "small.yaml").write_text("keyframes: {size: 128}")
+    stocked.index("--configfile", "small.yaml")
+    stocked.run("clean")
+    assert stocked.rows("shots") == before

@@ -7,19 +7,19 @@ import pytest
 from media_makers import photo_path, write_shots
 from PIL import Image
 
-from shotdex.library import recipes
-from shotdex.library.database import reading
-from shotdex.library.decoded import keyframe_jpeg
-from shotdex.library.job import Job
 from shotdex.library.library import Library
 from shotdex.library.marks import Marks
 from shotdex.library.removal import drop_roots, remove_files
-from shotdex.library.seals import seal
 from shotdex.library.settings import LibrarySettings
-from shotdex.library.shot_table import build_shot_table, read_keyframes
-from shotdex.library.stages import SHOTS
-from shotdex.library.update import add_and_scan, tidy
+from shotdex.methods.stages import picture_vectors
 from shotdex.shots.batch import decode_batch
+from shotdex.shots.stages import join_shot_table, shot_table
+from shotdex.shots.stored import keyframe_jpeg
+from shotdex.shots.table import build_shot_table, read_keyframes
+from shotdex.store.checksums import seal
+from shotdex.store.database import reading
+from shotdex.store.jobs import Job
+from shotdex.upkeep import add_and_scan, tidy
 
 
 def test_a_removed_video_leaves_no_trace_and_costs_the_others_nothing(copied, tmp_path):
@@ -138,10 +138,10 @@ def test_removing_a_copy_keeps_the_original_and_removing_a_root_forgets_it(photo
 
 
 def test_small_additions_are_merged_with_every_row_in_place(tmp_path):
-    library, shots = Library(tmp_path / "library", create=True), recipes.shots(LibrarySettings())
-    decoded, sizes = shots.inputs["decoded"], recipes.pictures(LibrarySettings())
+    library, shots = Library(tmp_path / "library", create=True), shot_table(LibrarySettings())
+    decoded, sizes = shots.inputs["decoded"], picture_vectors(LibrarySettings())
     library.use(shots)
-    sizes.declare(library.store)
+    library.declare(sizes)
     (folder := tmp_path / "photos").mkdir()
     rng = np.random.default_rng(0)
     for number in range(25):
@@ -159,7 +159,7 @@ def test_small_additions_are_merged_with_every_row_in_place(tmp_path):
 
     tidy(library)
     assert len(list(library.store.glob("decoded/*/[!.]*.sqlite"))) == len(library.batches)
-    keyframes = read_keyframes(library.require(SHOTS, "shots")[1])
+    keyframes = read_keyframes(library.require(join_shot_table, "shots")[1])
     jpegs = [keyframe_jpeg(library.path(decoded, k.batch), k.row) for k in keyframes]
     assert len(set(jpegs)) == 25
     stored = [np.load(library.path(sizes, k.batch))[k.row, 0] for k in keyframes]

@@ -11,8 +11,8 @@ from shotdex.errors import UserError
 from shotdex.library import scan as scanning
 from shotdex.library.batches import MAX_PIECE_SECONDS, cut_into_pieces, group_into_batches, work
 from shotdex.library.library import Library
-from shotdex.library.update import add_and_scan, lock
 from shotdex.media.info import MediaInfo
+from shotdex.upkeep import add_and_scan, lock
 
 
 @pytest.fixture

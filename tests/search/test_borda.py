@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import rankdata
 
-from shotdex.search.borda import fuse, ranks, rerank
+from shotdex.published.cmu.borda import fuse, ranks, rerank
 
 MISSING = -np.inf
 rows = st.lists(st.integers(-5, 5), min_size=6, max_size=6)

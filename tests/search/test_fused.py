@@ -12,10 +12,10 @@ from media_makers import pan, photo_path, write_shots, write_video
 from shotdex.errors import UserError
 from shotdex.inputs.topics import Topic
 from shotdex.inputs.transcripts import Cue, write_subtitles
-from shotdex.library.artifacts import Artifact
 from shotdex.library.library import Library
 from shotdex.search.searcher import Searcher
 from shotdex.search.syntax import parse_query
+from shotdex.store.artifacts import Artifact
 from shotdex.tags.filtering import assign_tags
 
 INTERVIEW = [

@@ -8,30 +8,35 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from shotdex.features import codes
-from shotdex.features.matrix import Matrix
-from shotdex.features.model_source import ModelSource
+from shotdex.indexes import approximate as codes
+from shotdex.indexes.matrix import Matrix
 from shotdex.inputs.labels import Label
 from shotdex.inputs.names import Name
 from shotdex.inputs.topics import Topic
-from shotdex.library import decoded, shot_table, stages
-from shotdex.library.database import creating
-from shotdex.library.job import Job
 from shotdex.library.library import Library
 from shotdex.library.records import FileRecord, Piece
-from shotdex.library.seals import seal
 from shotdex.library.settings import LibrarySettings
-from shotdex.library.update import use_parts
 from shotdex.media.info import MediaInfo
+from shotdex.models.source import ModelSource
+from shotdex.models.stages import pin_model, prepare_picture_model
 from shotdex.search import building
 from shotdex.search.searcher import Searcher
+from shotdex.search.stages import build_search_index
 from shotdex.search.syntax import parse_query
+from shotdex.shots import stored as decoded
+from shotdex.shots import table as shot_table
+from shotdex.shots.stages import join_shot_table
+from shotdex.store.checksums import seal
+from shotdex.store.database import creating
+from shotdex.store.jobs import Job
 from shotdex.tags import tagger
 from shotdex.tags.filtering import assign_tags
 from shotdex.text import indexing
 from shotdex.text.passages import SUBTITLES, Passage, creating_passages, store_unit
 from shotdex.text.planning import use_text
+from shotdex.text.stages import build_text_index, embed_passages, read_subtitles_and_titles
 from shotdex.text.table import build_passage_table
+from shotdex.upkeep import use_parts
 
 SHOTS, DIMENSIONS = 100, 64
 VIDEOS = [f"{number:04}" for number in range(0, 160, 2)]
@@ -99,13 +104,13 @@ def add(folder, videos, most_exact):
             decoded.store_piece(database, piece)
     np.save(library.path(vectors, batch), np.concatenate(list(map(pictures, videos))))
     for artifact in (joins[1].upstream() | joins[3].upstream()).values():
-        if artifact.stage in (stages.MODEL, stages.TEXT_MODEL):
+        if artifact.stage in (prepare_picture_model, pin_model):
             ModelSource("none", "0").write(library.path(artifact))
-        elif artifact.stage == stages.WRITTEN and not library.path(artifact).exists():
+        elif artifact.stage == read_subtitles_and_titles and not library.path(artifact).exists():
             with creating_passages(library.path(artifact)) as database:
                 for key, video, _ in artifact.settings["units"]:
                     store_unit(database, key, cues(video))
-        elif artifact.stage == stages.MEANINGS:
+        elif artifact.stage == embed_passages:
             np.savez(library.path(artifact), keys=np.empty(0, np.int64))
     jobs = (
         *(shot_table.build_shot_table, building.build_search_index),
@@ -195,7 +200,7 @@ def test_sections_are_tagged_by_name_and_by_labels(large, monkeypatch):
 
 @pytest.mark.parametrize("most_exact", [10**6, 1000])
 def test_additions_give_the_same_indexes_and_redo_no_video(most_exact, tmp_path, monkeypatch):
-    monkeypatch.setattr("shotdex.features.codes._TRAINING_ROWS", 400)
+    monkeypatch.setattr("shotdex.indexes.approximate._TRAINING_ROWS", 400)
     whole = add(tmp_path / "whole", VIDEOS, most_exact)
     add(tmp_path / "grown", VIDEOS[1:70] + VIDEOS[71:], most_exact)
     add(tmp_path / "grown", VIDEOS[:1], most_exact)
@@ -207,10 +212,10 @@ def test_additions_give_the_same_indexes_and_redo_no_video(most_exact, tmp_path,
         monkeypatch.setattr(module, name, lambda *a, f=real: calls.append(f.__name__) or f(*a))
     grown = add(tmp_path / "grown", VIDEOS[70:71], most_exact)
     assert calls == list(watched.values())
-    tables = [library.find(stages.SHOTS)[1] for library in (whole, grown)]
+    tables = [library.find(join_shot_table)[1] for library in (whole, grown)]
     assert shot_table.read_shots(tables[0]) == shot_table.read_shots(tables[1])
     assert shot_table.read_outcomes(tables[0]) == shot_table.read_outcomes(tables[1])
-    for stage in (stages.SEARCH, stages.TEXT):
+    for stage in (build_search_index, build_text_index):
         one, other = (library.find(stage)[1] for library in (whole, grown))
         for path in one.rglob("*.npy"):
             assert np.array_equal(np.load(path), np.load(other / path.relative_to(one))), path
@@ -219,9 +224,9 @@ def test_additions_give_the_same_indexes_and_redo_no_video(most_exact, tmp_path,
 
 def test_silent_damage_is_not_copied(exact, tmp_path):
     library = Library(shutil.copytree(exact.folder, tmp_path / "library"))
-    path = library.find(stages.SEARCH)[1] / "appeal.npy"
+    path = library.find(build_search_index)[1] / "appeal.npy"
     status, appeal = path.stat(), np.load(path)
     np.save(path, appeal + 1)
     os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
-    rebuilt = add(library.folder, ["9999"], 10**6).find(stages.SEARCH)[1]
+    rebuilt = add(library.folder, ["9999"], 10**6).find(build_search_index)[1]
     assert np.array_equal(np.load(rebuilt / "appeal.npy")[: len(appeal)], appeal)

@@ -93,6 +93,6 @@ def test_the_scorer_equals_its_plain_definition(monkeypatch):
         blend = vector + vectors[(videos == video) & (abs(times - time) <= 15)].mean(axis=0)
         blend /= np.linalg.norm(blend)
         appeal = np.sort(generic @ blend)[-scoring.NEAREST_GENERIC :].mean()
-        expected.append(blend @ sentence - scoring.APPEAL_WEIGHT * appeal)
+        expected.append(blend @ sentence - scoring.HUBNESS_WEIGHT * appeal)
     scorer = scoring.fit_scorer(vectors, videos, times, generic)
     assert scorer.scores(vectors @ sentence) == pytest.approx(expected, abs=1e-4)

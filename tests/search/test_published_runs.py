@@ -8,7 +8,7 @@ from PIL import Image
 
 from shotdex.cli.named_run import find_named_run
 from shotdex.errors import UserError
-from shotdex.search.combination import Parameters
+from shotdex.published.cmu.method import Parameters
 
 CMU = ["CMUBase1", "CMUBase", "CMU1", "CMU-400", "CMU-1000", "CMU-FSD", "CMU-CoRet", "CMU-PX"]
 
@@ -41,7 +41,7 @@ def test_the_sample_gives_manual_search_files_and_explains_its_runs(sample_run):
     assert ranking(sample_run.results, "sample", "CMU-PX", "9")[0] == "astronaut"
     assert ranking(sample_run.results, "sample", "waseda", "5")[0] == "chelsea"
     # Once for the test part and once for the training part, however many runs there are.
-    assert sample_run.jobs["search_experts_likeness_score_likeness"] == 2
+    assert sample_run.jobs["search_experts_similarity_score_similarity"] == 2
     page = (sample_run.results / "report.html").read_text()
     assert "waseda: chosen concepts" in page and "CMU-FSD: weights" in page
 

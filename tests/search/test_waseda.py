@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shotdex.errors import UserError
-from shotdex.search.waseda import product
-from shotdex.search.waseda_bank import normalised
-from shotdex.search.waseda_selection import Selector, parse_query
-from shotdex.search.waseda_words import query_words
+from shotdex.published.waseda.bank import normalised
+from shotdex.published.waseda.method import product
+from shotdex.published.waseda.selection import Selector, parse_query
+from shotdex.published.waseda.words import query_words
 
 # The paper's example, "a person jumping": five concepts by shots A and B.
 SCORES = np.array([[0.748, 0.753], [0.093, 0.1], [0.143, 0.127], [0.627, 0.318], [0.278, 0.112]])

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from shotdex.search.borda import scaled
-from shotdex.search.query_types import guess_type
-from shotdex.search.weight_learning import co_retrieval, supervised
+from shotdex.published.cmu.borda import scaled
+from shotdex.published.cmu.query_types import guess_type
+from shotdex.published.cmu.weight_learning import co_retrieval, supervised
 
 
 def experts(items=300):

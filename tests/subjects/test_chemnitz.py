@@ -7,8 +7,8 @@ from shotdex.cli.named_run import find_named_run
 from shotdex.evaluation.subject_paper import findings_table, paper_table, published_scores
 from shotdex.inputs.documents import Document
 from shotdex.inputs.names import Name
-from shotdex.subjects.chemnitz import Parameters
-from shotdex.subjects.classic import classic_scores, feedback_terms
+from shotdex.published.chemnitz.classic import classic_scores, feedback_terms
+from shotdex.published.chemnitz.method import Parameters
 from shotdex.subjects.corpus import Corpus
 from shotdex.subjects.cutoffs import automatic_threshold, cut_off
 from shotdex.subjects.labelling import label_documents

@@ -7,7 +7,7 @@ from media_makers import photo
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import average_precision_score
 
-from shotdex.features.concepts import ConceptVectors, general_concepts
+from shotdex.models.concepts import ConceptVectors, general_concepts
 from shotdex.tags import classifier
 from shotdex.tags.footage import Footage, unit
 from shotdex.tags.fusion import Examples, Switches, tag_probabilities

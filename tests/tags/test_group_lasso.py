@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
-from shotdex.tags.group_lasso import group_penalties, objective, region_laplacian, solve
-from shotdex.tags.ljgl import transfer
+from shotdex.published.ljgl.group_lasso import group_penalties, objective, region_laplacian, solve
+from shotdex.published.ljgl.method import transfer
 
 
 def problem(seed, groups=6, size=3, count=4, dimensions=10, share=0.1, gamma=0.1, signed=False):

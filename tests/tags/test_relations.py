@@ -3,13 +3,13 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from shotdex.errors import UserError
-from shotdex.features.concepts import general_concepts
 from shotdex.inputs.labels import Label
 from shotdex.inputs.names import Name
 from shotdex.inputs.ontology import close_relations
 from shotdex.methods.part import Item
+from shotdex.models.concepts import general_concepts
+from shotdex.tags.external_examples import ListedPart
 from shotdex.tags.labelling import NEGATIVE, POSITIVE, SKIPPED, UNSTATED, labelled_items
-from shotdex.tags.outside import ListedPart
 from shotdex.tags.relations import consistent, general_relations, with_related
 
 PETS = close_relations([("cat", "implies", "animal"), ("animal", "excludes", "vehicle")])

@@ -7,8 +7,8 @@ from media_makers import photo, photo_path, write_shots
 from PIL import Image
 
 from shotdex.cli.main import main
-from shotdex.features.encoder import Encoder
 from shotdex.library.library import Library
+from shotdex.models.image_text import Encoder
 from shotdex.tags.tagger import Tagger
 
 

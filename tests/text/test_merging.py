@@ -2,20 +2,20 @@
 
 import numpy as np
 import pytest
-
 from shotdex.features.remembered import remembered_vectors
-from shotdex.library import stages
-from shotdex.library.job import Job
+
 from shotdex.library.library import Library
 from shotdex.library.records import FileRecord, Piece
 from shotdex.library.settings import LibrarySettings
 from shotdex.library.walk import signature
 from shotdex.media.info import MediaInfo
+from shotdex.store.jobs import Job
+from shotdex.text.embeddings import save_embeddings, text_key, window_keys
 from shotdex.text.erasing import TextErasure
-from shotdex.text.meanings import save_meanings, text_key, window_keys
 from shotdex.text.passages import SPEECH, Passage, creating_passages, read_passages, store_unit
 from shotdex.text.planning import drop_replaced, use_text
 from shotdex.text.sidecars import scan_sidecars
+from shotdex.text.stages import embed_passages, transcribe_speech
 from shotdex.text.table import build_passage_table
 
 
@@ -40,15 +40,15 @@ def build(folder):
     """The videos that had to be transcribed, and the text of the library."""
     library, heard = Library(folder), []
     table, index, _ = use_text(library, LibrarySettings(), ["speech"])
-    for meanings in (a for a in index.upstream().values() if a.stage == stages.MEANINGS):
+    for meanings in (a for a in index.upstream().values() if a.stage == embed_passages):
         if not library.path(shard := meanings.inputs["shard"]).exists():
             with creating_passages(library.path(shard)) as database:
                 for key, video, _ in shard.settings["units"]:
                     said = [Passage(video, SPEECH, "", 0, 1, f"secret of {video}")]
-                    store_unit(database, key, said if shard.stage == stages.SPEECH else [])
-                    heard += [video] if shard.stage == stages.SPEECH else []
+                    store_unit(database, key, said if shard.stage == transcribe_speech else [])
+                    heard += [video] if shard.stage == transcribe_speech else []
             keys = list(window_keys(library.path(shard)))
-            save_meanings(library.path(meanings), keys, np.array(keys)[:, None])
+            save_embeddings(library.path(meanings), keys, np.array(keys)[:, None])
         with np.load(library.path(meanings)) as stored:
             assert sorted(stored["vectors"].ravel()) == sorted(window_keys(library.path(shard)))
     build_passage_table(Job(library.path(table), 1))

@@ -2,12 +2,12 @@ import av
 import numpy as np
 import pytest
 
-from shotdex.features.model_source import resolve_model
-from shotdex.features.voice import RATE
-from shotdex.features.whisper import Whisper
 from shotdex.library.settings import Text
 from shotdex.media.audio import read_sound, sound_frame
 from shotdex.media.probe import probe
+from shotdex.models.source import resolve_model
+from shotdex.models.voice import RATE
+from shotdex.models.whisper import Whisper
 from shotdex.text.speech import transcribe
 
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer
 
-from shotdex.text.analysis import Analyser, main_language
-from shotdex.text.terms import TermIndex
+from shotdex.indexes.analysis import Analyser, main_language
+from shotdex.indexes.terms import TermIndex
 
 DOCUMENTS = [
     {"title": "Volcanoes", "body": "The volcano erupted, and the eruption buried a town."},

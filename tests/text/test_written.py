@@ -14,12 +14,12 @@ from shotdex.inputs.archive_catalogue import read_archive_catalogue
 from shotdex.inputs.transcripts import Cue, read_subtitles, write_subtitles
 from shotdex.library.library import Library
 from shotdex.library.settings import LibrarySettings
-from shotdex.library.update import add_and_scan
 from shotdex.media.metadata import read_info_json, read_meta_xml
 from shotdex.media.subtitles import embedded_subtitles, has_subtitles
 from shotdex.text.passages import Passage
 from shotdex.text.sidecars import known_sidecars, scan_sidecars
 from shotdex.text.windows import stretches, windows
+from shotdex.upkeep import add_and_scan
 
 SRT = "1\n00:00:01,000 --> 00:00:02,000\n{}\n"
 

@@ -14,13 +14,13 @@ import yaml
 from conftest import ROOT
 from media_makers import write_shots
 
-from shotdex.features.encoder import may_have_gpu
-from shotdex.library import recipes
 from shotdex.library.library import Library
 from shotdex.library.records import FileRecord, Piece
 from shotdex.library.settings import LibrarySettings
 from shotdex.machine import usable_cores
 from shotdex.media.probe import probe
+from shotdex.methods.stages import picture_vectors
+from shotdex.models.image_text import may_have_gpu
 from shotdex.workflow.environment import completed_environment
 from shotdex.workflow.resources import Resources
 
@@ -34,7 +34,7 @@ def jobs(tmp_path):
             library.catalogue.put_files([FileRecord(tmp_path / video, "present", video=video)])
             library.catalogue.put_video(video, info, None)
             library.catalogue.add_batch([Piece(video, seconds=seconds)])
-    (pictures := recipes.pictures(LibrarySettings())).declare(library.store)
+    (pictures := picture_vectors(LibrarySettings())).declare(library.store)
     stage, digest = pictures.folder.split("/")
     name = {"store": str(library.store), "stage": stage, "digest": digest}
     return [name | {"key": batch} for batch in library.batches]

@@ -10,10 +10,10 @@ import pytest
 from media_makers import photo, photo_path
 from model_makers import mock_hub
 
-from shotdex.features.encoder import Encoder
-from shotdex.features.exports import make_once
-from shotdex.features.model_source import resolve_model
 from shotdex.library.settings import Pictures
+from shotdex.models.exports import make_once
+from shotdex.models.image_text import Encoder
+from shotdex.models.source import resolve_model
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +62,7 @@ def test_the_export_is_right_on_a_processor_whose_8_bit_sums_can_saturate(encode
     np.save(tmp_path / "pictures.npy", pictures := np.stack([photo("rocket"), stark]))
     code = f"""
 import numpy as np
-from shotdex.features.encoder import Encoder, ModelSource
+from shotdex.models.image_text import Encoder, ModelSource
 np.save("vectors.npy", Encoder({encoder.source!r}, 1).pictures(np.load("pictures.npy")))"""
     env = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=env, check=True)

@@ -6,9 +6,9 @@ from contextlib import closing
 
 from shotdex.cli.progress import IndexProgress, StatusLine
 from shotdex.errors import UserError
-from shotdex.library.artifacts import Artifact
 from shotdex.library.library import Library
-from shotdex.library.repair import repair
+from shotdex.store.artifacts import Artifact
+from shotdex.store.repair import repair
 from shotdex.workflow.launch import build
 from shotdex.workflow.targets import download_models, is_built
 

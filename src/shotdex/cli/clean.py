@@ -6,12 +6,13 @@ from shotdex.cli.erasing import erase_dead, freed_in_words
 from shotdex.cli.named_run import read_settings
 from shotdex.cli.options import add_library_option
 from shotdex.library.library import Library
-from shotdex.library.recipes import PARTS
-from shotdex.library.reclaim import drop_unused
-from shotdex.library.store import size_of
-from shotdex.library.update import lock
+from shotdex.stages import INDEXES
+from shotdex.status import incomplete_videos
+from shotdex.store.cleanup import drop_unused
+from shotdex.store.files import size_of
+from shotdex.terminal import note
 from shotdex.text.planning import plan_text
-from shotdex.workflow.upkeep import tidy
+from shotdex.upkeep import lock
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,19 +22,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     library = Library(args.library)
+    size = size_of(library.folder)
     with lock(library):
-        size = size_of(library.folder)
-        tidy(library)
         with library.catalogue.transaction():
             library.catalogue.release_earlier_contents()
         _drop_unused(library)  # first, so that nothing is rewritten only to be deleted
         erase_dead(library)
         _drop_unused(library)
+    if incomplete_videos(library):
+        note(
+            "What earlier settings made is kept until the videos that wait for a drive are indexed."
+        )
     print(f"{freed_in_words(library, size)}.")
 
 
 def _drop_unused(library: Library) -> None:
     """What the settings call for is spared even if the note of what is in use was lost."""
+    if incomplete_videos(library):  # an earlier setting may hold more of them
+        return
     settings = read_settings(library)
-    wanted = [recipe(settings) for recipe in PARTS.values()]
+    wanted = [stage.plan(settings) for stage in INDEXES if stage.plan]
     drop_unused(library, [*wanted, plan_text(library, settings, ["screen-text"]).search_index])

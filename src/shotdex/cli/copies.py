@@ -17,6 +17,7 @@ from shotdex.library.walk import absolute_roots, walk
 from shotdex.machine import usable_cores
 from shotdex.media.formats import has_media_name
 from shotdex.terminal import note
+from shotdex.workers import ONE_THREAD
 
 if TYPE_CHECKING:
     from shotdex.copies.detector import Copy, CopyDetector
@@ -36,13 +37,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    # The work is many small arrays: whole files go to separate cores, and threads only get in the
-    # way. These are read on import.
-    for library in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ[library] = "1"
+    os.environ.update(ONE_THREAD)  # before NumPy is imported; whole files go to separate cores
+    from shotdex.copies.batch_lookup import copies_of_files, copies_within
     from shotdex.copies.detector import Copy, CopyDetector
     from shotdex.copies.evidence import THRESHOLD
-    from shotdex.copies.many import copies_of_files, copies_within
 
     paths: list[Path] = []
     for root in absolute_roots(args.paths):

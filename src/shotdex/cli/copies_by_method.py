@@ -32,7 +32,7 @@ def print_copies(
             problems.append(f"{path}: {error}")
     if not files:
         raise MediaError("; ".join(problems))
-    with run.answer(files) as (answer, _):
+    with run.answer(files) as answer:
         found, warnings = read_matches(answer), answer.load()["warnings"]
     for line in problems + warnings:
         note(line)

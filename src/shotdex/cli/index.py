@@ -13,22 +13,24 @@ from shotdex.cli.named_run import SETTINGS_FILE, add_method_option, named_run, r
 from shotdex.cli.options import add_library_option, add_profile_option, positive_integer
 from shotdex.cli.output import add_format_option, print_rows
 from shotdex.cli.progress import StatusLine, length_in_words
+from shotdex.errors import UserError
 from shotdex.library.library import Library
-from shotdex.library.recipes import PARTS, TEXT_PARTS
 from shotdex.library.scan import UNFINISHED
 from shotdex.library.settings import LibrarySettings
-from shotdex.library.status import file_statuses, incomplete_videos, outcomes
-from shotdex.library.update import add_and_scan, lock, use_parts
+from shotdex.methods.stages import picture_model
+from shotdex.stages import PARTS
+from shotdex.status import file_statuses, incomplete_videos, outcomes
 from shotdex.storage import atomic
 from shotdex.terminal import first_lines, note, printable
 from shotdex.text.planning import text_problems
+from shotdex.text.stages import TEXT_PARTS
+from shotdex.upkeep import add_and_scan, lock, note_sidecars, use_parts
 from shotdex.workflow.launch import find_profile
-from shotdex.workflow.upkeep import note_sidecars, text_to_build, tidy
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="folders or files; remembered")
-    parts = ",".join([*PARTS, *TEXT_PARTS])
+    parts = ",".join(PARTS)
     parser.add_argument("--only", metavar="PARTS", help=f"build only some of {parts}")
     parser.add_argument("--cores", type=positive_integer, metavar="N", help="default: all")
     add_profile_option(parser)
@@ -46,36 +48,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     profile = args.profile and find_profile(args.profile)
     library, line = Library(args.library, create=bool(args.paths)), StatusLine()
-    with lock(library), closing(line):
+    with lock(library, args.verify), closing(line):
         settings = _settings(library, args)
-        tidy(library, args.verify)
         if library.catalogue.has_dead():  # a removal was interrupted
             erase_dead(library)
         named = args.method and named_run(library, args.method, settings=settings)
-        parts = args.only and [part.strip().lower() for part in args.only.split(",") if part]
-        parts = parts or ([] if named else [*PARTS, *TEXT_PARTS])
-        wanted, text_parts = use_parts(library, settings, parts), set(TEXT_PARTS) & set(parts)
-        before = set(outcomes(library))
+        parts = _parts(args.only) if args.only else [] if named else PARTS
+        before, has_text = set(outcomes(library)), not set(TEXT_PARTS).isdisjoint(parts)
 
         add_and_scan(library, args.paths, lambda n, of: line.show(f"Reading file {n} of {of}"))
         line.close()
-        if not library.catalogue.batch_ids():
-            wanted = wanted[:1]  # no model is worth fetching for no media
-        elif text_parts or named:
+        if has_text or named:
             note_sidecars(library, settings)
-            wanted += text_to_build(library, settings, text_parts) if text_parts else []
-            if named:
-                wanted += (of_run := named.library_side())
-                library.keep(named.name, of_run)
+        # No model is worth fetching for no media.
+        wanted = use_parts(library, settings, parts if library.batches else ())
+        if named and library.batches:
+            wanted += (of_run := named.library_side())
+            library.keep(named.name, of_run)
         runs: dict[str, object] = {"runs": {named.name: {}} if named else None}
         build_missing(library, wanted, settings.model_dump() | runs, args.cores, profile)
-        for problem in first_lines(text_problems(library)) if text_parts else ():
+        for problem in first_lines(text_problems(library)) if has_text else ():
             note(f"text left out: {problem}")
 
         if args.model or args.configfile or args.catalogue:  # only now that they are known to work
             with atomic(library.folder / SETTINGS_FILE) as scratch:
                 scratch.write_text(yaml.safe_dump(settings.model_dump(exclude_unset=True)))
     _summarise(library, before, args.format)
+
+
+def _parts(written: str) -> list[str]:
+    parts = [part.strip().lower() for part in written.split(",") if part]
+    for part in sorted(set(parts).difference(PARTS)):
+        raise UserError(f"there is no part {part!r}; choose from {', '.join(PARTS)}")
+    return parts
 
 
 def _settings(library: Library, args: argparse.Namespace) -> LibrarySettings:
@@ -85,6 +90,7 @@ def _settings(library: Library, args: argparse.Namespace) -> LibrarySettings:
     if args.catalogue:
         values["text"] = values.get("text", {}) | {"catalogue": args.catalogue}
     settings = LibrarySettings.check(values)
+    picture_model(settings)  # a wrong folder is refused before the scan, which may take hours
     # One that has served before may be on an unplugged drive; a new one must be there.
     if (catalogue := settings.text.catalogue) and catalogue != read_settings(
         library

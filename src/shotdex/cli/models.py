@@ -1,15 +1,17 @@
 """`shotdex models`: download and export now what a later run would fetch for itself."""
 
 import argparse
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from shotdex.cli.named_run import SETTINGS_FILE
 from shotdex.cli.options import add_library_option
 from shotdex.cli.output import add_format_option, print_rows
-from shotdex.features.exports import exported
-from shotdex.features.model_source import ModelSource, resolve_model
 from shotdex.inputs.settings_file import read_settings_file
 from shotdex.library.library import default_library
 from shotdex.location import ready_configuration
+from shotdex.models.exports import exported
+from shotdex.models.source import ModelSource, resolve_model
 from shotdex.workflow.config import Config
 from shotdex.workflow.plan import plan_workflow
 from shotdex.workflow.targets import download_models
@@ -42,7 +44,8 @@ def run(args: argparse.Namespace) -> None:
 
 def _download(config: Config) -> list[ModelSource]:
     if config.collections and not config.videos:  # only its plan says what its methods load
-        plan = plan_workflow(config)
+        with TemporaryDirectory(prefix="shotdex-") as drafts:
+            plan = plan_workflow(config, Path(drafts))
         return download_models(plan.libraries + plan.runs)
     pictures, text = config.pictures, config.text
     names = [text.sentence_model] + ([] if text.speech == "never" else [text.speech_model])

@@ -3,13 +3,12 @@
 import argparse
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from shotdex.errors import UserError
 from shotdex.library.library import Library
 
 if TYPE_CHECKING:
-    from shotdex.experiments.sweeps import ExpandedRun
     from shotdex.library.settings import LibrarySettings
     from shotdex.methods.direct import DirectRun
 
@@ -37,27 +36,21 @@ def read_settings(library: Library, path: Path | None = None) -> "LibrarySetting
 def named_run(
     library: Library, name: str, task: str | None = None, settings: "LibrarySettings | None" = None
 ) -> "DirectRun":
-    from shotdex.methods.direct import DirectRun
-
-    shared = (settings or read_settings(library)).model_dump(exclude_unset=True)
-    run = find_named_run(name, task, shared)
-    return DirectRun(library, name if "@" in name else run.name, run.method, run.parameters)
-
-
-def find_named_run(name: str, task: str | None, shared: dict[str, Any]) -> "ExpandedRun":
-    """`shared` are the library settings that it starts from."""
+    """Every command runs a named method through this. It starts from the library's settings."""
     from shotdex.experiments.settings import RunEntry
     from shotdex.experiments.sweeps import expand_runs, named_runs
+    from shotdex.methods.direct import DirectRun
 
-    name, _, written = name.partition("@")
+    base, _, written = name.partition("@")
     changes = re.findall(r"([\w.-]+)=(.*?)(?:,(?=[\w.-]+=)|$)", written)
     if ",".join(map("=".join, changes)) != written:
-        raise UserError(f"write the parameters after {name}@ as KEY=VALUE,KEY=VALUE")
+        raise UserError(f"write the parameters after {base}@ as KEY=VALUE,KEY=VALUE")
     entries = {known.casefold(): known for known in named_runs()}
-    if name.casefold() not in entries:
-        raise UserError(f"there is no named run {name!r}; choose from {', '.join(named_runs())}")
-    name = entries[name.casefold()]
-    [run] = expand_runs({name: RunEntry.check({"base": name, **dict(changes)})}, shared)
+    if base.casefold() not in entries:
+        raise UserError(f"there is no named run {base!r}; choose from {', '.join(named_runs())}")
+    base = entries[base.casefold()]
+    shared = (settings or read_settings(library)).model_dump(exclude_unset=True)
+    [run] = expand_runs({base: RunEntry.check({"base": base, **dict(changes)})}, shared)
     if task and task != run.method.TASK:
-        raise UserError(f"{name} is a method for {run.method.TASK}, not for {task}")
-    return run
+        raise UserError(f"{base} is a method for {run.method.TASK}, not for {task}")
+    return DirectRun(library, name if written else base, run.method, run.parameters)

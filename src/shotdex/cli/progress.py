@@ -2,18 +2,15 @@
 
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 
-from shotdex.library.artifacts import Artifact
-from shotdex.library.job import PROGRESS_PREFIX
 from shotdex.library.library import Library
-from shotdex.library.stages import SPEECH
-from shotdex.library.store import log_of
+from shotdex.store.artifacts import Artifact
+from shotdex.store.files import log_of
+from shotdex.store.jobs import PROGRESS_PREFIX
 
 _SECONDS_BETWEEN_LOGGED_LINES = 10
-# Rough costs, so that the estimate holds as one stage gives way to the next.
-_STAGE_WEIGHTS = {"pictures": 2.0, "screen-text": 2.0}
-_SPEECH_WEIGHT = 3.0
 
 
 def length_in_words(seconds: float) -> str:
@@ -47,33 +44,21 @@ class IndexProgress:
 
     def __init__(self, library: Library, artifacts: Sequence[Artifact]) -> None:
         stages = {f: a for artifact in artifacts for f, a in artifact.upstream().items()}
-        lengths = library.catalogue.batch_seconds()
-        todo = [
-            (artifact, batch)
-            for artifact in stages.values()
-            if artifact.stage.scope == "batch"
-            for batch in lengths
-            if not library.path(artifact, batch).exists()
-        ]
-        self._jobs = {
-            (library.path(artifact, batch), log_of(library.path(artifact, batch))): (
-                (lengths[batch] + 60) * _STAGE_WEIGHTS.get(artifact.stage.name, 1.0)
-            )
-            for artifact, batch in todo
-        }
-        heard = 0.0
-        for shard in stages.values():
-            if shard.stage == SPEECH and not library.path(shard).exists():
-                heard += (
-                    seconds := sum(end - start for *_, (start, end) in shard.settings["units"])
-                )
-                output = library.path(shard)
-                self._jobs[output, log_of(output)] = seconds * _SPEECH_WEIGHT
+        lengths, new = library.catalogue.batch_seconds(), defaultdict[str, float](float)
+        self._jobs = {}
+        for artifact in (artifact for artifact in stages.values() if artifact.stage.weight):
+            seconds = artifact.stage.seconds
+            for batch, length in (
+                {"": seconds(library, artifact)}.items() if seconds else lengths.items()
+            ):
+                if not (output := library.path(artifact, batch)).exists():
+                    self._jobs[output, log_of(output)] = (length + 60) * artifact.stage.weight
+                    new[artifact.stage.name] += length
         for _, log in self._jobs:
             log.unlink(missing_ok=True)  # left by an interrupted run
         self._work, self._finished = sum(self._jobs.values()), 0.0
         self._seconds = sum(lengths.values())
-        self._new_seconds = max(heard, sum(lengths[batch] for batch in {b for _, b in todo}))
+        self._new_seconds = max(new.values(), default=0.0)
         self._started = time.monotonic()
 
     def describe(self) -> str:

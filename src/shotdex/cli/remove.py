@@ -7,12 +7,10 @@ from shotdex.cli.options import add_library_option
 from shotdex.errors import UserError
 from shotdex.library.library import Library
 from shotdex.library.removal import displaced_within, drop_roots, forget_missing, remove_files
-from shotdex.library.status import absence_in_words
-from shotdex.library.store import size_of
-from shotdex.library.update import lock
 from shotdex.library.walk import as_catalogued
+from shotdex.store.files import size_of
 from shotdex.terminal import first_lines, note
-from shotdex.workflow.upkeep import tidy
+from shotdex.upkeep import lock
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +29,6 @@ def run(args: argparse.Namespace) -> None:
     paths = set(map(as_catalogued, args.paths))
     with lock(library):
         catalogue, size = library.catalogue, size_of(library.folder)
-        tidy(library)
         records = (forget_missing if args.missing else remove_files)(catalogue, paths)
         erase_dead(library)
         if not args.missing:  # last, so that the same command can finish an interrupted removal
@@ -41,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
     kept = [others[0] for video in videos if (others := catalogue.files_of(video))]
     lines = [
         f"an identical file keeps its video in the library: {other.path}"
-        + f" (missing: {absence_in_words(other)})" * (other.state == "missing")
+        + f" (missing: {other.whereabouts})" * (other.state == "missing")
         for other in sorted(kept)
     ]
     lines += [

@@ -10,8 +10,9 @@ from shotdex.cli.output import add_format_option, print_rows
 from shotdex.errors import UserError
 from shotdex.evaluation.runs import Run, read_run
 from shotdex.evaluation.scoring import CUTOFFS, NIST_DEPTH, Scores, mean, run_warnings, score_run
-from shotdex.inputs.qrels import Qrels, RegularQrels, parse_qrels
+from shotdex.inputs.qrels import RegularQrels, parse_qrels
 from shotdex.inputs.text import read_bytes
+from shotdex.inputs.trec import Qrels
 from shotdex.terminal import note
 
 _COLUMNS = ("measure", "topic", "value")

@@ -84,8 +84,13 @@ def _marked(text: str, words: str) -> str:
 
 
 def _by_method(library: Library, name: str, topics: list[Topic], top: int) -> list[Hit]:
-    with named_run(library, name, "search").answer(topics_as_json(topics)) as (answer, part):
+    from shotdex.methods.part import Part, list_items
+    from shotdex.store.jobs import Input
+
+    with named_run(library, name, "search").answer(topics_as_json(topics)) as answer:
         rankings = answer.load()
+        listed = next(a for a in answer.artifact.upstream().values() if a.is_of(list_items))
+        part = Part(Input(listed, answer.locate))
     hits = []
     for topic, ranking in rankings.items():
         for shot, score in ranking[:top]:

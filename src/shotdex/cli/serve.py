@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from shotdex.cli.named_run import find_named_run, read_settings
+from shotdex.cli.named_run import named_run
 from shotdex.cli.options import add_library_option
 from shotdex.errors import UserError
 from shotdex.inputs.names import Name, read_names
@@ -71,8 +71,7 @@ def _label(library: Library, subjects: Sequence[Name]) -> "SubjectLabels":
     """As `shotdex subjects` does with no options."""
     from shotdex.subjects.labelling import label_library
 
-    shared = read_settings(library).model_dump(exclude_unset=True)
-    settings: Any = find_named_run("default-subjects", "subjects", shared).parameters
+    settings: Any = named_run(library, "default-subjects").parameters
     return label_library(library, subjects, settings=settings)
 
 

@@ -10,10 +10,10 @@ from shotdex.cli.options import add_library_option, positive_integer
 from shotdex.cli.output import Row, add_format_option, print_rows
 from shotdex.errors import UserError
 from shotdex.library.library import Library
-from shotdex.library.shot_table import read_shots
-from shotdex.library.stages import SHOTS
 from shotdex.library.walk import absolute_roots, walk
 from shotdex.media.formats import has_media_name, names_sequence
+from shotdex.shots.stages import join_shot_table
+from shotdex.shots.table import read_shots
 from shotdex.terminal import note
 
 
@@ -67,7 +67,7 @@ def _of_library(library: Library) -> list[Row]:
     paths = cache(library.catalogue.paths)
     rows: list[Row] = [
         {"video": str(path), "start": shot.start, "end": shot.end, "shot": shot.id}
-        for shot in read_shots(library.require(SHOTS, "shots")[1])
+        for shot in read_shots(library.require(join_shot_table, "shots")[1])
         for path in paths(shot.video)
     ]
     return sorted(rows, key=lambda row: str(row["video"]))

@@ -6,7 +6,7 @@ from itertools import groupby
 from shotdex.cli.options import add_library_option
 from shotdex.cli.output import add_format_option, print_rows
 from shotdex.library.library import Library
-from shotdex.library.status import file_statuses
+from shotdex.status import file_statuses
 from shotdex.terminal import printable
 
 _COLUMNS = ("video", "state", "duration", "reason")

@@ -1,11 +1,12 @@
 """`shotdex subjects`: which of a library's videos, or of some documents, belong under which."""
 
 import argparse
+import os
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from shotdex.cli.named_run import add_method_option, find_named_run, read_settings
+from shotdex.cli.named_run import add_method_option, named_run
 from shotdex.cli.options import add_library_option, positive_integer
 from shotdex.cli.output import add_format_option, print_rows
 from shotdex.cli.progress import StatusLine
@@ -13,6 +14,7 @@ from shotdex.errors import UserError
 from shotdex.inputs.documents import read_documents
 from shotdex.inputs.names import read_names
 from shotdex.library.library import Library
+from shotdex.subjects.default import Parameters
 from shotdex.subjects.labelling import (
     Assignment,
     Settings,
@@ -71,8 +73,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _settings(args: argparse.Namespace, library: Library | None) -> Settings:
-    shared = read_settings(library).model_dump(exclude_unset=True) if library else {}
-    named = find_named_run(args.method or "default-subjects", "subjects", shared)
+    library = library or Library(os.devnull, draft=True)  # an empty one, in memory
+    named = named_run(library, args.method or "default-subjects", "subjects")
     values: dict[str, Any] = named.parameters.model_dump()
     if values.get("train") and not args.train:
         raise UserError(f"{named.name} needs --train, a file of documents with labels")
@@ -85,7 +87,10 @@ def _settings(args: argparse.Namespace, library: Library | None) -> Settings:
         if "meaning" not in values:
             raise UserError(f"--words-only does not apply to {named.name}")
         values |= {"meaning": False, "expand": False}
-    return named.method.Parameters.check(values)
+    named.parameters = named.method.Parameters.check(
+        values | {"unassigned": True} if "unassigned" in values else values
+    )
+    return named.parameters if isinstance(named.parameters, Parameters) else named
 
 
 def _listed(labels: SubjectLabels, args: argparse.Namespace) -> list[Assignment]:

@@ -19,8 +19,8 @@ from shotdex.inputs.labels import Label, read_labels
 from shotdex.inputs.names import Name, read_names
 from shotdex.inputs.ontology import read_ontology
 from shotdex.library.library import Library
-from shotdex.library.shot_table import shot_number, shots_of_videos
 from shotdex.methods.names import FileNames
+from shotdex.shots.table import shot_number, shots_of_videos
 from shotdex.tags.fusion import SWITCH_NAMES, Switches
 from shotdex.tags.labelling import labelled_concepts
 from shotdex.tags.results import THRESHOLD, Tag, Tags

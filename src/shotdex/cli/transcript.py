@@ -10,10 +10,10 @@ from shotdex.errors import UserError
 from shotdex.inputs.transcripts import Cue, write_subtitles
 from shotdex.library.identity import content_id
 from shotdex.library.library import Library
-from shotdex.library.stages import PASSAGES
 from shotdex.methods.names import FileNames
 from shotdex.terminal import note
 from shotdex.text.passages import SOURCES, SPEECH, SUBTITLES, Passage, read_passages
+from shotdex.text.stages import join_passages
 
 _COLUMNS = ("video", "start", "end", "source", "track", "text")
 
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     library = Library(args.library)
-    _, table = library.require(PASSAGES, "speech")
+    _, table = library.require(join_passages, "speech")
     videos = {str(path): video for path, video in library.catalogue.videos_by_path().items()}
     found = {
         path: [

@@ -18,7 +18,7 @@ Read = Callable[[float, float], Footage]
 
 # Pixels a picture, when searching for a fit and when judging it.
 _COARSE, _FINE = 1500, 4000
-# Each round of placing has its resolution, and the likeness without which it gives up.
+# Each round of placing has its resolution, and the similarity without which it gives up.
 _PLACING_ROUNDS = ((700, 0.15), (_COARSE, 0.25), (_COARSE, 0.35))
 _PLACING_PAIRS = 5
 # Votes cannot tell the moments of a fixed camera apart, so the search widens while the scene lasts.
@@ -27,11 +27,11 @@ _HALF_SAMPLE = 1 / 6
 
 
 class Placed(NamedTuple):
-    """`likeness` is that of the few frames that were placed."""
+    """`similarity` is that of the few frames that were placed."""
 
     overlap: Overlap
     line: Line
-    likeness: float
+    similarity: float
 
 
 def place(query: Footage, read: Read, hits: Hits) -> Placed | None:
@@ -54,13 +54,13 @@ def place(query: Footage, read: Read, hits: Hits) -> Placed | None:
         similarity = _similarity(overlap, references, query[tried], pixels)
         similarity = np.take_along_axis(similarity, choices, axis=1)
         alike = similarity.max(axis=1)
-        if (likeness := float(np.sort(alike)[-3:].mean())) < least:
+        if (best := float(np.sort(alike)[-3:].mean())) < least:
             return None
         good = np.flatnonzero(alike >= 0.7 * alike.max())
         pairs = references[good], query[tried[choices[good, similarity[good].argmax(axis=1)]]]
         overlap = overlap_of(overlap.refined(*pairs, _COARSE), *pairs)
     time, query_time = (float(side.times[len(good) // 2]) for side in pairs)
-    return Placed(overlap, Line(query_time, time), likeness) if overlap else None
+    return Placed(overlap, Line(query_time, time), best) if overlap else None
 
 
 def align(query: Footage, read: Read, placed: Placed, search_far: bool) -> Placed:

@@ -5,45 +5,48 @@ from typing import Any
 from shotdex.copies.method import (
     CopyRunSettings,
     Match,
-    join_answers,
+    join_copy_matches,
     query_files,
     query_groups,
     without_overlaps,
 )
+from shotdex.copies.stages import copy_index
 from shotdex.errors import MediaError
-from shotdex.library import recipes
-from shotdex.library.artifacts import Artifact
 from shotdex.methods.part import Part
 from shotdex.methods.run import Run
-from shotdex.methods.steps import Input, StepJob, step
+from shotdex.methods.steps import step
+from shotdex.store.artifacts import Artifact
+from shotdex.store.jobs import Input, Job
 
 TASK = "copies"
 Parameters = CopyRunSettings
 
 
 def plan(run: Run[CopyRunSettings]) -> Artifact:
-    whole_library = recipes.copies(run.parameters)
-    built = index(
+    whole_library = copy_index(run.parameters)
+    built = index_split_fingerprints(
         part=run.part,
         fingerprints=whole_library.inputs["fingerprints"],
         layout=whole_library.stage.version,
     )
     groups = query_groups(run.queries).items()
-    return join_answers(**{name: detect(index=built, queries=group) for name, group in groups})
+    return join_copy_matches(
+        **{name: detect_copies(index=built, queries=group) for name, group in groups}
+    )
 
 
-@step("", mem_mb=2000)
-def index(job: StepJob, part: Input, fingerprints: Input, layout: int) -> None:
+@step("", name="split_copy_index")
+def index_split_fingerprints(job: Job, part: Input, fingerprints: Input, layout: int) -> None:
     """`layout` is there so that a new form of index is built anew."""
     from shotdex.copies.indexing import write_index
 
-    wanted = {item.video for item in Part(part).items}
+    wanted = Part(part).videos
     batches = ((batch, videos & wanted) for batch, videos in job.library.batches.items())
     write_index(job.output, [(fingerprints.of(b).path, videos) for b, videos in batches if videos])
 
 
-@step()
-def detect(job: StepJob, index: Input, queries: Input) -> dict[str, Any]:
+@step(".json", name="copy_matches")
+def detect_copies(job: Job, index: Input, queries: Input) -> dict[str, Any]:
     from shotdex.copies.detector import CopyDetector
 
     detector = CopyDetector(job.library, (index.artifact, index.path))

@@ -13,14 +13,14 @@ from shotdex.copies.matching import Matcher
 from shotdex.copies.query import FileQuery, Query, StoredQuery
 from shotdex.copies.reference import Reference
 from shotdex.copies.spans import Span
-from shotdex.library.artifacts import Artifact
+from shotdex.copies.stages import build_copy_index
 from shotdex.library.identity import content_id
 from shotdex.library.library import Library
-from shotdex.library.stages import COPIES
-from shotdex.machine import cache_folder
 from shotdex.media.info import MediaInfo
 from shotdex.media.probe import probe
 from shotdex.storage import digest
+from shotdex.store.artifacts import Artifact
+from shotdex.store.cache import SHARED_FOOTAGE
 
 _SNAP_SECONDS = 0.4
 
@@ -57,7 +57,7 @@ class CopyDetector:
     """Reads the library and never writes to it. `built` names another index than the one in use."""
 
     def __init__(self, library: Library, built: tuple[Artifact, Path] | None = None) -> None:
-        artifact, folder = built or library.require(COPIES, "shots,fingerprints")
+        artifact, folder = built or library.require(build_copy_index, "shots,fingerprints")
         self.library, self.catalogue = library, library.catalogue
         self.is_current = folder.name == library.state
         self._index = FingerprintIndex(folder)
@@ -96,9 +96,10 @@ class CopyDetector:
         return Findings(self._shared(query, [video]), query.unsure)
 
     def kept_findings(self) -> KeptFindings:
-        name = digest(str(self.library.folder), self._artifact.folder)
         tallies = {tally.video: tally for tally in self._index.tallies}
-        return KeptFindings(cache_folder() / "shared-footage" / name, tallies)
+        return KeptFindings(
+            self.library.cache / SHARED_FOOTAGE / digest(self._artifact.folder), tallies
+        )
 
     def info_of(self, path: Path) -> MediaInfo:
         """Of a query, or of a library file, which may be missing."""

@@ -1,7 +1,7 @@
 """Weigh how aligned pictures agree, and say with one score whether they are the same footage.
 
 Looking alike is not enough: a fixed camera looks the same all day, and a caption on any footage.
-What moves must move alike. Where nothing moves, the likeness must be close and nearly complete.
+What moves must move alike. Where nothing moves, the similarity must be close and nearly complete.
 """
 
 import math

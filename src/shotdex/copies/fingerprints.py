@@ -12,11 +12,11 @@ from shotdex.copies.footage import Footage, decoded
 from shotdex.copies.landmarks import RATE, library_landmarks
 from shotdex.copies.regions import DIMENSIONS, Regions, joined
 from shotdex.copies.views import library_regions
-from shotdex.library.database import creating, reading
-from shotdex.library.job import Job
 from shotdex.library.records import Piece
 from shotdex.media.audio import read_sound
-from shotdex.media.isolation import isolated
+from shotdex.store.database import creating, reading
+from shotdex.store.jobs import Job
+from shotdex.workers import isolated
 
 PLACE = np.dtype([("time", "<f4"), ("box", "<f2", 4)])
 
@@ -53,9 +53,9 @@ class Tally(NamedTuple):
         return Tally(self.video, self.regions + regions, self.landmarks + landmarks)
 
 
-def fingerprint_batch(job: Job) -> None:
+def fingerprint_batch(job: Job, batch: Path) -> None:
     pieces = job.library.catalogue.pieces(job.batch)
-    with reading(job.input("decoded")) as samples, creating(job.output, SCHEMA) as output:
+    with reading(batch) as samples, creating(job.output, SCHEMA) as output:
         for done, piece in enumerate(pieces, 1):
             blobs = (*_pictures(samples, piece), _sound(job, piece))
             output.execute("INSERT INTO fingerprints VALUES (?, ?, ?, ?, ?)", (*piece[:2], *blobs))

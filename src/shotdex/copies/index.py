@@ -35,11 +35,11 @@ class FingerprintIndex:
         largest = max(segment.size for segment in self._segments)
         found = [segment.nearest(views.descriptors, own, largest) for segment, _, own in shares]
         # The last neighbour shows how like anything is: what many videos share counts for little.
-        usual = np.max([likeness[:, -1:] for likeness, _ in found], axis=0)
+        usual = np.max([similarity[:, -1:] for similarity, _ in found], axis=0)
         parts = []
-        for (segment, first, _), (likeness, regions) in zip(shares, found, strict=True):
-            lead = np.minimum(likeness - usual, 0.3)
-            weights = (np.maximum(likeness - 0.6, 0) / 0.3) ** 2 * (8 * lead + 0.1)
+        for (segment, first, _), (similarity, regions) in zip(shares, found, strict=True):
+            lead = np.minimum(similarity - usual, 0.3)
+            weights = (np.maximum(similarity - 0.6, 0) / 0.3) ** 2 * (8 * lead + 0.1)
             view, rank = np.nonzero(weights > 0.02)
             # A plain corner or edge is like a great many views, and must not outvote all the rest.
             _, same, counts = np.unique(regions[view, rank], False, True, True)

@@ -7,13 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import faiss
-
 from shotdex.copies.fingerprints import Tally, read_fingerprints, read_tallies
 from shotdex.copies.index import BATCHES, segments_in
 from shotdex.copies.segment import Segment, write_segment
-from shotdex.library.job import Job
-from shotdex.storage import atomic, digest, write_json
+from shotdex.storage import digest, write_json
 
 # In regions, of which an hour has about 80,000. The largest segment bounds memory and the cost of
 # a removal; one under the smallest takes less than a second to write again.
@@ -21,13 +18,6 @@ _LARGEST, _SMALLEST = 16_000_000, 200_000
 # A segment is written again with the new videos unless it is this many times their size. So there
 # are few small segments, each of which costs every query a look-up.
 _SIZE_RATIO = 16
-
-
-def build_index(job: Job) -> None:
-    faiss.omp_set_num_threads(job.threads)
-    earlier = job.library.latest(job.artifact.folder)
-    with atomic(job.output) as folder:
-        write_index(folder, job.batch_inputs("fingerprints"), earlier)
 
 
 def write_index(

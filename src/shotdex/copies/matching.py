@@ -10,11 +10,11 @@ from shotdex.copies.confirm import Placed, align, find_frame, measure, place
 from shotdex.copies.evidence import THRESHOLD, score_of_sound
 from shotdex.copies.footage import Footage, inside_borders
 from shotdex.copies.index import FingerprintIndex
+from shotdex.copies.match_state import MatchState
 from shotdex.copies.query import Query
 from shotdex.copies.reference import Reference
 from shotdex.copies.spans import Span, settled
 from shotdex.copies.timing import Line
-from shotdex.copies.trail import Trail
 from shotdex.copies.voting import Ballot, Hits
 from shotdex.errors import MediaError
 
@@ -26,7 +26,7 @@ _CROWD = 4
 _REPEAT_SHORTFALL = 0.1
 # Two lectures in one hall look alike for hours, and searching all through them is slow.
 _LOOKALIKE, _MAX_LOOKALIKES = 0.6, 3
-# Two videos' samples may fall a sixth of a second apart, which blurs the likeness of fast motion.
+# Two videos' samples may fall a sixth of a second apart, which blurs the similarity of fast motion.
 # A proposal this like is worth a look at the file, if it leaves more than this unconfirmed.
 _LIKELY, _SLACK_SECONDS = 0.5, 1.0
 
@@ -43,7 +43,7 @@ class Matcher:
     ) -> None:
         self._query, self._index, self._reference = query, index, reference
         self._ignored = set(ignored)
-        self._trails: dict[int, Trail] = defaultdict(Trail)
+        self._states: dict[int, MatchState] = defaultdict(MatchState)
         # Copies that reached the end of the last window, by video and rough offset.
         self._running: dict[tuple[int, int], Placed] = {}
 
@@ -63,31 +63,31 @@ class Matcher:
             raise MediaError("no picture could be decoded")
 
         found = {}
-        for video, trail in sorted(self._trails.items()):
-            heard = trail.heard
+        for video, state in sorted(self._states.items()):
+            heard = state.heard
             if has_pictures and self._reference(video).info.kind != "audio":
                 heard = [replace(span, score=0.9 * THRESHOLD * span.score) for span in heard]
-            found[video] = settled(trail.seen + heard)
+            found[video] = settled(state.seen + heard)
         return found
 
     def _listen(self, start: float, pairs: np.ndarray) -> None:
         for first, last, video, time, peaks in self._index.listen(pairs, self._ignored):
             times = (start + first, start + last, time, time + last - first)
-            self._trails[video].heard.append(Span(*times, score_of_sound(peaks), heard=True))
+            self._states[video].heard.append(Span(*times, score_of_sound(peaks), heard=True))
 
     def _watch(self, window: Footage) -> None:
         running, self._running = self._running, {}
         for (video, _), placed in running.items():
             self._keep(video, window, placed)
-        for video, trail in self._trails.items():
-            for heard in trail.heard_during(*window.extent):
-                covered = trail.covered_seconds(heard.query_start, heard.query_end)
+        for video, state in self._states.items():
+            for heard in state.heard_during(*window.extent):
+                covered = state.covered_seconds(heard.query_start, heard.query_end)
                 if covered < 0.9 * heard.length and (hits := self._along(video, heard, window)):
                     self._check(window, hits)
         self._follow_votes(window, self._check)
         # Or every failed proposal would cost each later window a little.
-        for video in [video for video, trail in self._trails.items() if trail == Trail()]:
-            del self._trails[video]
+        for video in [video for video, state in self._states.items() if state == MatchState()]:
+            del self._states[video]
 
     def _follow_votes(self, query: Footage, check: Callable[[Footage, Hits], bool]) -> None:
         views, found = self._query.views(query), set[int]()
@@ -95,19 +95,19 @@ class Matcher:
         patience = self._query.patience * (_PATIENCE + _PATIENCE_PER_SECOND * (end - start))
         while True:
             ballot = Ballot(self._index.look_up(*views, self._ignored | found))
-            for video, trail in self._trails.items():
-                ballot.spend(video, trail.copies(start, end))
+            for video, state in self._states.items():
+                ballot.spend(video, state.copies(start, end))
             failures = 0
             for hits in ballot:
-                trail = self._trails[video := int(hits.videos[0])]
-                known = len(trail.copies(start, end))
+                state = self._states[video := int(hits.videos[0])]
+                known = len(state.copies(start, end))
                 failures = 0 if check(query, hits) else failures + 1
                 if failures > patience:
                     break
-                ballot.spend(video, trail.copies(start, end)[known:])
+                ballot.spend(video, state.copies(start, end)[known:])
                 if failures:
                     ballot.doubt(hits)
-            sources = {video for video, trail in self._trails.items() if trail.copies(start, end)}
+            sources = {video for video, state in self._states.items() if state.copies(start, end)}
             if len(sources - found) < _CROWD:
                 return
             found |= sources
@@ -115,33 +115,33 @@ class Matcher:
     def _check(self, window: Footage, hits: Hits) -> bool:
         """Whether the proposal turns out to be a copy that we had not found."""
         video = int(hits.videos[0])
-        reference, trail = self._reference(video), self._trails[video]
+        reference, state = self._reference(video), self._states[video]
         if (placed := place(window, reference.read, hits)) is None:
             return False
-        if placed.likeness < trail.fit_at(placed.line.query_time) - _REPEAT_SHORTFALL:
+        if placed.similarity < state.fit_at(placed.line.query_time) - _REPEAT_SHORTFALL:
             return False
-        known = trail.covered_seconds(*window.extent)
+        known = state.covered_seconds(*window.extent)
         self._keep_timed(video, window, placed)
         if self._leaves_doubt(video, window, placed) and (closer := self._query.closer(window)):
             self._keep_timed(video, closer, placed)
-        is_new = trail.covered_seconds(*window.extent) > known + 1
-        trail.lookalikes += not is_new and placed.likeness > _LOOKALIKE
+        is_new = state.covered_seconds(*window.extent) > known + 1
+        state.lookalikes += not is_new and placed.similarity > _LOOKALIKE
         return is_new
 
     def _leaves_doubt(self, video: int, window: Footage, placed: Placed) -> bool:
         """Whether a likely proposal was confirmed for less than both videos could share."""
-        trail, (start, end) = self._trails[video], window.extent
+        state, (start, end) = self._states[video], window.extent
         if (info := self._reference(video).info).kind != "still":
-            found = max(trail.copies(start, end), key=lambda span: span.length, default=None)
+            found = max(state.copies(start, end), key=lambda span: span.length, default=None)
             line = Line(found.query_start, found.start, found.speed) if found else placed.line
             first, last = line.to_query(np.array([0, info.duration])).tolist()
             start, end = max(start, first), min(end, last)
-        worthwhile = placed.likeness > _LIKELY and trail.lookalikes < _MAX_LOOKALIKES
-        return worthwhile and trail.covered_seconds(start, end) < end - start - _SLACK_SECONDS
+        worthwhile = placed.similarity > _LIKELY and state.lookalikes < _MAX_LOOKALIKES
+        return worthwhile and state.covered_seconds(start, end) < end - start - _SLACK_SECONDS
 
     def _keep_timed(self, video: int, window: Footage, placed: Placed) -> None:
         # Pictures that hardly move cannot tell the time; their sound can.
-        for heard in self._trails[video].heard_during(*window.extent):
+        for heard in self._states[video].heard_during(*window.extent):
             self._keep(video, window, placed._replace(line=Line(heard.query_start, heard.start)))
         if self._reference(video).info.kind == "still":
             self._keep(video, window, placed)
@@ -150,17 +150,17 @@ class Matcher:
 
     def _keep_aligned(self, video: int, window: Footage, placed: Placed) -> None:
         """The best line may be another excerpt's than the one that drew the votes; so try again."""
-        trail, moment, covered = self._trails[video], placed.line.query_time, -1.0
-        while covered < (covered := trail.covered_seconds(*window.extent)):
-            start, end = trail.gap_around(moment)
-            rest, far = window.between(start - 0.3, end + 0.3), trail.lookalikes < _MAX_LOOKALIKES
+        state, moment, covered = self._states[video], placed.line.query_time, -1.0
+        while covered < (covered := state.covered_seconds(*window.extent)):
+            start, end = state.gap_around(moment)
+            rest, far = window.between(start - 0.3, end + 0.3), state.lookalikes < _MAX_LOOKALIKES
             self._keep(video, window, align(rest, self._reference(video).read, placed, far))
-            if trail.copies(moment, moment):
+            if state.copies(moment, moment):
                 return
 
     def _keep(self, video: int, window: Footage, placed: Placed) -> None:
         for span in measure(window, self._reference(video).read, placed):
-            span = self._trails[video].add(span)
+            span = self._states[video].add(span)
             if span.score >= THRESHOLD and span.query_end > window.times[-1] - 3:
                 line = Line(span.query_end, span.end, placed.line.speed)
                 self._running[video, round(line.time - line.query_time)] = placed._replace(
@@ -169,18 +169,18 @@ class Matcher:
 
     def _check_still(self, still: Footage, hits: Hits) -> bool:
         video = int(hits.videos[0])
-        reference, trail = self._reference(video), self._trails[video]
+        reference, state = self._reference(video), self._states[video]
         if (placed := place(still, reference.read, hits)) is None:
             return False
-        if placed.likeness > _LIKELY:
+        if placed.similarity > _LIKELY:
             still = self._query.closer(still) or still
-        time, known = placed.line.time, bool(trail.copies())
+        time, known = placed.line.time, bool(state.copies())
         span = find_frame(still, reference.read(time - 10, time + 10), placed.overlap, 3)
-        best = max((seen.seen.whole for seen in trail.seen if seen.seen), default=0.0)
+        best = max((seen.seen.whole for seen in state.seen if seen.seen), default=0.0)
         if reference.info.kind == "video" and span.seen and span.seen.whole > max(0.5, best - 0.1):
             frames = reference.every_frame(span.start - 0.7, span.start + 0.7)
             span = find_frame(still, frames, placed.overlap, 15)
-        return trail.add(span).score >= THRESHOLD and not known
+        return state.add(span).score >= THRESHOLD and not known
 
     def _along(self, video: int, heard: Span, window: Footage) -> Hits | None:
         """Suppose that where the sound is the same, the whole picture is too."""

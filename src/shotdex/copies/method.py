@@ -10,10 +10,11 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
-from shotdex.library.artifacts import Artifact
 from shotdex.methods.given import GIVEN
 from shotdex.methods.run import RunSettings
-from shotdex.methods.steps import Input, StepJob, step
+from shotdex.methods.steps import step
+from shotdex.store.artifacts import Artifact
+from shotdex.store.jobs import Input, Job
 
 
 class CopyRunSettings(RunSettings):
@@ -55,27 +56,27 @@ def read_matches(answer: Input) -> dict[str, list[Match]]:
 
 def query_groups(queries: Artifact) -> dict[str, Artifact]:
     """The queries in groups, by name, each worth a job of its own."""
-    return dict(queries.inputs) if queries.stage == all_queries.stage else {"group": queries}
+    return dict(queries.inputs) if queries.is_of(list_copy_queries) else {"group": queries}
 
 
 def query_files(queries: Input) -> dict[str, Path]:
     """The file of each query of a group, or of all groups, by the query's id."""
-    if queries.artifact.stage == all_queries.stage:
+    if queries.artifact.is_of(list_copy_queries):
         groups = map(queries.source, queries.artifact.inputs)
         return {query: path for group in groups for query, path in query_files(group).items()}
-    if queries.artifact.stage == GIVEN:
+    if queries.artifact.is_of(GIVEN):
         return {query: Path(file["path"]) for query, file in queries.load().items()}
     return {path.stem: path for path in sorted(queries.path.glob("*.mp4"))}
 
 
-@step()
-def all_queries(job: StepJob, **groups: Input) -> list[str]:
+@step(".json", name="copy_queries")
+def list_copy_queries(job: Job, **groups: Input) -> list[str]:
     """A group is a folder of MP4 files, or a given `file_reference` for each id."""
     return [query for group in groups.values() for query in query_files(group)]
 
 
-@step()
-def join_answers(job: StepJob, **answers: Input) -> dict[str, Any]:
+@step(".json", name="joined_copy_matches")
+def join_copy_matches(job: Job, **answers: Input) -> dict[str, Any]:
     loaded = [answer.load() for answer in answers.values()]
     return {
         "matches": {query: rows for each in loaded for query, rows in each["matches"].items()},

@@ -10,10 +10,10 @@ import numpy as np
 from shotdex.copies.footage import Footage, decoded, held
 from shotdex.errors import MediaError
 from shotdex.library.catalogue import Catalogue
-from shotdex.library.database import reading
 from shotdex.library.identity import unchanged_path
 from shotdex.media.decode import frames
 from shotdex.shots.samples import LONG_SIDE, PER_SECOND, stretched
+from shotdex.store.database import reading
 
 _SAMPLES = """
 SELECT time, jpeg FROM samples WHERE video = :video AND time <= :end AND time >= coalesce(

@@ -26,9 +26,9 @@ _STEPS_BETWEEN_VIDEOS = 4096
 
 
 class Neighbours(NamedTuple):
-    """A row for each view, the likest region first. Where there are too few, `likeness` is 0."""
+    """A row for each view, the likest region first. Where there are too few, `similarity` is 0."""
 
-    likeness: np.ndarray
+    similarity: np.ndarray
     regions: np.ndarray
 
 

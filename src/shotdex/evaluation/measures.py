@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from shotdex.inputs.qrels import Verdict
+from shotdex.inputs.trec import Verdict
 
 # NIST's smoothing: a stratum with nothing judged yet counts as one third relevant.
 _RELEVANT_PRIOR, _JUDGED_PRIOR = 1e-5, 3e-5

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from shotdex.errors import UserError
-from shotdex.evaluation.runs import Run, ranked_shots
 from shotdex.inputs.text import is_whole, mistake
 from shotdex.inputs.xml import attribute, line_of, parse_xml
 
@@ -59,7 +58,12 @@ _LAYOUTS = {
 MOST_ITEMS = {kind: layout.most_items for kind, layout in _LAYOUTS.items()}
 
 
-def run_xml(run: Run, kind: Kind, name: str, attributes: Mapping[str, object] | None = None) -> str:
+def run_xml(
+    run: Mapping[str, list[str]],
+    kind: Kind,
+    name: str,
+    attributes: Mapping[str, object] | None = None,
+) -> str:
     """A run for submission, to be saved as UTF-8.
 
     `attributes` change or add to those of the run element; None removes one. `elapsedTime` and
@@ -80,7 +84,7 @@ def run_xml(run: Run, kind: Kind, name: str, attributes: Mapping[str, object] | 
         f"<{layout.stem}RunResult{_attributes(of_run)}>",
     ]
     has_leading_one = kind != "manual" and all(re.fullmatch(r"1\d{3}", topic) for topic in run)
-    for topic, shots in ranked_shots(run):
+    for topic, shots in run.items():
         if len(shots) > layout.most_items:
             raise UserError(f"NIST's {kind} runs hold at most {layout.most_items} shots a topic")
         if not shots and kind == "indexing":

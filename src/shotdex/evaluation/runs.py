@@ -8,9 +8,8 @@ from operator import gt
 from pathlib import Path
 
 from shotdex.errors import UserError
-from shotdex.inputs.qrels import Qrels
 from shotdex.inputs.text import decode, is_whole, read_bytes
-from shotdex.inputs.trec import RegularFile, field, field_lines, last_field
+from shotdex.inputs.trec import Qrels, RegularFile, field, field_lines, last_field
 
 Ranking = Sequence[tuple[str, float]]  # shot id and score, best first
 Run = Mapping[str, Ranking]  # by topic id

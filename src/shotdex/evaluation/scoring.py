@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from shotdex.evaluation.measures import inferred_ap, ordinary_measures
 from shotdex.evaluation.runs import Ranking, Run, by_score, in_order, with_judged_ids
-from shotdex.inputs.qrels import Qrels
+from shotdex.inputs.trec import Qrels
 
 Scores = dict[str, dict[str, float]]  # by measure, then by topic
 

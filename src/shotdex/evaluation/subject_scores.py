@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from shotdex.evaluation.scoring import mean, score_run
-from shotdex.inputs.qrels import Qrels
+from shotdex.inputs.trec import Qrels
 
 
 def as_qrels(truth: Mapping[str, Collection[str]]) -> Qrels:
@@ -19,7 +19,7 @@ def subject_scores(
     if not true:
         return {}, {}
     run = {
-        name: [(document, score) for document, score, _ in rows] for name, rows in answer.items()
+        name: [(document, score) for document, score, *_ in rows] for name, rows in answer.items()
     }
     precisions = score_run(run, as_qrels(truth), complete=True)["AP"]
     assigned = {(name, row[0]) for name, rows in answer.items() for row in rows if row[2]}

@@ -16,11 +16,8 @@ from shotdex.inputs.labels import read_labels
 from shotdex.inputs.ontology import read_ontology
 from shotdex.inputs.parts import read_parts
 from shotdex.inputs.transcripts import read_transcripts
-from shotdex.library.artifacts import Artifact
 from shotdex.library.library import Library
-from shotdex.library.merging import split_off_returned_videos
 from shotdex.library.scan import scan
-from shotdex.library.update import lock, tidy
 from shotdex.library.walk import walk
 from shotdex.location import workflow_folder
 from shotdex.media.formats import has_media_name
@@ -28,6 +25,9 @@ from shotdex.methods.given import file_reference, given
 from shotdex.methods.members import members_of
 from shotdex.methods.names import FileNames
 from shotdex.storage import digest
+from shotdex.store.artifacts import Artifact
+from shotdex.store.compaction import split_off_returned_videos
+from shotdex.upkeep import lock
 
 T = TypeVar("T")
 
@@ -35,24 +35,33 @@ SHIPPED = "shipped:"
 
 
 class Collection:
-    """Creating one locks and scans its library, in `results/<name>/library`."""
+    """Creating one locks and scans `results/<name>/library`, or writes only in `drafts`."""
 
-    def __init__(self, name: str, settings: CollectionSettings, data: Path, results: Path) -> None:
+    def __init__(
+        self,
+        name: str,
+        settings: CollectionSettings,
+        data: Path,
+        results: Path,
+        drafts: Path | None,
+    ) -> None:
         self.name, self.settings = name, settings
         if not (settings.videos or settings.documents):
             raise UserError(f"collection {name} needs `videos`, or `documents` and `subjects`")
-        self._base = write_sample(results / name / "data") if settings.sample else data
+        self._base = results / name / "data" if settings.sample else data
+        if settings.sample and not (drafts and self._base.exists()):
+            self._base = write_sample(drafts / name if drafts else self._base)
         held_out = settings.validation if isinstance(settings.validation, list) else []
         groups = {"test": settings.videos, "train": settings.train, "validation": held_out}
         self._roots = {self.path(root): part for part, roots in groups.items() for root in roots}
         if len(self._roots) < len({(part, root) for part in groups for root in groups[part]}):
             raise UserError(f"collection {name} lists a folder or file twice")
         self._remembered: dict[object, Any] = {}
-        self.library = Library(results / name / "library", create=True)
+        self.library = Library(results / name / "library", create=True, draft=bool(drafts))
         self._lock = lock(self.library)
-        tidy(self.library)
         self._scan()
-        split_off_returned_videos(self.library)
+        if not drafts:
+            split_off_returned_videos(self.library)
         self.library.refresh()
 
     def path(self, written: str) -> Path:
@@ -63,9 +72,6 @@ class Collection:
             hint = "" if Path(written).is_absolute() else "; is the setting `data` right?"
             raise UserError(f"collection {self.name}: {path} is not there{hint}")
         return path
-
-    def given(self, value: object) -> Artifact:
-        return given(self.library.store, value)
 
     def once(self, key: object, make: Callable[[], T]) -> T:
         """What a task reads from the collection's files, kept for all its runs."""
@@ -111,8 +117,7 @@ class Collection:
     def members(self) -> dict[str, Artifact]:
         everyone = members_of(self.library, self.files, self.settings.unit == "video")
         return {
-            part: self.given([everyone[name] for name in names])
-            for part, names in self.parts.items()
+            part: given([everyone[name] for name in names]) for part, names in self.parts.items()
         }
 
     @cached_property
@@ -134,7 +139,7 @@ class Collection:
             values["labels"] = self.rows(read_labels(self.path(settings.labels)))
         if settings.ontology:
             values["ontology"] = read_ontology(self.path(settings.ontology))
-        return {name: self.given(value) for name, value in values.items()}
+        return {name: given(value) for name, value in values.items()}
 
     def rows(self, records: Iterable[Any]) -> list[dict[str, Any]]:
         """Labels or judgments as JSON, each `file` replaced by the name of the file it means."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from shotdex.copies.method import all_queries
+from shotdex.copies.method import list_copy_queries
 from shotdex.errors import MediaError, UserError
 from shotdex.evaluation.copy_queries.plan import (
     PICTURE_TRANSFORMATIONS,
@@ -17,9 +17,10 @@ from shotdex.evaluation.copy_queries.plan import (
 )
 from shotdex.evaluation.copy_scores import Query, Source
 from shotdex.experiments.copy_settings import CopyQuestions
-from shotdex.library.artifacts import Artifact
 from shotdex.library.identity import unchanged_path
-from shotdex.methods.steps import Input, StepJob, step
+from shotdex.methods.steps import step
+from shotdex.store.artifacts import Artifact
+from shotdex.store.jobs import Input, Job
 
 QUERIES_PER_JOB = 20
 
@@ -29,21 +30,25 @@ def generated_queries(footage: Artifact, settings: CopyQuestions) -> tuple[Artif
     pictures = _chosen("pictures", settings.pictures, PICTURE_TRANSFORMATIONS)
     sounds = _chosen("sounds", settings.sounds, (SILENT, *SOUND_TRANSFORMATIONS))
     # Plans are drawn for every transformation, so that adding one redoes no other's queries.
-    plans = draw(
+    plans = plan_copy_queries(
         footage=footage, count=settings.count, seed=settings.seed, lengths=list(settings.lengths)
     )
     transformations = list(itertools.product(pictures, sounds))
     groups = {
-        f"{picture}.{sound}.{first}": render(plans=plans, picture=picture, sound=sound, first=first)
+        f"{picture}.{sound}.{first}": render_copy_queries(
+            plans=plans, picture=picture, sound=sound, first=first
+        )
         for picture, sound in transformations
         for first in range(0, settings.count, QUERIES_PER_JOB)
     }
-    return all_queries(**groups), list_truth(plans=plans, transformations=transformations)
+    return list_copy_queries(**groups), list_copy_truth(
+        plans=plans, transformations=transformations
+    )
 
 
-@step()
-def draw(
-    job: StepJob, footage: Input, count: int, seed: int, lengths: list[float]
+@step(".json", name="copy_query_plans")
+def plan_copy_queries(
+    job: Job, footage: Input, count: int, seed: int, lengths: list[float]
 ) -> list[dict[str, Any]]:
     """Silent plans that name each file as the collection does, so that it may move."""
     sides = footage.load()
@@ -63,8 +68,8 @@ def draw(
     ]
 
 
-@step("")
-def render(job: StepJob, plans: Input, picture: str, sound: str, first: int) -> None:
+@step("", name="copy_query_files")
+def render_copy_queries(job: Job, plans: Input, picture: str, sound: str, first: int) -> None:
     from shotdex.evaluation.copy_queries.render import write_query
 
     sides = plans.source("footage").load()
@@ -79,8 +84,8 @@ def render(job: StepJob, plans: Input, picture: str, sound: str, first: int) -> 
         write_query(playable, job.output / f"{plan.name}.mp4")
 
 
-@step(light=True)
-def list_truth(job: StepJob, plans: Input, transformations: list[list[str]]) -> list[Query]:
+@step(".json", name="copy_truth")
+def list_copy_truth(job: Job, plans: Input, transformations: list[list[str]]) -> list[Query]:
     drawn = plans.load()
     return [
         Query(
@@ -106,7 +111,7 @@ def _plans(drawn: list[dict[str, Any]], picture: str, sound: str) -> list[QueryP
     return plans
 
 
-def _path(job: StepJob, name: str, video: str) -> Path:
+def _path(job: Job, name: str, video: str) -> Path:
     if path := unchanged_path(job.library.catalogue.files_of(video)):
         return path
     raise MediaError(f"{name} has changed or gone since the run began")

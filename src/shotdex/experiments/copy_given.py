@@ -4,19 +4,20 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-from shotdex.copies.method import all_queries, query_files
+from shotdex.copies.method import list_copy_queries, query_files
 from shotdex.errors import MediaError, UserError
 from shotdex.evaluation.copy_scores import Query, Source
 from shotdex.experiments.collection import Collection
 from shotdex.experiments.copy_generation import QUERIES_PER_JOB
 from shotdex.inputs.copies import read_copy_truth
-from shotdex.library.artifacts import Artifact
 from shotdex.library.walk import walk
 from shotdex.media.formats import has_media_name
-from shotdex.methods.given import file_reference
+from shotdex.methods.given import file_reference, given
 from shotdex.methods.names import FileNames
 from shotdex.methods.part import whole_file_ids
-from shotdex.methods.steps import Input, StepJob, step
+from shotdex.methods.steps import step
+from shotdex.store.artifacts import Artifact
+from shotdex.store.jobs import Input, Job
 
 _UNNAMED_TRANSFORMATION = "given"
 
@@ -37,16 +38,16 @@ def given_queries(
 
     files = [(ids[name], file_reference(path)) for name, path in paths.items()]
     groups = {
-        f"group{first}": collection.given(dict(files[first : first + QUERIES_PER_JOB]))
+        f"group{first}": given(dict(files[first : first + QUERIES_PER_JOB]))
         for first in range(0, len(files), QUERIES_PER_JOB)
     }
-    queries = all_queries(**groups)
-    truth = collection.given(_truth(collection, table, ids, references))
-    return queries, time_queries(queries=queries, truth=truth)
+    queries = list_copy_queries(**groups)
+    truth = given(_truth(collection, table, ids, references))
+    return queries, time_copy_queries(queries=queries, truth=truth)
 
 
-@step()
-def time_queries(job: StepJob, queries: Input, truth: Input) -> list[Query]:
+@step(".json", name="given_copy_truth")
+def time_copy_queries(job: Job, queries: Input, truth: Input) -> list[Query]:
     from shotdex.media.probe import probe
 
     timed, paths = [], query_files(queries)

@@ -1,6 +1,5 @@
 """Plan every run on every collection that poses its task."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -8,8 +7,10 @@ from shotdex.errors import MissingPackageError, UserError
 from shotdex.experiments.collection import Collection
 from shotdex.experiments.sweeps import ExpandedRun
 from shotdex.experiments.task import load_task
-from shotdex.library.artifacts import Artifact
+from shotdex.experiments.withholding import without_answers
 from shotdex.methods.run import NotApplicable, Run
+from shotdex.store.artifacts import Artifact
+from shotdex.terminal import note
 
 
 class PlannedRun(NamedTuple):
@@ -18,6 +19,11 @@ class PlannedRun(NamedTuple):
     collection: Collection
     artifacts: list[Artifact]
     entry: dict[str, Any]
+
+    @property
+    def place(self) -> str:
+        """Of its run files within results/runs, without their suffixes."""
+        return "{collection}/{task}/{name}".format_map(self.entry)
 
 
 def plan_runs(
@@ -39,7 +45,7 @@ def plan_runs(
             except MissingPackageError as error:
                 if asked_for:
                     raise UserError(f"run {run.name}: {error}") from None
-                print(f"run {run.name} is left out: {error}", file=sys.stderr)
+                note(f"run {run.name} is left out: {error}")
         if obstacles and (wanted or (asked_for and not fitting)):
             raise UserError(f"run {run.name} does not fit collection {'; '.join(obstacles)}")
         planned += fitting
@@ -55,7 +61,7 @@ def _warn_of_unused_features(collection: Collection, planned: Sequence[PlannedRu
     for name in collection.settings.features:
         given = collection.supplied[f"features.{name}"].folder
         if not any(given in run.artifacts[0].upstream() for run in planned):
-            print(f"collection {collection.name}: no run uses features.{name}", file=sys.stderr)
+            note(f"collection {collection.name}: no run uses features.{name}")
 
 
 def _plan_run(collection: Collection, expanded: ExpandedRun) -> Iterator[PlannedRun]:
@@ -75,9 +81,9 @@ def _plan_run(collection: Collection, expanded: ExpandedRun) -> Iterator[Planned
             task.queries(collection, part),
             collection.members | own_parts,
             collection.supplied | supplied,
-            collection.given,
-            library=collection.library,
+            collection.library,
         )
+        run = without_answers(run, collection, part)
         if not isinstance(answer := expanded.method.plan(run), Artifact):
             raise UserError(f"run {expanded.name}: `plan` must return what its last step gives")
         evaluation = task.evaluate(collection, part, run, answer)

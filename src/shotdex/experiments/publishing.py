@@ -1,24 +1,28 @@
 """Write what a researcher takes away: the table of scores, the run files and the report."""
 
 import csv
+import json
 import mimetypes
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from shotdex.errors import UserError
 from shotdex.evaluation.report.content import Picture, RunResult, Section, Table
-from shotdex.experiments.results import Result, by_section, chosen_runs
+from shotdex.experiments.results import Result, by_section, chosen_runs, read_results
 from shotdex.experiments.sweeps import flatten
 from shotdex.experiments.task import load_task
 from shotdex.methods.notes import read_table
-from shotdex.storage import atomic, write_json
+from shotdex.storage import atomic
+from shotdex.terminal import note
 
 _COLUMNS = ("collection", "task", "run", "part", "measure", "value", "chosen", "smoke_test")
 _MOST_ROWS = 100
 
 
-def write_scores(results: list[Result], path: Path) -> None:
+def write_scores(plan: Path, path: Path) -> None:
+    results = read_results(plan)
     swept = list(dict.fromkeys(key for result in results for key in result.swept))
     with atomic(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
@@ -30,34 +34,45 @@ def write_scores(results: list[Result], path: Path) -> None:
                 end = (result.name in chosen, result.smoke_test, *map(result.swept.get, swept))
                 writer.writerows((*start, m, f"{v:.6f}", *end) for m, v in result.scores.items())
                 for warning in result.summary["warnings"]:
-                    print(f"{collection}, {result.name}, {result.part}: {warning}", file=sys.stderr)
+                    note(f"{collection}, {result.name}, {result.part}: {warning}")
 
 
-def write_run_files(results: list[Result], folder: Path) -> None:
-    """For the test part: `<collection>/<task>/<run>.*`, beside the truth they were scored on."""
-    with atomic(folder) as scratch:
-        for (collection, task_name), section in by_section(results).items():
-            task, tested = load_task(task_name), [r for r in section if r.part == "test"]
-            place = scratch / collection / task_name
-            place.mkdir(parents=True)
-            truths = [task.truth_file(result) for result in tested]
-            # Runs that cut the videos into other shots are judged on other items.
-            shared = len(set(truths)) == 1
-            for result, truth in zip(tested, truths, strict=True):
-                files = task.run_files(result) | ({} if shared else {".truth": truth})
-                for suffix, text in files.items():
-                    (place / f"{result.name}{suffix}").write_bytes(text.encode(errors="replace"))
-                write_json(place / f"{result.name}.json", result.provenance)
-            if shared:
-                (place / "all.truth").write_bytes(truths[0].encode(errors="replace"))
+def write_run_files(plan: Path, first: Path) -> None:
+    """Of the run whose `<collection>/<task>/<run>.txt` that is, on the test split."""
+    [result] = _tested(plan, f"{'/'.join(first.parts[-3:]).removesuffix('.txt')}/")
+    provenance = json.dumps(result.provenance, indent=1) + "\n"
+    for suffix, text in (load_task(result.task).run_files(result) | {".json": provenance}).items():
+        _write_text(first.with_name(result.name + suffix), text)
 
 
-def write_report(results: list[Result], path: Path) -> None:
+def write_truth(plan: Path, path: Path) -> None:
+    """No setting moves a shot's boundaries, so all runs of a task are scored on the same."""
+    result = _tested(plan, f"{'/'.join(path.parts[-3:-1])}/")[0]
+    _write_text(path, load_task(result.task).truth_file(result))
+
+
+def publish(write: Callable[[Path, Path], None]) -> None:
+    """A script's work. Its arguments are results/plan.json and its first output."""
+    try:
+        write(*map(Path, sys.argv[1:3]))
+    except UserError as error:
+        sys.exit(str(error))
+
+
+def _tested(plan: Path, place: str) -> list[Result]:
+    return [result for result in read_results(plan, place) if result.part == "test"]
+
+
+def _write_text(path: Path, text: str) -> None:
+    with atomic(path) as scratch:
+        scratch.write_bytes(text.encode(errors="replace"))
+
+
+def write_report(plan: Path, path: Path) -> None:
     from shotdex.evaluation.report.page import render_report
 
-    page = render_report([_section(*key, section) for key, section in by_section(results).items()])
-    with atomic(path) as scratch:
-        scratch.write_bytes(page.encode(errors="replace"))
+    sections = by_section(read_results(plan)).items()
+    _write_text(path, render_report([_section(*key, section) for key, section in sections]))
 
 
 def _section(collection: str, task_name: str, results: list[Result]) -> Section:
@@ -96,8 +111,8 @@ def _figures(results: list[Result]) -> Iterator[Picture | Table]:
     for result in {r.sweep or r.name: r for r in reversed(results)}.values():
         for path in sorted(path for folder in result.figures for path in folder.path.iterdir()):
             if (kind := mimetypes.guess_type(path.name)[0] or "").startswith("image/"):
-                note = path.with_suffix(".txt")
-                caption = note.read_text(encoding="utf-8") if note.exists() else ""
+                beside = path.with_suffix(".txt")
+                caption = beside.read_text(encoding="utf-8") if beside.exists() else ""
                 yield Picture(f"{result.name}: {path.stem}", path.read_bytes(), kind, caption)
             elif path.suffix == ".tsv":
                 columns, *rows = read_table(path)

@@ -9,16 +9,17 @@ from typing import Any
 from shotdex.errors import UserError
 from shotdex.evaluation.report.content import Hit
 from shotdex.evaluation.run_xml import MOST_ITEMS, run_xml
-from shotdex.evaluation.runs import Run, qrels_text, run_text, with_judged_ids
+from shotdex.evaluation.runs import Run, qrels_text, ranked_shots, run_text, with_judged_ids
 from shotdex.evaluation.scoring import mean, run_warnings, score_run
 from shotdex.experiments.collection import Collection
 from shotdex.experiments.results import Result, write_summary
 from shotdex.inputs.judgments import Judgment, pool_judgments
-from shotdex.inputs.qrels import Qrels
-from shotdex.library.artifacts import Artifact
+from shotdex.inputs.trec import Qrels
 from shotdex.methods.part import Part
 from shotdex.methods.run import Run as PlannedMethod
-from shotdex.methods.steps import Input, StepJob, step
+from shotdex.methods.steps import step
+from shotdex.store.artifacts import Artifact
+from shotdex.store.jobs import Input, Job
 
 _CUTOFFS = (1, 5, 10, 100)
 _SHOWN = ("AP", "RR", "P@10", "R@1", "R@5", "R@10")
@@ -26,8 +27,10 @@ _HITS_KEPT = 10
 _THUMBNAILS: dict[Path, Callable[[str], bytes | None]] = {}
 
 
-@step(light=True)
-def pool(job: StepJob, judgments: Input, part: Input, **other_parts: Input) -> dict[str, Any]:
+@step(".json", name="qrels")
+def pool_split_judgments(
+    job: Job, judgments: Input, part: Input, **other_parts: Input
+) -> dict[str, Any]:
     """The qrels of one part. A judged shot that no part has stays in, as NIST would count it."""
     items = Part(part)
     elsewhere = {item.id for other in other_parts.values() for item in Part(other).items}
@@ -48,9 +51,9 @@ def pool(job: StepJob, judgments: Input, part: Input, **other_parts: Input) -> d
     return {"qrels": qrels, "warnings": [warning] if lacking else []}
 
 
-@step("", light=True)
-def score(
-    job: StepJob,
+@step("", name="ranking_scores")
+def score_rankings(
+    job: Job,
     answer: Input,
     pooled: Input,
     part: Input,
@@ -94,9 +97,9 @@ def evaluate_ranking(
 ) -> Artifact:
     """`run.queries` is a list of mappings with an `id` and a `text`; `answer` a ranking by id."""
     others = {f"{name}_part": run.items_of(name) for name in run.members if name != run.part_name}
-    return score(
+    return score_rankings(
         answer=answer,
-        pooled=pool(judgments=judgments, part=run.part, **others),
+        pooled=pool_split_judgments(judgments=judgments, part=run.part, **others),
         part=run.part,
         queries=run.queries,
         depth=run.parameters.depth,
@@ -115,7 +118,7 @@ def ranking_files(result: Result, kind: str) -> dict[str, str]:
     submitted = {topic: ranking[: MOST_ITEMS[kind]] for topic, ranking in run.items()}
     return {
         ".txt": run_text(with_judged_ids(run, qrels), result.name),
-        ".xml": run_xml(submitted, kind, result.name, attributes),  # type: ignore[arg-type]
+        ".xml": run_xml(dict(ranked_shots(submitted)), kind, result.name, attributes),  # type: ignore[arg-type]
     }
 
 

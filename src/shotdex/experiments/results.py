@@ -7,10 +7,11 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from shotdex.library.artifacts import Artifact
+import shotdex.stages  # noqa: F401  # so that recipes are read with their stages
 from shotdex.library.library import Library
-from shotdex.library.stages import MODEL, TEXT_MODEL
-from shotdex.methods.steps import Input
+from shotdex.storage import digest, write_json
+from shotdex.store.artifacts import CODE, Artifact
+from shotdex.store.jobs import Input
 
 SCORES_FILE = "scores.json"
 
@@ -31,6 +32,7 @@ class Result:
     smoke_test: bool
     evaluation: Input
     figures: list[Input]
+    key: str
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -44,21 +46,20 @@ class Result:
     @cached_property
     def provenance(self) -> dict[str, Any]:
         made_from = self.evaluation.artifact.upstream().values()
-        models = [
-            Input(a, self.evaluation.locate).load()
-            for a in made_from
-            if a.stage in (MODEL, TEXT_MODEL)
-        ]
+        models = [Input(a, self.evaluation.locate).load() for a in made_from if a.stage.pins_model]
         return {
+            "plan": self.key,
             "method": self.method,
             "settings": self.parameters,
             "models": {model["name"]: model["revision"] for model in models},
-            "stages": {artifact.stage.name: artifact.stage.version for artifact in made_from},
+            "stages": {a.stage.name: a.stage.version or a.settings[CODE][-1] for a in made_from},
             "versions": self.summary["versions"],
         }
 
 
-def read_results(plan: Path) -> list[Result]:
+def read_results(plan: Path, place: str = "") -> list[Result]:
+    """All, or those whose `collection/task/name/` begins with `place`."""
+
     @cache
     def library(collection: str) -> Library:
         return Library(plan.parent / collection / "library")
@@ -68,9 +69,13 @@ def read_results(plan: Path) -> list[Result]:
 
     results = []
     for entry in json.loads(plan.read_text()):
+        if not "{collection}/{task}/{name}/".format_map(entry).startswith(place):
+            continue
         evaluation = finished(entry["collection"], entry["evaluation"])
         figures = [finished(entry["collection"], folder) for folder in entry["figures"]]
-        results.append(Result(**entry | {"evaluation": evaluation, "figures": figures}))
+        results.append(
+            Result(**entry | {"evaluation": evaluation, "figures": figures}, key=digest(entry))
+        )
     return results
 
 
@@ -101,8 +106,6 @@ def write_summary(folder: Path, scores: dict[str, float], **more: object) -> Non
     """
     import platform
     from importlib.metadata import version
-
-    from shotdex.storage import write_json
 
     packages = ("shotdex", "av", "numpy", "opencv-python-headless", "openvino", "snakemake")
     versions = {"python": platform.python_version()} | {name: version(name) for name in packages}

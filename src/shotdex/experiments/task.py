@@ -8,8 +8,8 @@ from shotdex.errors import UserError
 from shotdex.experiments import tasks
 from shotdex.experiments.collection import Collection
 from shotdex.experiments.results import Result
-from shotdex.library.artifacts import Artifact
 from shotdex.methods.run import Run
+from shotdex.store.artifacts import Artifact
 
 
 class Task(Protocol):

@@ -4,18 +4,21 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from shotdex.errors import MediaError, UserError
 from shotdex.export.clock import Clock, clock_at, read_clock
 from shotdex.export.rows import Hit
+from shotdex.library.identity import unchanged_path
 from shotdex.library.library import Library
-from shotdex.library.stages import SHOTS
-from shotdex.library.thumbnails import thumbnail
+from shotdex.library.records import FileRecord
 from shotdex.media.info import MediaInfo
 from shotdex.media.probe import probe
+from shotdex.shots.stages import join_shot_table
+from shotdex.shots.table import video_of
+from shotdex.shots.thumbnails import thumbnail
 
 STILL_SECONDS = 3.0
 
@@ -67,18 +70,22 @@ def one_line(text: str) -> str:
 def cuts_of(
     hits: Sequence[Hit], library: Library | None, pad: float = 0.0, drop_frame: bool = False
 ) -> list[Cut]:
-    """`pad` seconds are added at both ends. The library stands in for files that are missing."""
+    """`pad` seconds are added at both ends. The library stands in for missing or changed files."""
 
     @cache
     def videos() -> dict[Path, str]:
         return library.catalogue.videos_by_path() if library else {}
 
+    def files_at(path: Path) -> list[FileRecord]:
+        return library.catalogue.files_of(videos().get(path, "")) if library else []
+
     @cache
-    def source_of(path: Path) -> Source:
-        if library and not path.exists() and (video := videos().get(path)):
-            info, shots = library.catalogue.info(video), library.require(SHOTS, "shots")
-            clock = clock_at(info.frame_rate, drop_frame=drop_frame)
-            return Source(path, info, clock, lambda time: thumbnail(library, shots, video, time))
+    def source_of(path: Path, video: str) -> Source:
+        if library and (files := library.catalogue.files_of(video) or files_at(path)):
+            own_first = sorted(files, key=lambda record: record.path != path)
+            if not (found := unchanged_path(own_first)):
+                return _stand_in(library, own_first[0], drop_frame)
+            path = found
         try:
             info = probe(path)
             clock = read_clock(path, drop_frame) if info.kind == "video" else Clock()
@@ -86,7 +93,13 @@ def cuts_of(
             raise MediaError(f"{path}: {error}") from error
         return Source(path, info, clock)
 
-    return [_cut(source_of(hit.video.absolute()), hit, pad) for hit in hits]
+    return [_cut(source_of(hit.video.absolute(), video_of(hit.shot)), hit, pad) for hit in hits]
+
+
+def _stand_in(library: Library, record: FileRecord, drop_frame: bool) -> Source:
+    info = library.catalogue.info(video := str(record.video))
+    stored = partial(thumbnail, library, library.require(join_shot_table, "shots"), video)
+    return Source(record.path, info, clock_at(info.frame_rate, drop_frame=drop_frame), stored)
 
 
 def _cut(source: Source, hit: Hit, pad: float) -> Cut:

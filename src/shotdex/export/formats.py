@@ -87,7 +87,10 @@ def _notes(cuts: "Sequence[Cut]", name: str) -> list[str]:
     if missing := sorted({cut.source.path for cut in cuts if cut.source.stored}):
         gone = f"{missing[0]}{f' and {len(missing) - 1} more' if missing[1:] else ''}"
         if name in ("clips", "reel"):
-            raise UserError(f"cannot cut {gone}: not there; is the drive plugged in?")
+            raise UserError(
+                f"cannot cut {gone}: not there, or changed since it was indexed; "
+                "is the drive plugged in?"
+            )
         notes.append(f"Missing: {gone}. Time codes count from zero, not from any embedded one.")
     if name == "edl" and not is_uniform(cuts):
         notes.append("An EDL has one frame rate, so some cuts are rounded; OTIO keeps them all.")

@@ -4,10 +4,10 @@ from typing import Literal, TextIO
 
 from shotdex.errors import UserError
 from shotdex.export.spreadsheet import write_csv
-from shotdex.library.database import reading
 from shotdex.library.library import Library
 from shotdex.library.marks import Judged, Marks
-from shotdex.library.stages import SHOTS
+from shotdex.shots.stages import join_shot_table
+from shotdex.store.database import reading
 
 MarksFile = Literal["labels", "judgments", "topics"]
 
@@ -38,7 +38,7 @@ def _place(library: Library, mark: Judged, path: str) -> tuple[object, ...]:
     """By file and time, which outlast shots; by shot only where a table cannot spell a name."""
     if path.isprintable() and path == path.strip():
         return path, *((mark.start, mark.end) if mark.end else ("", "")), ""
-    with reading(library.require(SHOTS, "shots")[1]) as table:
+    with reading(library.require(join_shot_table, "shots")[1]) as table:
         query = "SELECT id FROM shots WHERE video = ? AND start <= ? ORDER BY start DESC"
         shot = table.execute(query, (mark.video, (mark.start + mark.end) / 2)).fetchone()
     return "", "", "", shot and shot[0]

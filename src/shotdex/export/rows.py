@@ -14,19 +14,26 @@ _NO_FILE_NAME = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
 
 
 class Hit(NamedTuple):
-    """Without times, it is the whole file."""
+    """Without times, it is the whole file. A `shot` tells which video was at the path."""
 
     video: Path
     start: float | None = None
     end: float | None = None
     label: str = ""
+    shot: str = ""
 
 
 def parse_hits(text: str, path: Path) -> list[Hit]:
     if not text.lstrip().startswith("["):
-        rows = parse_table(text, path, {**FILE, **SPAN, "label": _LABELS[1:]}, ["file"])
+        rows = parse_table(text, path, {**FILE, **SPAN, "label": _LABELS[1:], "shot": ()}, ["file"])
         return [
-            Hit._make([Path(row.text("file")), *row.span(), row.optional("label") or ""])
+            Hit._make(
+                [
+                    Path(row.text("file")),
+                    *row.span(),
+                    *(row.optional(c) or "" for c in ("label", "shot")),
+                ]
+            )
             for row in rows
         ]
     return [_hit(row, f"{path}, row {n}") for n, row in enumerate(parse_json(text, path), 1)]
@@ -42,4 +49,10 @@ def _hit(row: Any, where: str) -> Hit:
     if (start, end) != (None, None) and not (numbers and 0 <= start <= end < LATEST_SECONDS):  # type: ignore[operator]
         raise UserError(f"{where}: `start` and `end` must be seconds, the earlier first")
     label = next((str(row[key]) for key in _LABELS if row.get(key)), "")
-    return Hit(Path(row["video"]), start, end, label.encode(errors="replace").decode())
+    return Hit(
+        Path(row["video"]),
+        start,
+        end,
+        label.encode(errors="replace").decode(),
+        str(row.get("shot") or ""),
+    )

@@ -1,1 +1,1 @@
-"""Descriptions of pictures and words as vectors."""
+"""Hand-crafted picture features."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from shotdex.errors import UserError
-from shotdex.inputs.qrels import ONLY_STRATUM, Pool, Qrels
 from shotdex.inputs.tables import (
     FILE,
     SPAN,
@@ -18,7 +17,7 @@ from shotdex.inputs.tables import (
 )
 from shotdex.inputs.text import is_whole, place, read_text
 from shotdex.inputs.topics import Topic
-from shotdex.inputs.trec import field_lines
+from shotdex.inputs.trec import ONLY_STRATUM, Pool, Qrels, field_lines
 
 _COLUMNS: Columns = {
     "topic": ("topic id", "topic number", "query id", "qid", "query", "concept"),

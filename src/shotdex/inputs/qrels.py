@@ -5,14 +5,7 @@ from pathlib import Path
 
 from shotdex.errors import UserError
 from shotdex.inputs.text import decode, read_bytes
-from shotdex.inputs.trec import RegularFile, field, last_field
-
-# A stratum and a relevance: above 0 is relevant, 0 is not, below 0 is pooled but not judged.
-Verdict = tuple[str, int]
-Pool = dict[str, Verdict]  # by shot id
-Qrels = Mapping[str, Pool]  # by topic id
-
-ONLY_STRATUM = "1"
+from shotdex.inputs.trec import ONLY_STRATUM, Pool, Qrels, RegularFile, Verdict, field, last_field
 
 
 def read_qrels(path: Path) -> Qrels:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from shotdex.errors import UserError
+from shotdex.errors import TransientError, UserError
 from shotdex.inputs.limits import TABLE, Limit
 
 _BLOCK_BYTES = 1 << 24
@@ -21,7 +21,7 @@ def read_bytes(path: Path, limit: Limit = TABLE) -> bytes:
             limit.check(os.fstat(file.fileno()).st_size, path)
             return read_stream(file, path, limit)
     except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from error
+        raise TransientError(f"cannot read {path}: {error.strerror}") from None
 
 
 def read_stream(stream: BinaryIO, name: Path, limit: Limit = TABLE) -> bytes:

@@ -1,11 +1,18 @@
 """Split trec_eval's files, whose lines all start `topic 0`, into fields."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from shotdex.errors import UserError
 from shotdex.inputs.text import content_lines, mistake
+
+# A stratum and a relevance: above 0 is relevant, 0 is not, below 0 is pooled but not judged.
+Verdict = tuple[str, int]
+Pool = dict[str, Verdict]  # by shot id
+Qrels = Mapping[str, Pool]  # by topic id
+
+ONLY_STRATUM = "1"
 
 _BLOCK_BYTES = 1 << 15
 _PREFIX = re.compile(rb"([^\s#<]+)([ \t])")

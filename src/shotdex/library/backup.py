@@ -1,13 +1,14 @@
 """Keep a copy of each database that cannot be rebuilt, and turn to it when that is damaged."""
 
+import os
 import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 from shotdex.errors import UserError
-from shotdex.library.seals import is_intact, seal, seal_of
 from shotdex.storage import atomic, is_scratch, remove
+from shotdex.store.checksums import is_intact, seal, seal_of
 from shotdex.terminal import note
 
 FOLDER = ".backup"
@@ -82,6 +83,8 @@ def _is_backed_up(path: Path) -> bool:
 def _passes_check(path: Path) -> bool:
     if not path.is_file():
         return False
+    if not os.access(path, os.R_OK):
+        raise UserError(f"{path} cannot be read: permission denied")
     with closing(sqlite3.connect(path, timeout=60)) as database:
         try:
             has_tables = database.execute("SELECT 1 FROM sqlite_master").fetchall()

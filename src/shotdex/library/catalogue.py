@@ -11,11 +11,11 @@ from pathlib import Path
 
 from shotdex.errors import UserError
 from shotdex.library import backup
-from shotdex.library.artifacts import STORE
 from shotdex.library.prescription import Prescription
 from shotdex.library.records import FileRecord, Folder, Piece
 from shotdex.media.info import MediaInfo
 from shotdex.storage import atomic, digest
+from shotdex.store.artifacts import STORE
 
 FORMAT_VERSION = 2
 FILE_NAME = "catalogue.sqlite"
@@ -50,12 +50,16 @@ class Catalogue:
     """A video is live while any path, present or missing, points to it.
 
     Opening changes nothing: a damaged file is read from its copy, and one of an earlier format is
-    upgraded in memory. `open_for_writing` mends both on disk.
+    upgraded in memory. `open_for_writing` mends both on disk. A `draft` stays in memory.
     """
 
-    def __init__(self, library: Path, create: bool = False) -> None:
-        self._path = path = library / FILE_NAME
+    def __init__(self, library: Path, create: bool = False, draft: bool = False) -> None:
+        self._path, self._is_draft = (path := library / FILE_NAME), draft
         if not backup.was_written(path) and not (library / STORE).exists():
+            if draft:
+                self.database = _connect(":memory:")
+                self.database.executescript(_SCHEMA)
+                return
             if not create:
                 raise UserError(f"no library in {library} yet: run `shotdex index FOLDER` first")
             library.mkdir(parents=True, exist_ok=True)
@@ -67,13 +71,14 @@ class Catalogue:
             raise UserError(f"{error}: {_ADVICE}") from None
         if (version := self._version()) > FORMAT_VERSION:
             raise UserError(f"the library in {library} needs a newer shotdex (format {version})")
+        if draft or version < FORMAT_VERSION:
+            with closing(self.database) as stored:
+                self.database = _connect(":memory:")
+                stored.backup(self.database)
         if version < FORMAT_VERSION:
             from shotdex.library.migration import upgrade_catalogue
 
-            with closing(self.database) as stored:
-                stored.backup(in_memory := _connect(":memory:"))
-            upgrade_catalogue(in_memory, library)
-            self.database = in_memory
+            upgrade_catalogue(self.database, library)
 
     def open_for_writing(self) -> None:
         """The caller holds the library's lock."""
@@ -195,7 +200,7 @@ class Catalogue:
         before = self.database.total_changes
         with self.database:
             yield
-        if self.database.total_changes != before:
+        if self.database.total_changes != before and not self._is_draft:
             backup.back_up(self._path)
 
     def set_roots(self, roots: Iterable[Path]) -> None:

@@ -25,9 +25,7 @@ class Folders:
         self._now = cache(_describe)
 
     def holding(self, files: Iterable[Path]) -> dict[Path, Folder]:
-        parents = {file.parent for file in files}
-        paths = parents.union(*(parent.parents for parent in parents))
-        return {path: folder for path in paths if (folder := self._now(path))}
+        return {path: folder for path in folders_above(files) if (folder := self._now(path))}
 
     def drive_of(self, file: Path) -> Path | None:
         """The outermost folder that went with the file; None if its own is known to be there."""
@@ -42,6 +40,11 @@ class Folders:
             if before and before.is_mount:
                 break
         return drive
+
+
+def folders_above(files: Iterable[Path]) -> set[Path]:
+    parents = {file.parent for file in files}
+    return parents.union(*(parent.parents for parent in parents))
 
 
 def _describe(path: Path) -> Folder | None:

@@ -8,14 +8,14 @@ from functools import cached_property
 from pathlib import Path
 
 from shotdex.errors import DamageError, UserError
-from shotdex.library.artifacts import STORE, Artifact, Stage
 from shotdex.library.catalogue import Catalogue, state_of
-from shotdex.library.seals import is_intact
-from shotdex.library.store import key_of, name_of, outputs_in
-from shotdex.machine import cache_folder
-from shotdex.storage import digest, write_json
+from shotdex.storage import write_json
+from shotdex.store.artifacts import STORE, Artifact, Stage
+from shotdex.store.cache import library_cache
+from shotdex.store.checksums import is_intact
+from shotdex.store.files import key_of, name_of, outputs_in
 
-_IN_USE = "in-use.json"
+IN_USE = "in-use.json"
 _KEPT = "run "
 
 
@@ -26,11 +26,16 @@ def default_library() -> Path:
 
 
 class Library:
-    def __init__(self, folder: str | Path | None = None, create: bool = False) -> None:
+    """Changes to a `draft` stay in memory, so that a dry run can plan on it."""
+
+    def __init__(
+        self, folder: str | Path | None = None, create: bool = False, draft: bool = False
+    ) -> None:
         self.folder = Path(folder or default_library()).expanduser().absolute()
         self.store = self.folder / STORE
-        self.catalogue = Catalogue(self.folder, create)
-        if create:
+        self.catalogue, self.is_draft = Catalogue(self.folder, create, draft), draft
+        self._declared: dict[str, Artifact] = {}
+        if create and not draft:
             self.store.mkdir(exist_ok=True)
 
     @cached_property
@@ -44,27 +49,37 @@ class Library:
 
     @property
     def cache(self) -> Path:
-        """For answers that this machine keeps about the library; erasing a video empties it."""
-        return cache_folder() / "answers" / digest(str(self.folder))
+        return library_cache(self.folder)
 
     def refresh(self) -> None:
         """After changing the catalogue."""
         for name in ("batches", "state"):
             vars(self).pop(name, None)
+        self._declared.clear()  # upkeep may have deleted recipes
 
     def path(self, artifact: Artifact, batch: str = "") -> Path:
         """Where an artifact's file for `batch`, or for the library as it is now, belongs."""
         state = self.state if artifact.stage.scope == "library" else ""
         return self.store / artifact.file(batch, state)
 
+    def declare(self, artifact: Artifact) -> None:
+        """Make an artifact and all it is made from known to the workflow."""
+        for folder, source in artifact.upstream().items():
+            if folder not in self._declared and not self.is_draft:
+                source.write_recipe(self.store)
+        self._declared |= artifact.upstream()
+
+    def artifact(self, folder: str) -> Artifact:
+        return self._declared.get(folder) or Artifact.load(self.store, folder)
+
     def use(self, artifact: Artifact) -> None:
         """Have queries read this artifact as soon as it is built, and the one before until then."""
-        artifact.declare(self.store)
+        self.declare(artifact)
         in_use = self._in_use()
         older = in_use.get(artifact.stage.name, [])
         if older[:1] != [artifact.folder]:
             folders = list(dict.fromkeys([artifact.folder, *older]))
-            write_json(self.store / _IN_USE, in_use | {artifact.stage.name: folders})
+            self._note_in_use(in_use | {artifact.stage.name: folders})
 
     def replaced_by(self, artifact: Artifact) -> list[str]:
         """Forget the folders that queries read before this built artifact, and return them."""
@@ -72,14 +87,14 @@ class Library:
         folders = in_use[artifact.stage.name]
         kept = list(dict.fromkeys([folders[0], artifact.folder]))
         if older := [folder for folder in folders if folder not in kept]:
-            write_json(self.store / _IN_USE, in_use | {artifact.stage.name: kept})
+            self._note_in_use(in_use | {artifact.stage.name: kept})
         return older
 
     def find(self, stage: Stage) -> tuple[Artifact, Path] | None:
         """The newest finished output of a stage that spans the library."""
         for folder in self._in_use().get(stage.name, []):
             output = self.latest(folder)
-            if output and (artifact := Artifact.load(self.store, folder)).stage == stage:
+            if output and (artifact := Artifact.load(self.store, folder)).stage is stage:
                 if not is_intact(output):
                     raise DamageError(output)
                 return artifact, output
@@ -118,7 +133,7 @@ class Library:
         """Note what a named run needs, so that cleaning spares it."""
         in_use, folders = self._in_use(), sorted({artifact.folder for artifact in artifacts})
         if in_use.get(_KEPT + run) != folders:
-            write_json(self.store / _IN_USE, in_use | {_KEPT + run: folders})
+            self._note_in_use(in_use | {_KEPT + run: folders})
 
     def used_folders(self) -> set[str]:
         """What queries read or are to read once it is built, what runs need, and their inputs."""
@@ -139,8 +154,12 @@ class Library:
         command = f"shotdex index --only {only} --library {shlex.quote(str(self.folder))}"
         raise UserError(f"the library has no {stage.name} index yet: run `{command}`")
 
+    def _note_in_use(self, in_use: dict[str, list[str]]) -> None:
+        if not self.is_draft:
+            write_json(self.store / IN_USE, in_use)
+
     def _in_use(self) -> dict[str, list[str]]:
-        path = self.store / _IN_USE
+        path = self.store / IN_USE
         try:
             return json.loads(path.read_bytes()) if path.exists() else {}
         except ValueError:

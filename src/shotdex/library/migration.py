@@ -9,10 +9,10 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from shotdex.errors import WILL_RETRY
-from shotdex.library.database import reading
-from shotdex.library.seals import is_intact, seal, seal_of, unreached_videos
 from shotdex.media.formats import is_unfinished_download
 from shotdex.storage import atomic, remove
+from shotdex.store.checksums import is_intact, seal, seal_of, unreached_videos
+from shotdex.store.database import reading
 
 _NEW_COLUMNS = """
 BEGIN;
@@ -36,7 +36,10 @@ def upgrade_library(catalogue: sqlite3.Connection, library: Path) -> None:
     query = "SELECT id FROM videos WHERE json_extract(info, '$.has_sound')"
     with_sound = {video for (video,) in catalogue.execute(query)}
     for path in _outputs(library, "decoded"):
-        _mark_unreached(path, _column(path, f"SELECT video FROM pieces WHERE retry OR {_FAULT}"))
+        _mark_unreached(
+            path,
+            _column(path, f"SELECT video FROM pieces WHERE retry OR reached IS NULL OR {_FAULT}"),
+        )
     for path in _outputs(library, "fingerprints"):
         unheard = _column(
             path, "SELECT video FROM fingerprints GROUP BY 1 HAVING NOT sum(length(landmarks))"

@@ -34,6 +34,14 @@ class FileRecord(NamedTuple):
         """Where the file is when its drive is plugged in."""
         return self.origin or self.path
 
+    @property
+    def whereabouts(self) -> str:
+        """Of a missing file, in words."""
+        if self.drive:
+            return f"plug in {self.drive}"
+        gone = "another file is at this path" if self.origin else "no longer at this path"
+        return self.reason or gone
+
 
 class Folder(NamedTuple):
     """`identity` tells it from other folders that have had its path; None if nothing can."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from shotdex.errors import UserError
 from shotdex.library.absence import names_to_keep
 from shotdex.library.catalogue import Catalogue
-from shotdex.library.drives import Folders
+from shotdex.library.drives import Folders, folders_above
 from shotdex.library.identity import unchanged_path
 from shotdex.library.records import FileRecord
 
@@ -49,7 +49,7 @@ def displaced_within(catalogue: Catalogue, paths: Collection[Path]) -> list[File
 def drop_roots(catalogue: Catalogue, paths: Collection[Path]) -> None:
     """Forget the emptied roots within `paths`, and the files that no scan will meet again."""
     records = catalogue.files()
-    in_use = {above for r in records if r.video for above in (r.location, *r.location.parents)}
+    in_use = folders_above(live := [r.location for r in records if r.video]).union(live)
     roots = {root for root in catalogue.roots() if root in in_use or not _is_within(root, paths)}
     unused = [r for r in records if not r.video and not _is_within(r.location, roots)]
     with catalogue.transaction():
@@ -71,7 +71,7 @@ def readmit(catalogue: Catalogue, paths: Collection[Path]) -> bool:
 def _records_within(catalogue: Catalogue, paths: Collection[Path]) -> list[FileRecord]:
     """A path that names no file or root of the library is refused."""
     records = catalogue.files()
-    known = {above for r in records for p in {r.path, r.location} for above in (p, *p.parents)}
+    known = folders_above(own := [p for r in records for p in (r.path, r.location)]).union(own)
     for path in set(paths) - known - set(catalogue.roots()):
         raise UserError(f"{path} is not in the library; `shotdex status` lists what is")
     return [r for r in records if _is_within(r.path, paths) or _is_within(r.location, paths)]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
-from shotdex.errors import MediaError, TransientError, unreadable
+from shotdex.errors import MediaError, TransientError, as_problem, unreadable
 from shotdex.library.absence import Reconciliation
 from shotdex.library.batches import cut_into_pieces, group_into_batches, work
 from shotdex.library.catalogue import Catalogue
@@ -15,9 +15,9 @@ from shotdex.library.records import FileRecord, State
 from shotdex.library.walk import signature, walk
 from shotdex.machine import usable_cores
 from shotdex.media.formats import has_media_name, is_unfinished_download
-from shotdex.media.info import MediaInfo, probe_lazily
-from shotdex.media.isolation import in_threads, isolated
+from shotdex.media.info import MediaInfo
 from shotdex.storage import digest
+from shotdex.workers import in_threads, isolated
 
 Prescribe = Callable[[Path], Prescription | None]
 Report = Callable[[int, int], None]
@@ -34,8 +34,8 @@ def scan(
     prescribe: Prescribe = lambda path: None,
     keep_missing: bool = True,
     report: Report = lambda done, total: None,
-) -> None:
-    """Make `roots` the library's roots, and catalogue what they hold.
+) -> list[Path]:
+    """Make `roots` the library's roots, and catalogue what they hold. Returns the edited files.
 
     `report` hears how many of the new and changed files have been read.
     """
@@ -43,19 +43,22 @@ def scan(
     with catalogue.transaction():
         catalogue.set_roots(roots)
     known, walked = {record.path: record for record in catalogue.files()}, walk(roots)
+    if shut := {path: error for path, error in walked.items() if isinstance(error, OSError)}:
+        inside = ((r.path, up) for r in known.values() if r.video for up in r.path.parents)
+        walked |= {path: shut[above] for path, above in inside if above in shut}
     statuses = {path: s for path, s in walked.items() if isinstance(s, os.stat_result)}
     folders = Folders(catalogue.folders())
 
     with catalogue.transaction():
         records = {
             record.path: _with_video(catalogue, record, known.get(record.path), prescribe)
-            for record in _identify_all(catalogue, walked, known, report)
+            for record in _identify_all(catalogue, walked, known, folders, report)
         }
         reconciled = Reconciliation(known.values(), records, statuses, folders)
         records = reconciled.records
         if keep_missing:
-            for earlier, successor in reconciled.edits:
-                catalogue.supersede(earlier, successor)
+            for edited in reconciled.edited:
+                catalogue.supersede(str(edited.video), str(records[edited.path].video))
         else:
             records = {p: r for p, r in records.items() if p in walked or r.state != "missing"}
         catalogue.drop_files(known.keys() - records.keys())
@@ -64,12 +67,14 @@ def scan(
             folders.holding(p for p, r in records.items() if r.state == "present")
         )
         _batch_new_videos(catalogue)
+    return [record.path for record in reconciled.edited]
 
 
 def _identify_all(
     catalogue: Catalogue,
     walked: Mapping[Path, os.stat_result | OSError],
     known: Mapping[Path, FileRecord],
+    folders: Folders,
     report: Report,
 ) -> list[FileRecord]:
     """A record for each path, reading only the files whose signature is new."""
@@ -80,11 +85,12 @@ def _identify_all(
     # What was removed stays out under any name, unless the user kept a copy of it.
     removed = {content for _, content in removed_at if content}
     removed -= {record.content for record in known.values() if record.video}
+    removed_at -= {(record.location, record.content) for record in known.values() if record.video}
 
     records, unread = [], []
     for path, status in walked.items():
         if isinstance(status, OSError):
-            records.append(_unreachable(path, known.get(path), str(unreadable(status))))
+            records.append(_unreachable(path, known.get(path), as_problem(unreadable(status))))
             continue
         now, inode = signature(status), str(status.st_ino)
         if same := in_place.get((path, now)) or moved.get((now, inode, path.name)):
@@ -108,7 +114,10 @@ def _identify_all(
         # Saved as we go, so that an interrupted scan of a large archive does not start over.
         if before is None or not before.content:
             catalogue.put_files([record])
-        elif (before.state, before.content) == (record.state, record.content):
+        elif (before.state, before.content) == (
+            record.state,
+            record.content,
+        ) and not folders.drive_of(record.path):
             catalogue.put_files([before._replace(signature=record.signature)])
         if done % _SAVE_EVERY == 0:
             catalogue.database.commit()
@@ -124,11 +133,12 @@ def _read(record: FileRecord) -> tuple[FileRecord, MediaInfo | None]:
     try:
         with record.path.open("rb") as file:
             file.read(1)  # a file on tape or in the cloud is fetched here, under no time limit
-        info, content = isolated(probe_lazily, record.path), content_id(record.path)
+        info: MediaInfo = isolated("shotdex.media.probe:probe", record.path)
+        content = content_id(record.path)
     except OSError as error:
-        return FileRecord(record.path, "skipped", reason=str(unreadable(error))), None
+        return FileRecord(record.path, "skipped", reason=as_problem(unreadable(error))), None
     except TransientError as error:
-        return FileRecord(record.path, "skipped", reason=str(error)), None
+        return FileRecord(record.path, "skipped", reason=as_problem(error)), None
     except MediaError as error:
         if not has_media_name(record.path) or _is_typescript(record.path):
             return record._replace(state="ignored"), None

@@ -61,7 +61,11 @@ class Pictures(Settings):
     revision: str | None = None
     """A commit on the hub. By default a library keeps the one it first used."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    """Where pictures are embedded; auto takes a GPU if there is one."""
+    """Where pictures are embedded: with cuda in 16 bits on a GPU, and otherwise in 8 on the CPU."""
+
+    @property
+    def precision(self) -> Literal["int8", "float16"]:
+        return "float16" if self.device == "cuda" else "int8"
 
     @field_validator("model")
     @classmethod

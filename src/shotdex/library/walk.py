@@ -64,10 +64,6 @@ def size_in(signature: str) -> int:
     return int(signature.split()[0])
 
 
-def modified_time(signature: str | None) -> list[str]:
-    return (signature or "").split()[1:2]
-
-
 def _entries(folder: Path) -> list[os.DirEntry[str]]:
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: entry.name, reverse=True)

@@ -9,7 +9,7 @@ from av.audio.stream import AudioStream
 from av.filter import Graph
 
 from shotdex.errors import MediaError
-from shotdex.media.container import Timeline, open_container
+from shotdex.media.container import Timeline, open_container, require_memory
 from shotdex.media.info import MediaInfo
 from shotdex.media.limits import is_usable_sound
 
@@ -116,6 +116,7 @@ def _decoded(
         try:
             frames = stream.codec_context.decode(packet)
         except av.FFmpegError:
+            require_memory()
             continue
         for frame in frames:
             if not is_usable_sound(frame.sample_rate, frame.layout.nb_channels):

@@ -1,5 +1,6 @@
 """Open a container, and read a stream's packets on the clock that a player shows."""
 
+import mmap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,10 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 from av.video.stream import VideoStream
 
-from shotdex.errors import MediaError, unreadable
+from shotdex.errors import MediaError, TransientError, unreadable
 from shotdex.media.formats import CONTAINERS, SIGNED_CONTAINERS, has_media_name
-from shotdex.media.isolation import progressed
 from shotdex.media.limits import MAX_VIDEO_PIXELS
+from shotdex.workers import progressed
 
 # FFmpeg's own bound for telling a restarted clock from a pause in the stream.
 _CLOCK_JUMP_SECONDS = 10.0
@@ -56,8 +57,17 @@ def read_packets(container: InputContainer, *streams: Stream) -> Iterator[av.Pac
         _raise_unless_damage(error, Path(container.name.removeprefix("file:")))
 
 
+def require_memory(pixels: int = 0) -> None:
+    """Decoders report a lack of memory as invalid data, so ask for some pictures' worth."""
+    try:
+        mmap.mmap(-1, 16 * _BLOCK_BYTES + 8 * pixels).close()
+    except OSError:
+        raise TransientError("the decoder ran out of memory") from None
+
+
 def _raise_unless_damage(error: av.FFmpegError, path: Path) -> None:
     """FFmpeg gives the system's error codes for bad data too, so the system is asked itself."""
+    require_memory()
     if isinstance(error, OSError):
         try:
             with path.open("rb") as file:

@@ -14,7 +14,7 @@ import av
 import numpy as np
 from av.video.stream import VideoStream
 
-from shotdex.media.container import Timeline, open_container, picture_stream
+from shotdex.media.container import Timeline, open_container, picture_stream, require_memory
 from shotdex.media.deinterlace import deinterlaced
 from shotdex.media.formats import names_sequence
 from shotdex.media.frame import Display, Frame
@@ -207,7 +207,7 @@ def _pictures(stream: VideoStream, packets: Iterable[av.Packet]) -> Iterator[av.
         try:
             yield from decode(packet)
         except av.FFmpegError:
-            continue
+            require_memory(stream.codec_context.width * stream.codec_context.height)
 
 
 def _avi_pictures(stream: VideoStream, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:

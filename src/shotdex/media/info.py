@@ -1,7 +1,6 @@
 """What is known of a file before it is decoded."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 
@@ -16,10 +15,3 @@ class MediaInfo:
     frame_rate: float = 0.0
     has_sound: bool = False
     seekable: bool = True
-
-
-def probe_lazily(path: Path) -> MediaInfo:
-    """`probe`, for a caller that hands it to a worker and need not import the decoder itself."""
-    from shotdex.media.probe import probe
-
-    return probe(path)

@@ -48,6 +48,13 @@ def probe(path: Path) -> MediaInfo:
     return info
 
 
+def probe_a_good_file() -> None:
+    """If this fails, so has the installation."""
+    from shotdex.media.packaged import packaged_clips
+
+    probe(packaged_clips()[-1])
+
+
 def stored_until(path: Path) -> dict[str, float]:
     """When the last packet of "video", of "audio" and so on ends. Reads the whole file."""
     with open_container(path) as container:

@@ -9,8 +9,8 @@ import av
 from shotdex.errors import MediaError
 from shotdex.media.formats import SEQUENCE_CODECS, SEQUENCE_NUMBER
 from shotdex.media.info import MediaInfo
-from shotdex.media.isolation import progressed
 from shotdex.media.limits import MAX_VIDEO_PIXELS, check_seconds
+from shotdex.workers import progressed
 
 
 def probe_sequence(pattern: Path, frame_rate: float) -> MediaInfo:

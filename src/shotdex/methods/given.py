@@ -2,19 +2,16 @@
 
 from pathlib import Path
 
-from shotdex.library.artifacts import Artifact, Stage
 from shotdex.library.identity import content_id
-from shotdex.storage import digest, write_json
+from shotdex.storage import digest
+from shotdex.store.artifacts import Artifact, Stage
 
 GIVEN = Stage("given", 1, "single", ".json")
 
 
-def given(store: Path, value: object) -> Artifact:
-    """Store a JSON value. Reformatting the file it was parsed from then recomputes nothing."""
-    artifact = Artifact(GIVEN, {"content": digest(value)})
-    if not (path := store / artifact.file()).exists():
-        write_json(path, value, compact=True)
-    return artifact
+def given(value: object) -> Artifact:
+    """Of a JSON value. Reformatting the file it was parsed from then recomputes nothing."""
+    return Artifact(GIVEN, {"content": digest(value)}, value=(value,))
 
 
 def file_reference(path: Path) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import json
 import re
 import sys
 from functools import cache
@@ -9,28 +10,39 @@ from pathlib import Path
 from types import ModuleType
 
 from shotdex.errors import UserError
-from shotdex.storage import digest
+from shotdex.store.artifacts import CODE, RECIPE, STAGES, Stage
+
+# By the names that the setting `method` takes.
+_METHODS = {
+    "search.fused": "search.default",
+    "search.pictures": "search.pictures",
+    "search.combination": "published.cmu.method",
+    "search.waseda": "published.waseda.method",
+    "tags.default": "tags.default",
+    "tags.ljgl": "published.ljgl.method",
+    "tags.vote": "published.ljgl.vote",
+    "copies.default": "copies.default",
+    "copies.mfh": "published.mfh.method",
+    "subjects.default": "subjects.default",
+    "subjects.chemnitz": "published.chemnitz.method",
+}
 
 
 def load_module(name: str) -> ModuleType:
-    """`name` is a path ending in .py, or a module such as `search.pictures`."""
+    """`name` is a path ending in .py, or that of a method such as `search.pictures`."""
     if name.endswith(".py"):
         return _load_file(Path(name).expanduser().resolve())
-    try:
-        return importlib.import_module(f"shotdex.{name}")
-    except ModuleNotFoundError as error:
-        if not (error.name or "").startswith("shotdex."):
-            raise
-        raise UserError(f"there is no method {name!r}; your own file's name ends in .py") from None
+    if name not in _METHODS:
+        known = f"choose from {', '.join(_METHODS)}, or name your own file, ending in .py"
+        raise UserError(f"there is no method {name!r}; {known}")
+    return importlib.import_module(f"shotdex.{_METHODS[name]}")
 
 
-@cache
-def reference_to(module: ModuleType) -> list[str]:
-    """What `load_module` takes, and for a user's file its digest, so that an edit counts."""
-    if module.__name__.startswith("shotdex."):
-        return [module.__name__.removeprefix("shotdex.")]
-    path = Path(str(module.__file__))
-    return [str(path), digest(path.read_bytes().hex())]
+def load_step(folder: Path) -> Stage:
+    """The user's step that an artifact's folder is for. Its recipe names the file."""
+    recipe = json.loads((folder / RECIPE).read_bytes())
+    _load_file(Path(recipe["settings"][CODE][0]))
+    return STAGES[recipe["stage"]["name"]]
 
 
 @cache

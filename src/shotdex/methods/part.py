@@ -13,11 +13,12 @@ from zipfile import BadZipFile
 import numpy as np
 
 from shotdex.errors import UserError
-from shotdex.library.decoded import keyframe_jpeg
-from shotdex.library.shot_table import read_keyframes, read_shots
 from shotdex.methods.given import GIVEN
 from shotdex.methods.names import FileNames
-from shotdex.methods.steps import Input, StepJob, step
+from shotdex.methods.steps import ITEMS, step
+from shotdex.shots.stored import keyframe_jpeg
+from shotdex.shots.table import read_keyframes, read_shots
+from shotdex.store.jobs import Input, Job
 
 # TRECVID names keyframes after their shot: shot42_1_RKF.jpg, shot42_1_NRKF_2.jpg.
 KEYFRAME_ENDING = re.compile(r"[._]N?RKF.*", re.IGNORECASE)
@@ -64,8 +65,8 @@ def whole_file_ids(files: list[str]) -> dict[str, str]:
     }
 
 
-@step(light=True)
-def list_items(job: StepJob, members: Input, shots: Input) -> dict[str, Any]:
+@step(".json", name=ITEMS)
+def list_items(job: Job, members: Input, shots: Input) -> dict[str, Any]:
     shots_of, keyframes_of = defaultdict(list), defaultdict(list)
     for shot in read_shots(shots.path):
         shots_of[shot.video].append(shot)
@@ -121,6 +122,10 @@ class Part:
         return {item.id: number for number, item in enumerate(self.items)}
 
     @cached_property
+    def videos(self) -> set[str]:
+        return {item.video for item in self.items}
+
+    @cached_property
     def file_numbers(self) -> np.ndarray:
         """For each item, a number that rises from one file to the next."""
         changes = (a.file != b.file for a, b in pairwise(self.items))
@@ -134,7 +139,7 @@ class Part:
 
     def features(self, source: Input) -> np.ndarray:
         """(keyframes, ...) from a per-batch .npy with a row a keyframe, or from given features."""
-        if source.artifact.stage == GIVEN:
+        if source.artifact.is_of(GIVEN):
             return self._given_features(source.load()["path"])
         by_batch = defaultdict(list)
         for number, keyframe in enumerate(self.keyframes):

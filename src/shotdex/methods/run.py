@@ -1,17 +1,18 @@
 """What a method's `plan` function is given: its parameters, and the artifacts it can build on."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from pydantic import Field
 
 from shotdex.errors import UserError
-from shotdex.library import recipes
-from shotdex.library.artifacts import Artifact
 from shotdex.library.library import Library
 from shotdex.library.settings import LibrarySettings
 from shotdex.methods.part import list_items
+from shotdex.methods.stages import picture_model, picture_vectors
+from shotdex.shots.stages import decoded, shot_table
+from shotdex.store.artifacts import Artifact
 
 
 class RunSettings(LibrarySettings):
@@ -39,9 +40,8 @@ class Run(Generic[P]):
     queries: Artifact
     members: Mapping[str, Artifact]
     supplied: Mapping[str, Artifact]
-    given: Callable[[object], Artifact]
+    library: Library
     figures: list[Artifact] = field(default_factory=list)
-    library: Library | None = None
 
     @property
     def part(self) -> Artifact:
@@ -57,16 +57,16 @@ class Run(Generic[P]):
     @property
     def decoded(self) -> Artifact:
         """For each batch, its keyframes and samples."""
-        return recipes.decoded(self.parameters)
+        return decoded(self.parameters)
 
     @property
     def model(self) -> Artifact:
-        return recipes.pictures(self.parameters).inputs["model"]
+        return picture_model(self.parameters)
 
     @property
     def pictures(self) -> Artifact:
         """Each keyframe's vector from the image-text model, for `Part.features`."""
-        return self.features("pictures", recipes.pictures(self.parameters))
+        return self.features("pictures", picture_vectors(self.parameters))
 
     def features(self, name: str, own: Artifact) -> Artifact:
         """The collection's precomputed features of that name if it has them, else `own`."""
@@ -78,7 +78,7 @@ class Run(Generic[P]):
         return self.supplied[name]
 
     def items_of(self, part_name: str) -> Artifact:
-        return list_items(members=self.members[part_name], shots=recipes.shots(self.parameters))
+        return list_items(members=self.members[part_name], shots=shot_table(self.parameters))
 
 
 class NotApplicable(UserError):

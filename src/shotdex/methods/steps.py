@@ -1,8 +1,8 @@
-"""Steps: plain functions that become Snakemake rules, with outputs named by their arguments.
+"""`step`, which declares a stage of the workflow: the library's, a method's, or a user's own.
 
 Calling a step computes nothing. It returns the `Artifact` that the workflow will build: arguments
 that are artifacts become the rule's inputs, and the rest, which must be JSON values, its settings.
-The function then gets a `StepJob`, an `Input` for each artifact, and the settings as they were.
+The function then gets a `Job`, an `Input` for each artifact, and the settings as they were.
 """
 
 import inspect
@@ -10,161 +10,75 @@ import json
 import re
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
 from shotdex.errors import UserError
-from shotdex.library.artifacts import Artifact, Stage
-from shotdex.library.library import Library
-from shotdex.methods.loading import load_module, reference_to
-from shotdex.storage import atomic
+from shotdex.methods.sources import code_of
+from shotdex.store.artifacts import CODE, STAGES, Artifact, Scope, Stage
 
-Locate = Callable[[Artifact, str], Path]
-
-# Every step whose module has been imported, by the name of its rule.
-STEPS: dict[str, "Step"] = {}
-# The stages whose output depends on which videos a part has.
-PART_STAGE = "methods_part_list_items"
-_CODE = "$code"
-
-
-@dataclass(frozen=True)
-class Input:
-    """A finished artifact. `batch` is the job's own, if it has one."""
-
-    artifact: Artifact
-    locate: Locate
-    batch: str = ""
-
-    @property
-    def path(self) -> Path:
-        return self.locate(self.artifact, self.batch)
-
-    def of(self, batch: str) -> "Input":
-        """The same artifact's file for another batch."""
-        return Input(self.artifact, self.locate, batch)
-
-    def source(self, name: str) -> "Input":
-        """One of this artifact's own inputs."""
-        return Input(self.artifact.inputs[name], self.locate, self.batch)
-
-    def load(self) -> Any:
-        """What the step returned: a JSON value, an array, or a mapping of arrays."""
-        if self.path.suffix == ".json":
-            return json.loads(self.path.read_text())
-        import numpy as np
-
-        return np.load(self.path)
-
-
-@dataclass(frozen=True)
-class StepJob:
-    """A step that returns nothing writes `output` itself: a folder if it has no suffix."""
-
-    library: Library
-    output: Path
-    batch: str
-    threads: int
-
-
-@dataclass(frozen=True)
-class Step:
-    function: Callable[..., Any]
-    suffix: str
-    scope: Literal["batch", "single"]
-    version: int
-    threads: int
-    mem_mb: int
-    light: bool
-
-    @cached_property
-    def stage(self) -> Stage:
-        module = self.function.__module__.removeprefix("shotdex.").removeprefix("experiments.")
-        name = f"{module}.{self.function.__name__}".replace(".", "_")
-        return Stage(name, self.version, self.scope, self.suffix)
-
-    @cached_property
-    def _signature(self) -> inspect.Signature:
-        return inspect.signature(self.function)
-
-    def __call__(self, *unnamed: Any, **arguments: Any) -> Artifact:
-        inputs = {name: value for name, value in arguments.items() if isinstance(value, Artifact)}
-        settings = {name: value for name, value in arguments.items() if name not in inputs}
-        try:  # now, and not when the job's turn comes, hours later
-            if unnamed:
-                raise TypeError("name each argument, as in part=run.part")
-            self._signature.bind(None, **arguments)
-            json.dumps(settings)
-        except TypeError as error:
-            raise UserError(f"step {self.stage.name}: {error}") from None
-        settings[_CODE] = reference_to(sys.modules[self.function.__module__])
-        artifact = Artifact(self.stage, settings, inputs)
-        if self.scope == "single" and any(a.stage.scope != "single" for a in inputs.values()):
-            stages = {source.stage.name for source in artifact.upstream().values()}
-            if PART_STAGE not in stages:  # it would not notice new videos
-                raise UserError(f"step {self.stage.name} reads the library, so give it a part too")
-        return artifact
+# The stage whose output depends on which videos a split has.
+ITEMS = "items"
 
 
 def step(
     suffix: str = ".json",
-    scope: Literal["batch", "single"] = "single",
-    version: int = 1,
-    threads: int = 1,
-    mem_mb: int = 1000,
-    light: bool = False,
-) -> Callable[[Callable[..., Any]], Step]:
+    scope: Scope = "single",
+    version: int | None = None,
+    name: str | None = None,
+    **traits: Any,
+) -> Callable[[Callable[..., Any]], Stage]:
     """Make a function a step. What it returns is stored as `suffix`: .json, .npy or .npz.
 
-    With `scope="batch"` it runs for each batch of videos, so new videos redo no old work.
-    In the package, raise `version` when a change gives other output; users' files need not.
-    A `light` step takes seconds, so on a cluster it stays on the submitting host.
+    With the `scope` "batch" it runs for each batch of videos, so new videos redo no old work, and
+    with "library" once for each state of the library. `name` is its artifacts' name, and `axes`
+    says what each dimension of its arrays counts.
+
+    Editing the source that a method's step imports runs it again. The library's costly stages go
+    by their `version` alone, which must be raised when their output changes. They also declare:
+
+    `only`, their names for `--only`, and `plan(settings)`, which gives the artifact;
+    `weight`, the cost of a second of footage, and `seconds(library, artifact)` if not of a batch;
+    `merge(library, artifact, live, output)`, unless it is a matrix with a row for each keyframe;
+    `salvage(library, output)`, which may rewrite a damaged output from what else is stored;
+    `reads_videos`, if it opens a batch's files, and `pins_model`, if it names a model to download.
+
+    A user's step has no written rule, so it gives `threads` and `mem_mb` here. One that is `light`
+    takes seconds, and on a cluster stays on the submitting host.
     """
-    if not re.fullmatch(r"(\.\w+)?", str(suffix)) or scope not in ("batch", "single"):
+    if not re.fullmatch(r"(\.\w+)?", str(suffix)) or scope not in ("batch", "library", "single"):
         raise UserError('write @step(".json"), ".npy", ".npz" or ""; a scope is batch or single')
 
-    def register(function: Callable[..., Any]) -> Step:
-        made = Step(function, suffix, scope, version, threads, mem_mb, light)
-        STEPS[made.stage.name] = made
-        return made
+    def declare(function: Callable[..., Any]) -> Stage:
+        module, signature = sys.modules[function.__module__], inspect.signature(function)
 
-    return register
+        def check(artifact: Artifact) -> Artifact:
+            _check_arguments(artifact, signature)
+            if version and module.__name__.startswith("shotdex."):
+                return artifact
+            _check_inputs(artifact)
+            return replace(artifact, settings={**artifact.settings, CODE: code_of(module)})
 
+        called = name or f"{module.__name__}_{function.__name__}"
+        STAGES[called] = Stage(called, version, scope, suffix, function, check, **traits)
+        return STAGES[called]
 
-def run_step(
-    artifact: Artifact, library: Library, locate: Locate, batch: str, threads: int
-) -> None:
-    """Compute one file of a step's artifact, whose inputs exist."""
-    settings = dict(artifact.settings)
-    load_module(settings.pop(_CODE)[0])
-    inputs = {name: Input(source, locate, batch) for name, source in artifact.inputs.items()}
-    with atomic(locate(artifact, batch)) as scratch:
-        if not artifact.stage.suffix:
-            scratch.mkdir()
-        job = StepJob(library, scratch, batch, threads)
-        result = STEPS[artifact.stage.name].function(job, **inputs, **settings)
-        if result is not None:
-            _save(result, scratch)
-        elif not scratch.exists():
-            raise UserError(f"step {artifact.stage.name} neither returned nor wrote a result")
+    return declare
 
 
-def _save(result: Any, path: Path) -> None:
-    if path.suffix == ".json":
-        path.write_text(json.dumps(result, default=_plain) + "\n")
-        return
-    import numpy as np
-
-    if path.suffix == ".npy":
-        np.save(path, result, allow_pickle=False)
-    else:
-        np.savez(path, allow_pickle=False, **result)
+def _check_arguments(artifact: Artifact, signature: inspect.Signature) -> None:
+    """Now, and not when the job's turn comes, hours later."""
+    try:
+        signature.bind(None, **artifact.inputs, **artifact.settings)
+        json.dumps(artifact.settings)
+    except TypeError as error:
+        raise UserError(f"step {artifact.stage.name}: {error}") from None
 
 
-def _plain(value: Any) -> Any:
-    """NumPy's numbers and arrays as Python's."""
-    if not hasattr(value, "tolist"):
-        raise UserError(f"a step's .json result cannot hold a {type(value).__name__}")
-    return value.tolist()
+def _check_inputs(artifact: Artifact) -> None:
+    """One file that is made from many would not notice new videos, unless it lists them."""
+    scopes = {source.stage.scope for source in artifact.inputs.values()}
+    if artifact.stage.scope == "single" and scopes - {"single"}:
+        names = {source.stage.name for source in artifact.upstream().values()}
+        if ITEMS not in names:
+            raise UserError(f"step {artifact.stage.name} reads the library, so give it a part too")

@@ -1,70 +1,65 @@
-"""The job that builds the search index, a video at a time, computing only what is new."""
+"""Write a search index a video at a time, computing only what is new."""
 
 import hashlib
-import shutil
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 
-from shotdex.features.codes import MOST_EXACT, build_codes, training_rows
-from shotdex.features.encoder import Encoder
-from shotdex.features.matrix import Matrix
-from shotdex.features.model_source import ModelSource
-from shotdex.library.database import reading
-from shotdex.library.job import Job
-from shotdex.library.reuse import earlier_output
-from shotdex.search.embedding import generic_queries
-from shotdex.search.index import IndexedVideo, SearchIndex
-from shotdex.search.scoring import APPEAL_WEIGHT, Scorer, blends, fit_scorer
-from shotdex.storage import atomic, write_json
+from shotdex.indexes.approximate import MOST_EXACT, build_approximate_index, training_rows
+from shotdex.indexes.matrix import Matrix
+from shotdex.models.image_text import Encoder
+from shotdex.models.source import ModelSource
+from shotdex.search.index import SCORER_FILES, IndexedVideo, SearchIndex
+from shotdex.search.scoring import CONTEXT_SECONDS, HUBNESS_WEIGHT, Scorer, blends, fit_scorer
+from shotdex.storage import write_json
+from shotdex.store.database import reading
+from shotdex.store.jobs import Input, Job
 
 _KEYFRAMES = """SELECT video, shot, time, batch, row FROM keyframes k
                 JOIN shots ON shot = shots.number ORDER BY k.number"""
-_OPEN_BATCHES = 100
+
+# The vectors in some rows of a batch.
+VectorsOf = Callable[[str, np.ndarray], np.ndarray]
 
 
-def build_search_index(job: Job) -> None:
-    source = ModelSource.read(job.input("model"))
-    generic = generic_queries(Encoder(source, job.threads))
-    found = earlier_output(job, "model")
-    with reading(job.input("shots")) as table:
+def write_search_index(
+    job: Job,
+    model: Input,
+    vectors_of: VectorsOf,
+    earlier: Path | None = None,
+    context_seconds: float = CONTEXT_SECONDS,
+) -> None:
+    """Index the keyframes of the table of shots that is already in the job's folder."""
+    source = ModelSource.read(model.path)
+    generic = Encoder(source, job.threads).generic_queries()
+    with reading(job.output / "shots.sqlite") as table:
         [(count,)] = table.execute("SELECT count(*) FROM keyframes")
-    with atomic(job.output) as folder:
-        folder.mkdir()
-        writer = _Writer(folder, count, generic, SearchIndex(found) if found else None)
-        for video in _videos(job):
-            writer.add(*video)
-        writer.finish()
-        # Its own copies, so that it stays whole while a later run replaces the originals.
-        shutil.copyfile(job.input("shots"), folder / "shots.sqlite")
-        source.write(folder / "model.json")
-
-
-def _videos(job: Job) -> Iterator[tuple[str, tuple[int, ...], np.ndarray, np.ndarray]]:
-    """Each video with its keyframes' shots, times and float16 vectors."""
-
-    @lru_cache(_OPEN_BATCHES)
-    def stored(batch: str) -> Matrix:
-        return Matrix(job.input("pictures", batch))
-
-    with reading(job.input("shots")) as table:
+        before = SearchIndex(earlier) if earlier else None
+        writer = _Writer(job.output, count, generic, before, context_seconds)
         for video, group in groupby(table.execute(_KEYFRAMES), itemgetter(0)):
             _, shots, times, batches, rows = zip(*group, strict=True)
             pieces = groupby(zip(batches, rows, strict=True), itemgetter(0))
-            blocks = [stored(batch)[np.array([row for _, row in own])] for batch, own in pieces]
-            yield video, shots, np.array(times, np.float64), np.concatenate(blocks)
+            blocks = [vectors_of(batch, np.array([row for _, row in own])) for batch, own in pieces]
+            writer.add(video, shots, np.array(times, np.float64), np.concatenate(blocks))
+    writer.finish()
+    source.write(job.output / "model.json")
 
 
 class _Writer:
     """A video's values depend on it alone, so they are the same whether copied or computed."""
 
     def __init__(
-        self, folder: Path, count: int, generic: np.ndarray, earlier: SearchIndex | None
+        self,
+        folder: Path,
+        count: int,
+        generic: np.ndarray,
+        earlier: SearchIndex | None,
+        context: float,
     ) -> None:
+        self._context = context
         self._folder, self._generic, self._is_large = folder, generic, count > MOST_EXACT
         self._earlier = earlier if earlier and earlier.is_large == self._is_large else None
         self._seed = hashlib.sha256(generic.tobytes())
@@ -97,7 +92,7 @@ class _Writer:
                 self._blends[own] = self._earlier.blends[rows]
         else:
             floats, shift = self._vectors.floats(own), first
-            scorer = fit_scorer(floats, np.zeros(len(times)), times, self._generic)
+            scorer = fit_scorer(floats, np.zeros(len(times)), times, self._generic, self._context)
             for block, blended in blends(floats, *scorer[:2]) if self._is_large else ():
                 rows = slice(first + block.start, first + block.stop)
                 self._blends[rows] = blended.astype(np.float32) / scorer.length[block, None]
@@ -106,7 +101,11 @@ class _Writer:
             whole[own] = part
 
     def finish(self) -> None:
-        arrays = {"shots": self._shots, "times": self._times, **self._scorer._asdict()}
+        arrays = {
+            "shots": self._shots,
+            "times": self._times,
+            **dict(zip(SCORER_FILES, self._scorer, strict=True)),
+        }
         for name, array in arrays.items():
             np.save(self._folder / f"{name}.npy", array)
         write_json(self._folder / "videos.json", self._videos, compact=True)
@@ -114,15 +113,17 @@ class _Writer:
             self._write_codes()
 
     def _write_codes(self) -> None:
-        def with_appeal(rows: np.ndarray) -> np.ndarray:
-            return np.column_stack([self._blends.floats(rows), self._scorer.appeal[rows]])
+        def with_hubness(rows: np.ndarray) -> np.ndarray:
+            return np.column_stack([self._blends.floats(rows), self._scorer.hubness[rows]])
 
         rows = training_rows([video.stop - video.first for video in self._videos.values()])
-        sentences = np.column_stack([self._generic, np.full(len(self._generic), -APPEAL_WEIGHT)])
+        sentences = np.column_stack([self._generic, np.full(len(self._generic), -HUBNESS_WEIGHT)])
         examples = np.concatenate([self._vectors.floats(rows), self._generic])
         for name, read, queries in (
-            ("blend-codes", with_appeal, sentences),
+            ("blend-codes", with_hubness, sentences),
             ("vector-codes", self._vectors.floats, examples),
         ):
             earlier = self._earlier.folder / name if self._earlier else None
-            build_codes(self._folder / name, read, read(rows), queries, earlier, self._came_from)
+            build_approximate_index(
+                self._folder / name, read, read(rows), queries, earlier, self._came_from
+            )

@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from shotdex.library.shot_table import Shot
-from shotdex.search.asking import Scores
-from shotdex.search.strength import Scale
+from shotdex.search.keyframe_scoring import Scores
+from shotdex.search.score_fusion import Scale
+from shotdex.shots.table import Shot
+from shotdex.text.windows import overlap
 
 if TYPE_CHECKING:
     from shotdex.search.moments import Moment
-
-Span = tuple[float | None, float | None]
 
 PICTURES = "pictures"
 
@@ -53,7 +52,7 @@ def _of_moment(
     moment: "Moment", shot: Shot | None, row: int | None, picture: float, scale: Scale
 ) -> Candidate:
     """A hit spans the moment if the text explains it best, and else the shot."""
-    strength = moment.likeness.strength()
+    strength = moment.similarity.strength()
     lead, start, end = scale.lead(picture, strength), moment.start, moment.end
     evidence = [moment.source, *([PICTURES] if scale.shows(picture) else [])]
     if lead < 0 and np.isfinite(picture):
@@ -61,7 +60,7 @@ def _of_moment(
     if shot and (start is None or evidence[0] == PICTURES):
         start, end = shot.start, shot.end
     found = Candidate(moment.video, start, end, scale.fused(picture, strength), shot, row)
-    if evidence[0] == PICTURES and (lead < _NOTEWORTHY_LEAD or not moment.likeness.is_telling()):
+    if evidence[0] == PICTURES and (lead < _NOTEWORTHY_LEAD or not moment.similarity.is_telling()):
         return found
     return found._replace(evidence="+".join(evidence), words=moment.words, text=moment.text)
 
@@ -74,14 +73,6 @@ def without_repeats(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
         if not any(overlap((found.start, found.end), (other.start, other.end)) for other in others):
             others.append(found)
             yield found
-
-
-def overlap(one: Span, other: Span) -> bool:
-    """Spans without times overlap only each other."""
-    (a, b), (c, d) = one, other
-    if a is None or b is None or c is None or d is None:
-        return a is None and c is None
-    return a == c or (a < d and c < b)
 
 
 def _places(table: sqlite3.Connection, moment: "Moment") -> list[tuple]:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from shotdex.errors import UserError
-from shotdex.features.encoder import Encoder
 from shotdex.inputs.topics import Example
 from shotdex.library.walk import signature
 from shotdex.media.jpeg import from_jpeg
+from shotdex.models.image_text import Encoder
 from shotdex.shots.files import find_shots
 from shotdex.shots.keyframes import KeyframeSettings
 from shotdex.storage import digest

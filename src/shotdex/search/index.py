@@ -8,10 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shotdex.features.codes import Codes
-from shotdex.features.matrix import Matrix
-from shotdex.features.model_source import ModelSource
-from shotdex.search.scoring import APPEAL_WEIGHT, Scorer
+from shotdex.indexes.approximate import ApproximateIndex
+from shotdex.indexes.matrix import Matrix
+from shotdex.models.source import ModelSource
+from shotdex.search.scoring import HUBNESS_WEIGHT, Scorer
+
+# The arrays of a `Scorer`.
+SCORER_FILES = ("first", "last", "length", "appeal")
 
 _SAMPLE = 2048
 
@@ -31,17 +34,18 @@ class SearchIndex:
     Methods that take `rows` take None for `sample`.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, hubness_weight: float = HUBNESS_WEIGHT) -> None:
+        self.hubness_weight = hubness_weight
         self.folder, self.shot_table = folder, folder / "shots.sqlite"
         self.source = ModelSource.read(folder / "model.json")
         self.shots, self.times = self.mapped("shots"), self.mapped("times")
-        self.scorer = Scorer(*map(self.mapped, Scorer._fields))
+        self.scorer = Scorer(*map(self.mapped, SCORER_FILES))
         self.vectors = Matrix(folder / "vectors.npy")
         self.is_large = (folder / "blends.npy").exists()
         if self.is_large:
             self.blends = Matrix(folder / "blends.npy")
-            self.vector_codes = Codes(folder / "vector-codes")
-            self.blend_codes = Codes(folder / "blend-codes")
+            self.vector_codes = ApproximateIndex(folder / "vector-codes")
+            self.blend_codes = ApproximateIndex(folder / "blend-codes")
 
     def mapped(self, name: str) -> np.ndarray:
         return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))
@@ -80,11 +84,12 @@ class SearchIndex:
 
     def sentence_scores(self, sentence: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
         if not self.is_large:
-            scores = self.scorer.scores(self._sampled_vectors @ sentence)
+            scores = self.scorer.scores(self._sampled_vectors @ sentence, self.hubness_weight)
             return scores if rows is None else scores[rows]
+        penalty = self.hubness_weight * self.scorer.hubness[self.sample if rows is None else rows]
         if rows is None:
-            return self._sampled_blends @ sentence - APPEAL_WEIGHT * self.scorer.appeal[self.sample]
-        return self.blends.products(rows, sentence) - APPEAL_WEIGHT * self.scorer.appeal[rows]
+            return self._sampled_blends @ sentence - penalty
+        return self.blends.products(rows, sentence) - penalty
 
     @cached_property
     def _sampled_vectors(self) -> np.ndarray:

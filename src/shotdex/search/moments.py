@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shotdex.search.candidates import overlap
-from shotdex.search.strength import Likeness
-from shotdex.text.analysis import Word, is_unspaced
+from shotdex.indexes.analysis import Word, is_unspaced
+from shotdex.indexes.terms import idf
+from shotdex.search.score_fusion import Similarity
 from shotdex.text.index import TextIndex
-from shotdex.text.terms import idf
-from shotdex.text.windows import Stretch
+from shotdex.text.windows import Stretch, overlap
 
 # Windows are short and of one size, so holding a word matters more than how often.
 _K1, _B = 0.4, 0.3
@@ -30,7 +29,7 @@ class Moment(NamedTuple):
     source: str
     start: float | None
     end: float | None
-    likeness: Likeness
+    similarity: Similarity
     words: str
     text: str
 
@@ -75,9 +74,9 @@ class TextQuery:
         for stretch, begins, ends in _occurrences(self._index, sought, numbers, "folded"):
             first, last = _around(stretch.text, begins, ends)
             (start, end), text = stretch.times(begins, ends), stretch.text
-            likeness = self._moment(stretch, first, last, None).likeness
+            similarity = self._moment(stretch, first, last, None).similarity
             quoted = text[begins:ends], text[first:last].strip()
-            yield Moment(stretch.video, stretch.source, start, end, likeness, *quoted)
+            yield Moment(stretch.video, stretch.source, start, end, similarity, *quoted)
 
     def _bm25(self) -> np.ndarray:
         return self._index.field.bm25(dict.fromkeys(self._weights, 1.0), _K1, _B)
@@ -87,7 +86,7 @@ class TextQuery:
         matched = _closest_together([word for word in words if word.term in self._weights])
         terms = {word.term for word in matched}
         run = _longest_run(self._sequence, words) if matched else []
-        likeness = Likeness(
+        similarity = Similarity(
             source=stretch.source,
             coverage=sum(w for t, w in self._weights.items() if t in terms)
             / (sum(self._weights.values()) or 1),
@@ -99,11 +98,11 @@ class TextQuery:
         if len(run) == len(self._sequence):
             matched = run
         span = (first, last)
-        if matched and likeness.by_words() >= likeness.by_meaning() - 1:
+        if matched and similarity.by_words() >= similarity.by_meaning() - 1:
             span = (matched[0].start, matched[-1].end)
             first, last = _around(stretch.text, *span)
         shown, text = _joined(stretch.text, matched), stretch.text[first:last].strip()
-        return Moment(stretch.video, stretch.source, *stretch.times(*span), likeness, shown, text)
+        return Moment(stretch.video, stretch.source, *stretch.times(*span), similarity, shown, text)
 
 
 def places_of(
@@ -202,7 +201,7 @@ def _apart(moments: Iterable[Moment]) -> list[Moment]:
     """Strongest first, without those that overlap a stronger one. A video has one untimed."""
     kept: list[Moment] = []
     of_video: dict[str, list[Moment]] = {}
-    for moment in sorted(moments, key=lambda moment: -moment.likeness.strength()):
+    for moment in sorted(moments, key=lambda moment: -moment.similarity.strength()):
         others = of_video.setdefault(moment.video, [])
         if not any(overlap((moment.start, moment.end), (o.start, o.end)) for o in others):
             others.append(moment)

@@ -1,28 +1,28 @@
-"""Method: rank items by their keyframes' likeness to a topic."""
+"""Method: rank items by their keyframes' similarity to a topic."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from pydantic import Field
 
 from shotdex.errors import UserError
-from shotdex.features.encoder import Encoder
-from shotdex.features.model_source import ModelSource
 from shotdex.inputs.topics import Topic
-from shotdex.library.artifacts import Artifact
 from shotdex.methods.part import Part
 from shotdex.methods.run import Run, RunSettings
-from shotdex.methods.steps import Input, StepJob, step
-from shotdex.search.embedding import generic_queries
+from shotdex.methods.steps import step
+from shotdex.models.image_text import Encoder
+from shotdex.models.source import ModelSource
+from shotdex.search.keyframe_scoring import Query
 from shotdex.search.queries import embed_topics, load_topics
 from shotdex.search.scoring import (
-    APPEAL_WEIGHT,
     CONTEXT_SECONDS,
-    Scorer,
+    HUBNESS_WEIGHT,
     fit_scorer,
     keyframe_scores,
 )
+from shotdex.store.artifacts import Artifact
+from shotdex.store.jobs import Input, Job
 
 TASK = "search"
 
@@ -30,13 +30,13 @@ TASK = "search"
 class Parameters(RunSettings):
     context_seconds: float = Field(default=CONTEXT_SECONDS, ge=0)
     """A keyframe is blended with those this near to it."""
-    appeal_weight: float = Field(default=APPEAL_WEIGHT, ge=0)
-    """How much of a picture's likeness to generic sentences is taken off its score."""
+    appeal_weight: float = Field(default=HUBNESS_WEIGHT, ge=0)
+    """How much of a picture's similarity to generic sentences is taken off its score."""
 
 
 def plan(run: Run[Parameters]) -> Artifact:
     settings = run.parameters
-    return rank(
+    return rank_by_keyframes(
         part=run.part,
         topics=run.queries,
         pictures=run.pictures,
@@ -47,13 +47,13 @@ def plan(run: Run[Parameters]) -> Artifact:
     )
 
 
-@step(".npz", threads=4, mem_mb=1500)
+@step(".npz", name="topic_vectors")
 def embed(
-    job: StepJob, topics: Input, model: Input, keyframes: dict[str, Any]
+    job: Job, topics: Input, model: Input, keyframes: dict[str, Any]
 ) -> dict[str, np.ndarray]:
     """`sentences` has a row a topic, zero if it has no words; `<n>.<k>` is its k-th example."""
     encoder = Encoder(ModelSource.read(model.path), job.threads)
-    generic, sentences = generic_queries(encoder), []
+    generic, sentences = encoder.generic_queries(), []
     arrays: dict[str, np.ndarray] = {}
     for n, (sentence, examples) in enumerate(embed_topics(load_topics(topics), encoder, keyframes)):
         sentences.append(np.zeros_like(generic[0]) if sentence is None else sentence)
@@ -61,9 +61,9 @@ def embed(
     return {"generic": generic, "sentences": np.array(sentences), **arrays}
 
 
-@step(mem_mb=2000)
-def rank(
-    job: StepJob,
+@step(".json", name="keyframe_rankings")
+def rank_by_keyframes(
+    job: Job,
     part: Input,
     topics: Input,
     pictures: Input,
@@ -73,30 +73,27 @@ def rank(
     depth: int,
 ) -> dict[str, list[tuple[str, float]]]:
     items, asked = Part(part), load_topics(topics)
-    _, scores = item_scores(items, asked, pictures, embedded, context_seconds, appeal_weight)
-    return {topic.id: items.ranking(row, depth) for topic, row in zip(asked, scores, strict=True)}
+    arrays, rankings = dict(embedded.load()), {}
+    vectors = unit_vectors(items, pictures, arrays["generic"].shape[1])
+    scorer = fit_scorer(
+        vectors, items.video_numbers, items.times, arrays["generic"], context_seconds
+    )
+    for topic, query in zip(asked, embedded_queries(asked, arrays), strict=True):
+        scores = keyframe_scores(vectors, scorer, query.sentence, query.examples, appeal_weight)
+        rankings[topic.id] = items.ranking(items.best_per_item(scores), depth)
+    return rankings
 
 
-def item_scores(
-    items: Part,
-    topics: list[Topic],
-    features: Input,
-    embedded: Input,
-    context: float,
-    appeal: float,
-) -> tuple[Scorer, Iterator[np.ndarray]]:
-    """For each topic, the score of each item's best keyframe; and the scorer behind them."""
-    asked = dict(embedded.load())
-    width = asked["generic"].shape[1]
+def embedded_queries(topics: list[Topic], arrays: Mapping[str, np.ndarray]) -> Iterator[Query]:
+    """From what `embed` stored."""
+    for n, topic in enumerate(topics):
+        sentence = arrays["sentences"][n] if topic.text.strip() else None
+        yield Query(sentence, [arrays[f"{n}.{k}"] for k in range(len(topic.examples))])
+
+
+def unit_vectors(items: Part, features: Input, width: int) -> np.ndarray:
+    """(keyframes, width). A collection's own features may have any length."""
     vectors = items.features(features) if items.keyframes else np.empty((0, width), np.float32)
     if vectors.shape[1:] != (width,):
         raise UserError(f"the pictures' features have {vectors.shape[-1]} dimensions, not {width}")
-    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    scorer = fit_scorer(vectors, items.video_numbers, items.times, asked["generic"], context)
-
-    def scores(n: int, topic: Topic) -> np.ndarray:
-        words = asked["sentences"][n] if topic.text.strip() else None
-        examples = [asked[f"{n}.{k}"] for k in range(len(topic.examples))]
-        return items.best_per_item(keyframe_scores(vectors, scorer, words, examples, appeal))
-
-    return scorer, (scores(n, topic) for n, topic in enumerate(topics))
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from shotdex.errors import UserError
-from shotdex.features.encoder import Encoder
 from shotdex.inputs.topics import Example, Topic
+from shotdex.models.image_text import Encoder
 
 if TYPE_CHECKING:
-    from shotdex.methods.steps import Input
+    from shotdex.store.jobs import Input
 
 
 def topics_as_json(topics: Sequence[Topic]) -> list[dict[str, Any]]:

@@ -1,8 +1,8 @@
-"""Score keyframes for a sentence, in their context and net of their appeal to any sentence.
+"""Score keyframes for a sentence, in their context and with a correction for hubness.
 
 A sentence often describes a scene that spans several shots, so each keyframe's vector is blended
-with the mean of those around it. Some pictures resemble most sentences, and would crowd every
-ranking; part of their similarity to the nearest generic sentences is taken off.
+with the mean of those around it. Some pictures, called hubs, resemble most sentences and would
+crowd every ranking; part of their similarity to the nearest generic sentences is taken off.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,8 @@ import numpy as np
 CONTEXT_SECONDS = 15.0
 CONTEXT_SHARE = 0.5
 NEAREST_GENERIC = 12
-APPEAL_WEIGHT = 0.8
+HUBNESS_WEIGHT = 0.8
+FLOOR = 1e-6
 
 _BLOCK = 4096
 
@@ -24,12 +25,14 @@ class Scorer(NamedTuple):
     first: np.ndarray
     last: np.ndarray
     length: np.ndarray
-    appeal: np.ndarray
+    hubness: np.ndarray
 
-    def scores(self, similarities: np.ndarray, appeal_weight: float = APPEAL_WEIGHT) -> np.ndarray:
+    def scores(
+        self, similarities: np.ndarray, hubness_weight: float = HUBNESS_WEIGHT
+    ) -> np.ndarray:
         """Scores for (keyframes,) dot products with a sentence's vector."""
         blended = _blend(similarities, slice(None), self.first, self.last)
-        return blended / self.length - appeal_weight * self.appeal
+        return blended / self.length - hubness_weight * self.hubness
 
 
 def fit_scorer(
@@ -44,12 +47,12 @@ def fit_scorer(
     clock = np.maximum.accumulate(videos * (times.max(initial=0) + 2 * context_seconds + 1) + times)
     first = np.searchsorted(clock, clock - context_seconds, "left")
     last = np.searchsorted(clock, clock + context_seconds, "right")
-    length, appeal = np.empty((2, len(vectors)), np.float32)
+    length, hubness = np.empty((2, len(vectors)), np.float32)
     for block, blended in blends(vectors, first, last):
         length[block] = np.linalg.norm(blended, axis=1)
         nearest = np.sort(blended.astype(np.float32) @ generic.T, axis=1)[:, -NEAREST_GENERIC:]
-        appeal[block] = nearest.mean(axis=1) / length[block]
-    return Scorer(first, last, length, appeal)
+        hubness[block] = nearest.mean(axis=1) / length[block]
+    return Scorer(first, last, length, hubness)
 
 
 def blends(
@@ -68,10 +71,10 @@ def keyframe_scores(
     scorer: Scorer,
     sentence: np.ndarray | None,
     examples: Sequence[np.ndarray],
-    appeal_weight: float = APPEAL_WEIGHT,
+    hubness_weight: float = HUBNESS_WEIGHT,
 ) -> np.ndarray:
     """Scores for a sentence's vector, for examples of (keyframes, dimensions) each, or both."""
-    evidence = [] if sentence is None else [scorer.scores(vectors @ sentence, appeal_weight)]
+    evidence = [] if sentence is None else [scorer.scores(vectors @ sentence, hubness_weight)]
     if len(examples):
         evidence.append(example_scores([(vectors @ example.T).max(axis=1) for example in examples]))
     return evidence[0] if len(evidence) == 1 else np.mean(list(map(standardised, evidence)), axis=0)
@@ -98,3 +101,11 @@ def _blend(values: np.ndarray, own: slice, first: np.ndarray, last: np.ndarray) 
     np.cumsum(values, axis=0, dtype=np.float64, out=sums[1:])
     context = ((sums[last] - sums[first]).T / (last - first)).T
     return (1 - CONTEXT_SHARE) * values[own] + CONTEXT_SHARE * context
+
+
+def min_max(scores: np.ndarray) -> np.ndarray:
+    """From `FLOOR` to 1. If all listed items score alike, they score 1."""
+    listed = scores[np.isfinite(scores)]
+    if not len(listed) or not (spread := np.ptp(listed)):
+        return np.where(np.isfinite(scores), 1, FLOOR)
+    return np.maximum((scores - listed.min()) / spread, FLOOR)

@@ -10,19 +10,22 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from shotdex.inputs.topics import Topic
-from shotdex.library.database import reading
 from shotdex.library.library import Library
-from shotdex.library.shot_table import read_shots
-from shotdex.library.stages import SEARCH, SHOTS, TEXT
-from shotdex.search.asking import Scores
 from shotdex.search.candidates import PICTURES, Candidate, of_moments, without_repeats
 from shotdex.search.filters import files_in_folders
-from shotdex.search.looking import PictureSearch, Scored
-from shotdex.search.strength import Scale
+from shotdex.search.keyframe_scoring import Scores
+from shotdex.search.score_fusion import Scale
+from shotdex.search.shot_filters import shots_meeting
+from shotdex.search.stages import build_search_index
 from shotdex.search.syntax import Conditions
 from shotdex.search.tagged import AssignTags, tagged_shots
 from shotdex.search.variety import spread
+from shotdex.search.visual_search import Scored, VisualSearch
+from shotdex.shots.stages import join_shot_table
+from shotdex.shots.table import read_shots
+from shotdex.store.database import reading
 from shotdex.text.passages import SCREEN_TEXT
+from shotdex.text.stages import build_text_index
 
 if TYPE_CHECKING:
     from shotdex.search.moments import Moment
@@ -56,29 +59,36 @@ class Hit(NamedTuple):
 class Searcher:
     """Keeps the indexes and models loaded, so each further query takes milliseconds.
 
-    Conditions on tags need `assign_tags`, which `shotdex.tags.filtering` has.
+    Conditions on tags need `assign_tags`, which `shotdex.tags.filtering` has. `indexes` stand in
+    for the library's: of pictures, and the folder of that of text.
     """
 
     def __init__(
-        self, library: Library, threads: int | None = None, assign_tags: AssignTags | None = None
+        self,
+        library: Library,
+        threads: int | None = None,
+        assign_tags: AssignTags | None = None,
+        indexes: tuple[VisualSearch | None, Path | None] | None = None,
     ) -> None:
         self.library, self._threads, self._assign_tags = library, threads, assign_tags
-        self._found_text = library.find(TEXT)
-        found = library.find(SEARCH) if self._found_text else library.require(SEARCH, "pictures")
-        self.is_current = all(f[1].name == library.state for f in (found, self._found_text) if f)
-        self.pictures = PictureSearch(*found, threads) if found else None
+        self.pictures, self._text_folder = indexes or _indexes_of(library, threads)
+        self._last_tagged: tuple[object, set[int]] = None, set()
+        folders = (self.pictures and self.pictures.index.folder, self._text_folder)
+        self.is_current = all(folder.name == library.state for folder in folders if folder)
         self._shot_table = (
-            self.pictures.index.shot_table if self.pictures else library.require(SHOTS, "shots")[1]
+            self.pictures.index.shot_table
+            if self.pictures
+            else library.require(join_shot_table, "shots")[1]
         )
 
     @cached_property
     def text(self) -> "TextIndex | None":
         """None if the library has no text, so that searching it loads no text model."""
-        if not self._found_text:
+        if not self._text_folder:
             return None
         from shotdex.text.index import TextIndex
 
-        index = TextIndex(self._found_text[1])
+        index = TextIndex(self._text_folder)
         return index if len(index.windows) else None
 
     def search(
@@ -90,39 +100,53 @@ class Searcher:
         among: set[str] | None = None,
     ) -> list[Hit]:
         """The `top` hits for each topic, best first. `among` limits them to some video ids."""
-        tags = conditions.tags or conditions.not_tags
-        marks = conditions.right or conditions.wrong or tags
+        marks = conditions.right or conditions.wrong or conditions.tags or conditions.not_tags
         if not self.pictures and (marks or any(topic.examples for topic in topics)):
-            self.library.require(SEARCH, "pictures")
+            self.library.require(build_search_index, "pictures")
         files = files_in_folders(self.library, conditions)
         videos = None if files is None else set(files.values())
         if among is not None:
             videos = among if videos is None else videos & among
+        unseen: Iterator[Scored] = repeat((None, Scale()))
+        seen, hits = self.pictures.scores(topics, conditions) if self.pictures else unseen, []
+        for topic in topics:
+            look, moments = partial(next, seen), top + _SPARE_MOMENTS
+            found, scores = self.candidates(topic.text, look, top, moments, conditions, videos)
+            penalty = _REPEAT_PENALTY * scores.spread if variety and scores else 0.0
+            hits += self._hits(topic.id, found, files, top, penalty)
+        return hits
+
+    def candidates(
+        self,
+        words: str,
+        look: Callable[[], Scored],
+        top: int,
+        moments: int,
+        conditions: Conditions = _NO_CONDITIONS,
+        videos: set[str] | None = None,
+    ) -> tuple[list[Candidate], Scores | None]:
+        """The `top` shots and more, best first, from the scores that `look` gives and the text."""
+        listen = partial(self._moments, words, conditions.phrases, videos, moments)
+        heard, (scores, scale) = self._both(listen, look)
+        with reading(self._shot_table) as table:
+            said = list(of_moments(table, heard, scores, scale))
         allowed = None
         if self.pictures and videos is not None:
             allowed = self.pictures.index.keyframes_of(videos)
-        hits, tagged = [], None
-        unseen: Iterator[Scored] = repeat((None, Scale()))
-        seen = self.pictures.scores(topics, conditions) if self.pictures else unseen
-        for topic in topics:
-            listen = partial(self._moments, topic.text, conditions.phrases, videos, top)
-            moments, (scores, scale) = self._both(listen, partial(next, seen))
-            with reading(self._shot_table) as table:
-                said = list(of_moments(table, moments, scores, scale))
-            if tags and self.pictures and (tagged is None or self.pictures.index.is_large):
-                heard = [found.shot.number for found in said if found.shot]
-                tagged = self._tagged(conditions, scores, allowed, heard, top)
-            shown = [] if conditions.phrases else self._shown(scores, allowed, tagged, top)
-            kept = self._meeting(without_repeats(shown + said), conditions, tagged)
-            penalty = _REPEAT_PENALTY * scores.spread if variety and scores else 0.0
-            hits += self._hits(topic.id, kept, files, top, penalty)
-        return hits
+        kept = shots_meeting(self.library, self._shot_table, conditions.on_shots)
+        if conditions.tags or conditions.not_tags:
+            tagged = self._tagged(
+                conditions, scores, allowed, [c.shot.number for c in said if c.shot], top
+            )
+            kept = tagged if kept is None else kept & tagged
+        shown = [] if conditions.phrases else self._shown(scores, allowed, kept, top)
+        return self._meeting(without_repeats(shown + said), conditions, kept), scores
 
     def _both(
         self, listen: Callable[[], list["Moment"]], look: Callable[[], Scored]
     ) -> tuple[list["Moment"], Scored]:
         """Each has a model to load and run, so they go side by side if there is a second thread."""
-        if self._threads == 1 or not self._found_text:
+        if self._threads == 1 or not self._text_folder:
             return listen(), look()
         with ThreadPoolExecutor(1) as pool:
             moments, scored = pool.submit(listen), look()
@@ -139,8 +163,12 @@ class Searcher:
         if not self._assign_tags:
             raise ValueError("to search by tags, give the Searcher `assign_tags`")
         assert self.pictures
-        assign = partial(self._assign_tags, self.library, self.pictures)
-        return tagged_shots(assign, self.pictures, conditions, scores, allowed, heard, top)
+        key = (conditions.tags, conditions.not_tags)
+        if self.pictures.index.is_large or self._last_tagged[0] != key:
+            assign = partial(self._assign_tags, self.library, self.pictures)
+            found = tagged_shots(assign, self.pictures, conditions, scores, allowed, heard, top)
+            self._last_tagged = key, found
+        return self._last_tagged[1]
 
     def _shown(
         self, scores: Scores | None, allowed: np.ndarray | None, tagged: set[int] | None, top: int
@@ -160,10 +188,10 @@ class Searcher:
         ]
 
     def _moments(
-        self, words: str, phrases: Sequence[str], videos: set[str] | None, top: int
+        self, words: str, phrases: Sequence[str], videos: set[str] | None, count: int
     ) -> list["Moment"]:
-        if phrases and not self._found_text:
-            self.library.require(TEXT, "speech,screen-text")
+        if phrases and not self._text_folder:
+            self.library.require(build_text_index, "speech,screen-text")
         if not words.strip() or not self.text:
             return []
         from shotdex.search.moments import TextQuery
@@ -176,7 +204,6 @@ class Searcher:
 
         for phrase in phrases if len(phrases) > 1 else ():  # a video must have them all
             videos = {moment.video for moment in query(videos).exactly(phrase)}
-        count = top + _SPARE_MOMENTS
         quoted = [m for phrase in phrases for m in islice(query(videos).exactly(phrase), count)]
         return quoted if phrases else query(videos).best(count)
 
@@ -188,7 +215,7 @@ class Searcher:
             for found in candidates
             if not (found.shot and found.shot.id in conditions.wrong)
             if tagged is None
-            or (found.shot.number in tagged if found.shot else not conditions.tags)
+            or (found.shot.number in tagged if found.shot else not conditions.needs_shots)
         ]
         for excluded in conditions.excluded if self.text else ():
             kept = list(self._not_saying(excluded, kept))
@@ -248,3 +275,13 @@ class Searcher:
             (found.evidence, found.words, found.text),
         )
         return Hit(query, path, found.start or 0.0, end, score, keyframe, shot, *told)
+
+
+def _indexes_of(library: Library, threads: int | None) -> tuple[VisualSearch | None, Path | None]:
+    text = library.find(build_text_index)
+    found = (
+        library.find(build_search_index)
+        if text
+        else library.require(build_search_index, "pictures")
+    )
+    return found and VisualSearch(*found, threads), text and text[1]

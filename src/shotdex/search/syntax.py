@@ -3,8 +3,11 @@
 import re
 from dataclasses import dataclass, replace
 
+from shotdex.search.shot_filters import SHOT_FILTERS, ShotCondition
+
+_KEYS = ("folder", "tag", *SHOT_FILTERS)
 _TOKEN = re.compile(
-    r"""(?P<negated>-(?=[^\s\d-])|NOT\s+)?(?:(?P<key>(?i:folder|tag)):(?=\S))?
+    rf"""(?P<negated>-(?=[^\s\d-])|NOT\s+)?(?:(?P<key>(?i:{"|".join(_KEYS)})):(?=\S))?
         (?:"(?P<quoted>[^"]*)"|(?P<bare>\S+))""",
     re.VERBOSE,
 )
@@ -23,8 +26,13 @@ class Conditions:
     not_tags: tuple[str, ...] = ()
     right: tuple[str, ...] = ()
     wrong: tuple[str, ...] = ()
+    on_shots: tuple[ShotCondition, ...] = ()
 
-    def adding(self, **more: list[str]) -> "Conditions":
+    @property
+    def needs_shots(self) -> bool:
+        return bool(self.tags) or any(condition.is_wanted for condition in self.on_shots)
+
+    def adding(self, **more: list) -> "Conditions":
         return replace(self, **{key: (*getattr(self, key), *new) for key, new in more.items()})
 
 
@@ -34,7 +42,10 @@ def parse_query(typed: str) -> tuple[str, Conditions]:
     for token in _TOKEN.finditer(typed.translate(_CURLY_QUOTES)):
         text = token["bare"] or token["quoted"].strip()
         has_words = any(map(str.isalnum, text))
-        if token["key"] and text:
+        if text and (name := (token["key"] or "").lower()) in SHOT_FILTERS:
+            condition = ShotCondition(name, text, not token["negated"])
+            conditions = conditions.adding(on_shots=[condition])
+        elif token["key"] and text:
             key = f"{'not_' if token['negated'] else ''}{token['key'].lower()}s"
             conditions = conditions.adding(**{key: [text]})
         elif token["negated"] and has_words:

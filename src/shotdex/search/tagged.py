@@ -6,20 +6,20 @@ import numpy as np
 
 from shotdex.errors import UserError
 from shotdex.library.library import Library
-from shotdex.search.asking import Query, Scores
-from shotdex.search.looking import PictureSearch
+from shotdex.search.keyframe_scoring import Query, Scores
 from shotdex.search.syntax import Conditions
+from shotdex.search.visual_search import VisualSearch
 
 # For names and the numbers of shots, or None for all: (shots, names) booleans.
 Assign = Callable[[Sequence[str], np.ndarray | None], np.ndarray]
-AssignTags = Callable[[Library, PictureSearch, Sequence[str], np.ndarray | None], np.ndarray]
+AssignTags = Callable[[Library, VisualSearch, Sequence[str], np.ndarray | None], np.ndarray]
 
 _LEAST_TRIED, _TRIED_FOR_A_HIT = 600, 4
 
 
 def tagged_shots(
     assign: Assign,
-    pictures: PictureSearch,
+    pictures: VisualSearch,
     conditions: Conditions,
     scores: Scores | None,
     allowed: np.ndarray | None,
@@ -47,7 +47,7 @@ def tagged_shots(
 
 
 def _promising(
-    pictures: PictureSearch,
+    pictures: VisualSearch,
     conditions: Conditions,
     scores: Scores,
     allowed: np.ndarray | None,

@@ -1,19 +1,19 @@
 """Decode a batch of the library into its stored form."""
 
-from functools import cache
+from collections.abc import Callable
 
-from shotdex.library.database import creating
-from shotdex.library.decoded import SCHEMA, DecodedPiece, store_piece
 from shotdex.library.identity import unchanged_path
-from shotdex.library.job import Job
-from shotdex.library.salvage import LastKnown
+from shotdex.shots.salvage import LastKnown
+from shotdex.shots.stored import SCHEMA, DecodedPiece, store_piece
 from shotdex.shots.tasks import KeyframeSettings, Task, decode_all
+from shotdex.store.database import creating
+from shotdex.store.jobs import Job
 
 _OUT_OF_REACH = "was out of reach or changed while being read"
 
 
-def decode_batch(job: Job) -> None:
-    catalogue, settings = job.library.catalogue, KeyframeSettings(**job.settings)
+def decode_batch(job: Job, settings: KeyframeSettings, last_known: Callable[[], LastKnown]) -> None:
+    catalogue = job.library.catalogue
     pieces = catalogue.pieces(job.batch)
     paths = {piece.video: unchanged_path(catalogue.files_of(piece.video)) for piece in pieces}
     tasks = [
@@ -22,7 +22,6 @@ def decode_batch(job: Job) -> None:
         if (path := paths[video := piece.video])
     ]
     total, done = sum(task.work for task in tasks), 0.0
-    last_known = cache(lambda: LastKnown(job.library))
 
     def store(decoded: DecodedPiece) -> None:
         if decoded.retry:

@@ -5,7 +5,6 @@ import math
 import av
 
 from shotdex.errors import MediaError
-from shotdex.library.decoded import DecodedPiece
 from shotdex.media.decode import frames, frames_around
 from shotdex.media.limits import VIDEO_SIZE_IN_WORDS
 from shotdex.media.probe import stored_until
@@ -14,6 +13,7 @@ from shotdex.shots.gaps import SkimmingDetector
 from shotdex.shots.given import GivenShots
 from shotdex.shots.keyframes import KeyframePicker
 from shotdex.shots.samples import Sampler
+from shotdex.shots.stored import DecodedPiece
 from shotdex.shots.tasks import Task
 
 # Headers round durations, and sound may outlast pictures, so a small shortfall means nothing.

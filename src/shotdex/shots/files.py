@@ -8,14 +8,14 @@ from pathlib import Path
 
 from shotdex.errors import MediaError
 from shotdex.library.batches import cut_into_pieces
-from shotdex.library.decoded import DecodedPiece, Keyframe
 from shotdex.library.records import Piece
-from shotdex.library.shot_table import join_outcomes, spans_between
 from shotdex.machine import usable_cores
 from shotdex.media.formats import names_sequence
-from shotdex.media.info import MediaInfo, probe_lazily
-from shotdex.media.isolation import in_threads, isolated
+from shotdex.media.info import MediaInfo
+from shotdex.shots.stored import DecodedPiece, Keyframe
+from shotdex.shots.table import join_outcomes, spans_between
 from shotdex.shots.tasks import KeyframeSettings, Task, decode_all
+from shotdex.workers import in_threads, isolated
 
 
 @dataclass
@@ -45,7 +45,12 @@ def find_shots(
     def tasks_of(number: int) -> list[Task]:
         result, video = results[number], str(number)
         try:
-            info = isolated(_probe, result.path, sequence_rate)
+            if sequence_rate and names_sequence(result.path) and not result.path.exists():
+                info: MediaInfo = isolated(
+                    "shotdex.media.sequence:probe_sequence", result.path, sequence_rate
+                )
+            else:
+                info = isolated("shotdex.media.probe:probe", result.path)
             if info.kind == "audio":
                 raise MediaError("holds no pictures")
         except MediaError as error:
@@ -68,11 +73,3 @@ def find_shots(
             result.shots = spans_between(boundaries, reached)
             result.keyframes = sorted(k for d in decoded_pieces for k in d.keyframes)
     return results
-
-
-def _probe(path: Path, sequence_rate: float | None) -> MediaInfo:
-    if sequence_rate and names_sequence(path) and not path.exists():
-        from shotdex.media.sequence import probe_sequence
-
-        return probe_sequence(path, sequence_rate)
-    return probe_lazily(path)

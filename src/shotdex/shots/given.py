@@ -3,13 +3,13 @@
 import math
 from pathlib import Path
 
-from shotdex.library.decoded import Keyframe
 from shotdex.library.prescription import GivenShot, Prescription
 from shotdex.media.decode import frames
 from shotdex.media.frame import Frame
 from shotdex.media.info import MediaInfo
 from shotdex.media.jpeg import to_jpeg
 from shotdex.shots.keyframes import KeyframePicker, KeyframeSettings
+from shotdex.shots.stored import Keyframe
 
 # References round their times, so a frame stamped this little early still opens its shot.
 _ROUNDING_SECONDS = 0.002

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from shotdex.library.decoded import Keyframe
 from shotdex.media.frame import Frame, sample, shrink
 from shotdex.media.jpeg import to_jpeg
+from shotdex.shots.stored import Keyframe
 from shotdex.shots.tasks import KeyframeSettings
 
 __all__ = ["KeyframePicker", "KeyframeSettings"]

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from shotdex.errors import MediaError, TransientError
+from shotdex.errors import MediaError, TransientError, as_problem
 from shotdex.library.batches import work
-from shotdex.library.decoded import DecodedPiece
 from shotdex.library.prescription import Prescription
 from shotdex.library.records import Piece
 from shotdex.media.info import MediaInfo
-from shotdex.media.isolation import in_threads, isolated
+from shotdex.shots.stored import DecodedPiece
+from shotdex.workers import in_threads, isolated
 
 
 @dataclass(frozen=True)
@@ -47,15 +47,9 @@ def decode_all(tasks: Sequence[Task], cores: int) -> Iterator[tuple[Task, Decode
         # A decoder's own threads are less efficient, so they only take up cores that would idle.
         threads = min(cores // last_round, 16) if number >= len(tasks) - last_round else 1
         try:
-            return task, isolated(_decode, task, threads)
+            return task, isolated("shotdex.shots.decoding:decode_piece", task, threads)
         except MediaError as error:
             retry = isinstance(error, TransientError)
-            return task, DecodedPiece(task.piece, problem=str(error), retry=retry)
+            return task, DecodedPiece(task.piece, problem=as_problem(error), retry=retry)
 
     return in_threads(decode, range(len(tasks)), cores)
-
-
-def _decode(task: Task, threads: int) -> DecodedPiece:
-    from shotdex.shots.decoding import decode_piece
-
-    return decode_piece(task, threads)

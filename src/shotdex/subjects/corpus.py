@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from shotdex.indexes.analysis import Analyser, main_language
+from shotdex.indexes.terms import TermIndex
 from shotdex.inputs.documents import TEXT_FIELDS, Document
 from shotdex.storage import write_json
-from shotdex.text.analysis import Analyser, main_language
-from shotdex.text.terms import TermIndex
 
 FIELDS = (*TEXT_FIELDS, "shown")
 

@@ -6,24 +6,25 @@ from typing import Any
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from shotdex.features.model_source import ModelSource
 from shotdex.inputs.documents import Document
 from shotdex.inputs.names import Name
-from shotdex.library import recipes
-from shotdex.library.artifacts import Artifact
 from shotdex.methods.run import NotApplicable, Run
-from shotdex.methods.steps import Input, StepJob, step
+from shotdex.methods.steps import step
+from shotdex.models.source import ModelSource
+from shotdex.models.stages import pinned
+from shotdex.store.artifacts import Artifact
+from shotdex.store.jobs import Input, Job
 from shotdex.subjects.corpus import Corpus
 from shotdex.subjects.cutoffs import Direction, cut_off
+from shotdex.subjects.embeddings import document_vectors, subject_vectors
 from shotdex.subjects.learning import learnt_log_odds, self_taught, trusted
 from shotdex.subjects.matching import Matcher
-from shotdex.subjects.meanings import document_vectors, subject_vectors
-from shotdex.subjects.near_words import word_likeness
+from shotdex.subjects.near_words import word_similarity
 from shotdex.subjects.neighbours import neighbour_means
 from shotdex.subjects.parts import (
+    DOCUMENTS,
     EXAMPLES,
     SubjectSettings,
-    documents_of,
     index_documents,
     load_documents,
     load_subjects,
@@ -33,6 +34,7 @@ from shotdex.subjects.verdicts import Answer, Verdicts
 from shotdex.tags.calibration import probability
 
 TASK = "subjects"
+QUERY_SUPPLIES = (DOCUMENTS,)
 
 # Log odds without evidence, and what a unit of each kind adds. Every kind has a fixed scale, not
 # one relative to the collection, so that a subject may fit no document or all of them.
@@ -40,7 +42,7 @@ _NO_EVIDENCE, _NAME, _WORDS, _MEANING = -5.2, 0.6, 4.3, 5.5
 _NEIGHBOURS, _SELF_TAUGHT = 3.0, 0.2
 _WORDS_WITHOUT_MEANING = 6.0
 _CONFIDENT = 0.4
-# Terms that more of the documents hold say little about likeness, and cost the most.
+# Terms that more of the documents hold say little about similarity, and cost the most.
 _COMMON_SHARE, _COMMON_COUNT = 0.25, 20
 
 
@@ -53,7 +55,7 @@ class Parameters(SubjectSettings):
     meaning: bool = True
     """Whether passages are compared with a subject by their sentence vectors."""
     expand: bool = True
-    """Whether the collection's words count by their likeness to a subject, in any language."""
+    """Whether the collection's words count by their similarity to a subject, in any language."""
     descriptions: bool = True
     """Whether subjects' descriptions are used."""
     neighbours: bool = True
@@ -70,23 +72,23 @@ class Parameters(SubjectSettings):
 
 
 def plan(run: Run[Parameters]) -> Artifact:
-    settings, parts = run.parameters, {"documents": documents_of(run)}
+    settings, parts = run.parameters, {"documents": run.need(DOCUMENTS)}
     if settings.train:
-        if EXAMPLES not in run.members:
+        if EXAMPLES not in run.supplied:
             raise NotApplicable("it needs documents whose split is train")
-        parts["examples"] = run.members[EXAMPLES]
-    return rank(
+        parts["examples"] = run.supplied[EXAMPLES]
+    return label_subjects(
         index=index_documents(language=settings.stemmer, **parts),
         subjects=run.queries,
-        model=recipes.text_model(settings.text.sentence_model),
+        model=pinned(settings.text.sentence_model),
         settings=settings.model_dump(exclude={"keyframes", "pictures", "text"}),
         **parts,
     )
 
 
-@step(threads=4, mem_mb=4000)
-def rank(
-    job: StepJob,
+@step(".json", name="subject_rankings")
+def label_subjects(
+    job: Job,
     index: Input,
     subjects: Input,
     model: Input,
@@ -99,7 +101,7 @@ def rank(
         load_subjects(subjects),
         load_documents(documents),
     )
-    labelled = load_documents(examples, labelled=True) if examples else []
+    labelled = load_documents(examples) if examples else []
     embed = Embedder(ModelSource.read(model.path), job.threads)
     verdicts = classify(Corpus.load(index.path), ranked, labelled, names, embed, parameters)
     return verdicts.answer([d.id for d in ranked], [s.name for s in names], parameters.depth)
@@ -123,7 +125,7 @@ def classify(
     matcher = Matcher(corpus, dict(zip(corpus.terms.fields, weights, strict=True)))
     names = [subject.name for subject in subjects]
     queries = matcher.expanded(
-        subjects, word_likeness(corpus, names, embed) if settings.expand else None
+        subjects, word_similarity(corpus, names, embed) if settings.expand else None
     )
     log_odds = _NO_EVIDENCE + _NAME * np.sqrt(matcher.name_scores(subjects), dtype=float)
     log_odds += (_WORDS if settings.meaning else _WORDS_WITHOUT_MEANING) * np.sqrt(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from shotdex.text.analysis import Analyser
+from shotdex.indexes.analysis import Analyser
 from shotdex.text.windows import Stretch, windows
 
 # A title says it best, but a passage with a time can be played.

@@ -17,16 +17,19 @@ from shotdex.errors import UserError
 from shotdex.inputs.documents import TEXT_FIELDS, Document
 from shotdex.inputs.names import Name
 from shotdex.library.library import Library
-from shotdex.subjects import chemnitz, default
+from shotdex.methods.direct import DirectRun
+from shotdex.subjects import default
 from shotdex.subjects.corpus import Corpus
 from shotdex.subjects.evidence import Evidence, Passages
+from shotdex.subjects.parts import DOCUMENTS, SubjectSettings, subjects_as_json
 from shotdex.subjects.vectors import Embedder, Progress
 from shotdex.subjects.verdicts import Verdicts
 from shotdex.subjects.videos import Videos
 from shotdex.text.passages import SCREEN_TEXT
 from shotdex.text.windows import Stretch
 
-Settings = default.Parameters | chemnitz.Parameters
+# The default method's parameters, or another method.
+Settings = default.Parameters | DirectRun
 
 
 class Assignment(NamedTuple):
@@ -125,7 +128,7 @@ def label_library(
     """Like `label_documents`. The default method also looks at the `pictures`, if indexed."""
     videos, seen = Videos(library), None
     shots: list[list[Evidence]] = []
-    if pictures and videos.has_pictures and not isinstance(settings, chemnitz.Parameters):
+    if pictures and videos.has_pictures and not isinstance(settings, DirectRun):
         seen, shots = videos.seen(subjects)
     corpus, verdicts = _classify(videos.documents, subjects, examples, settings, progress, seen)
 
@@ -154,17 +157,21 @@ def _classify(
     seen: np.ndarray | None = None,
 ) -> tuple[Corpus, Verdicts]:
     settings = settings or default.Parameters()
-    if examples and isinstance(settings, chemnitz.Parameters):
+    parameters = settings.parameters if isinstance(settings, DirectRun) else settings
+    assert isinstance(parameters, SubjectSettings)
+    if examples and isinstance(settings, DirectRun):
         raise UserError("the published runs learn nothing; leave out --train or --method")
     if examples and not default.label_matrix(examples, subjects).any():
         raise UserError("no training document is labelled with any of the subjects")
-    corpus = Corpus.build([*documents, *examples], settings.stemmer)
-    embed = Embedder(settings.text.sentence_model, progress=progress)
+    corpus = Corpus.build([*documents, *examples], parameters.stemmer)
     if not (documents and subjects):
         shape = (len(documents), len(subjects))
         return corpus, Verdicts(np.zeros(shape), np.zeros(shape, bool), [])
-    if isinstance(settings, chemnitz.Parameters):
-        return corpus, chemnitz.classify(corpus, subjects, embed, settings)
+    if isinstance(settings, DirectRun):
+        with settings.answer(subjects_as_json(subjects), {DOCUMENTS: documents}) as answer:
+            ids, names = [d.id for d in documents], [subject.name for subject in subjects]
+            return corpus, Verdicts.of(answer.load(), ids, names)
+    embed = Embedder(settings.text.sentence_model, progress=progress)
     return corpus, default.classify(corpus, documents, examples, subjects, embed, settings, seen)
 
 

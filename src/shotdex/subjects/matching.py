@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from shotdex.indexes.terms import B, idf
 from shotdex.inputs.names import Name
 from shotdex.subjects.corpus import Corpus
-from shotdex.text.terms import B, idf
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -43,18 +43,18 @@ class Matcher:
         return self.scores(queries)
 
     def expanded(
-        self, subjects: Sequence[Name], likeness: np.ndarray | None
+        self, subjects: Sequence[Name], similarity: np.ndarray | None
     ) -> list[dict[int, float]]:
         """For each subject, weights of at most unit length by term number.
 
-        `likeness` is (subjects, the corpus's words), from `word_likeness`.
+        `similarity` is (subjects, the corpus's words), from `word_similarity`.
         """
         queries = []
         for row, subject in enumerate(subjects):
             named = len(self._index.analyser.terms(subject.name))
             texts = [(subject.description, _DESCRIPTION_AFFINITY), (subject.name, 1 / (named or 1))]
-            if likeness is not None:
-                above = (likeness[row] - _LEAST_LIKENESS) / (1 - _LEAST_LIKENESS)
+            if similarity is not None:
+                above = (similarity[row] - _LEAST_LIKENESS) / (1 - _LEAST_LIKENESS)
                 texts += [(self._words[n], float(above[n]) ** 2) for n in np.flatnonzero(above > 0)]
             affinities: dict[int, float] = {}
             for text, affinity in texts:

@@ -1,4 +1,4 @@
-"""A collection's words by their likeness to a name in any language: thesaurus and dictionary."""
+"""A collection's words by their similarity to a name in any language: thesaurus and dictionary."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ _PLAIN_WORDS = """table quickly seven green walk river before heavy open letter 
 morning perhaps stone follow early corner round keep answer coat north empty choose side warm"""
 
 
-def word_likeness(corpus: Corpus, names: Sequence[str], embed: Embedder) -> np.ndarray:
+def word_similarity(corpus: Corpus, names: Sequence[str], embed: Embedder) -> np.ndarray:
     """(names, corpus.words) cosines."""
     centre = embed(_PLAIN_WORDS.split()).mean(axis=0)
     vectors = unit(embed([*(name.lower() for name in names), *corpus.words]) - centre)
@@ -26,5 +26,5 @@ def nearest_words(
     """For each name, up to `count` words with a cosine of at least `least`; nearest first."""
     return {
         name: [corpus.words[n] for n in np.argsort(-row, kind="stable")[:count] if row[n] >= least]
-        for name, row in zip(names, word_likeness(corpus, names, embed), strict=True)
+        for name, row in zip(names, word_similarity(corpus, names, embed), strict=True)
     }

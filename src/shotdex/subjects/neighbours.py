@@ -22,13 +22,13 @@ def neighbour_means(terms: "csr_array", vectors: np.ndarray, values: np.ndarray)
     anchor_terms = terms[anchors].T.tocsr()
 
     def means(rows: np.ndarray) -> np.ndarray:
-        likeness = (terms[rows] @ anchor_terms).toarray()
-        likeness += _MEANING_SHARE * vectors[rows] @ vectors[anchors].T
-        likeness[rows[:, None] == anchors] = 0
+        similarity = (terms[rows] @ anchor_terms).toarray()
+        similarity += _MEANING_SHARE * vectors[rows] @ vectors[anchors].T
+        similarity[rows[:, None] == anchors] = 0
         floor = np.full((len(rows), 1), _LEAST_LIKENESS, np.float32)
         if len(anchors) > _NEIGHBOURS:
-            floor = np.maximum(floor, np.partition(likeness, -_NEIGHBOURS)[:, [-_NEIGHBOURS]])
-        weights = np.maximum(likeness - floor, 0)
+            floor = np.maximum(floor, np.partition(similarity, -_NEIGHBOURS)[:, [-_NEIGHBOURS]])
+        weights = np.maximum(similarity - floor, 0)
         return weights @ values[anchors] / (weights.sum(axis=1, keepdims=True) + _DOUBT)
 
     return in_blocks(means, np.arange(len(values)))

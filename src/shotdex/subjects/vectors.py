@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from shotdex.features.model_source import ModelSource, resolve_model
-from shotdex.features.remembered import remembered_vectors
-from shotdex.features.sentences import SentenceEncoder
+from shotdex.models.sentences import SentenceEncoder
+from shotdex.models.source import ModelSource, resolve_model
+from shotdex.store.cache import vector_table
 
 Progress = Callable[[int, int], None]
 
@@ -30,7 +30,7 @@ class Embedder:
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         """(n, dimensions) unit vectors for at least one text."""
         blocks = []
-        with remembered_vectors(self._encoder.folder) as database:
+        with vector_table(self._encoder.folder.name) as database:
             for first in range(0, len(texts), _BLOCK):
                 blocks.append(self._block(database, texts[first : first + _BLOCK]))
                 self._progress(min(first + _BLOCK, len(texts)), len(texts))

@@ -8,9 +8,10 @@ import numpy as np
 from shotdex.inputs.documents import Document
 from shotdex.inputs.names import Name
 from shotdex.library.library import Library
-from shotdex.library.stages import PASSAGES, SEARCH
+from shotdex.search.stages import build_search_index
 from shotdex.subjects.evidence import Evidence
 from shotdex.text.passages import DESCRIPTION, SCREEN_TEXT, SPEECH, SUBTITLES, TITLE, read_passages
+from shotdex.text.stages import join_passages
 from shotdex.text.windows import Stretch, stretches
 
 PICTURES = "pictures"
@@ -30,12 +31,12 @@ class Videos:
     """A document's id is the library's id of a video, and `paths` has its files."""
 
     def __init__(self, library: Library) -> None:
-        self._library, self._table = library, library.find(PASSAGES)
+        self._library, self._table = library, library.find(join_passages)
         videos = dict.fromkeys(library.catalogue.videos_by_path().values())
         self.paths = library.catalogue.paths_by_video(videos)
-        self.has_pictures = library.find(SEARCH) is not None
+        self.has_pictures = library.find(build_search_index) is not None
         if self.paths and not self.has_pictures:
-            self._table = library.require(PASSAGES, "speech")
+            self._table = library.require(join_passages, "speech")
         self.is_current = not self._table or self._table[1].stem == library.state
         self.documents = [self._document(video) for video in self.paths]
 

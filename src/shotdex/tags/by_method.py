@@ -39,7 +39,7 @@ def tag_by_method(
     }
     run.parameters = run.parameters.model_copy(update={"depth": len(shots.items)})
     asked = concepts_as_json(concepts)
-    with run.answer(asked, supplied) as (answer, _):
+    with run.answer(asked, supplied) as answer:
         rankings = answer.load()
     scores = np.zeros((len(shots.items), len(concepts)))
     for column, query in enumerate(asked):

@@ -22,7 +22,7 @@ _UNSTATED_SHARE, _ROUNDS = 0.3, 3
 class Classifier:
     """Every array has a row an example; `verdicts` is from `labelling.py`.
 
-    `centres` are the typical vector and colours, which say nothing about likeness.
+    `centres` are the typical vector and colours, which say nothing about similarity.
     """
 
     def __init__(

@@ -6,22 +6,24 @@ from typing import Any
 import numpy as np
 
 from shotdex.errors import UserError
-from shotdex.features.concepts import ConceptVectors, embed_concepts
-from shotdex.features.encoder import Encoder
-from shotdex.features.model_source import ModelSource
 from shotdex.inputs.names import Name
 from shotdex.inputs.ontology import Ontology
-from shotdex.library.artifacts import Artifact
-from shotdex.methods.histograms import hsv_of
+from shotdex.methods.keyframes import hsv_of
 from shotdex.methods.part import Part
 from shotdex.methods.run import Run
-from shotdex.methods.steps import Input, StepJob, step
+from shotdex.methods.steps import step
+from shotdex.models.concepts import ConceptVectors, embed_concepts
+from shotdex.models.image_text import Encoder
+from shotdex.models.source import ModelSource
+from shotdex.store.artifacts import Artifact
+from shotdex.store.jobs import Input, Job
 from shotdex.tags.footage import Footage
-from shotdex.tags.fusion import SWITCH_NAMES, Examples, Switches, tag_probabilities
+from shotdex.tags.fusion import SWITCH_NAMES, Examples, Switches
 from shotdex.tags.labelling import labelled_items
 from shotdex.tags.method import Rankings, TagRunSettings, load_concepts, load_labels, rankings
-from shotdex.tags.motion import MOTION_VERSION, keyframe_motion
-from shotdex.tags.relations import NO_RELATIONS, consistent, with_related
+from shotdex.tags.motion import keyframe_motion
+from shotdex.tags.relations import NO_RELATIONS, with_related
+from shotdex.tags.task import Task
 from shotdex.text.for_methods import run_text
 
 TASK = "tags"
@@ -40,33 +42,35 @@ def plan(run: Run[Parameters]) -> Artifact:
     if switches.labels and "labels" in run.supplied and "train" in run.members:
         evidence = {"train": run.train, "labels": run.supplied["labels"], "colours": hsv_of(run)}
     if switches.motion:
-        evidence["speeds"] = motion(decoded=run.decoded)
+        evidence["speeds"] = measure_keyframe_motion(decoded=run.decoded)
     if switches.mentions:
         evidence["passages"] = run_text(run).passages
-    return rank(
+    return tag_shots(
         part=run.part,
         pictures=run.pictures,
-        embedded=embed(concepts=run.queries, ontology=relations, model=run.model),
+        embedded=embed_concept_names(concepts=run.queries, ontology=relations, model=run.model),
         switches=asdict(switches),
         depth=run.parameters.depth,
         **evidence,
     )
 
 
-@step(".npy", scope="batch", version=MOTION_VERSION)
-def motion(job: StepJob, decoded: Input) -> np.ndarray:
+@step(".npy", scope="batch", name="motion", axes=("keyframe",))
+def measure_keyframe_motion(job: Job, decoded: Input) -> np.ndarray:
     return keyframe_motion(decoded.path)
 
 
-@step(".npz", version=2, threads=4, mem_mb=1500)
-def embed(job: StepJob, concepts: Input, ontology: Input | None, model: Input) -> dict[str, Any]:
+@step(".npz", name="concept_vectors")
+def embed_concept_names(
+    job: Job, concepts: Input, ontology: Input | None, model: Input
+) -> dict[str, Any]:
     encoder = Encoder(ModelSource.read(model.path), job.threads)
     return embed_concepts(encoder, _scored(concepts, ontology)[0])._asdict()
 
 
-@step(mem_mb=3000)
-def rank(
-    job: StepJob,
+@step(".json", name="tag_rankings")
+def tag_shots(
+    job: Job,
     part: Input,
     pictures: Input,
     embedded: Input,
@@ -81,20 +85,19 @@ def rank(
     items, vectors = Part(part), ConceptVectors(**embedded.load())
     asked, has_ontology = embedded.source("concepts"), "ontology" in embedded.artifact.inputs
     scored, relations = _scored(asked, embedded.source("ontology") if has_ontology else None)
-    footage, examples, mentions = _footage(items, pictures, colours), None, None
+    footage, examples = _footage(items, pictures, colours), None
     if footage.vectors.size and footage.vectors.shape[1:] != vectors.asked.shape[1:]:
         raise UserError("the pictures' features do not have the size of the model's text vectors")
     if train and labels:
         training = Part(train)
         labelled = labelled_items(training, load_labels(labels), scored, relations)
         examples = Examples.of(_footage(training, pictures, colours), labelled)
-    if passages:
-        from shotdex.tags.mentions import mention_log_odds
-
-        mentions = mention_log_odds(items, passages.path, scored)
+    task = Task(
+        load_concepts(asked), scored, vectors, relations, Switches(**switches), examples, []
+    )
     measured = (lambda: items.features(speeds)) if speeds else None
-    scores = tag_probabilities(footage, vectors, Switches(**switches), examples, measured, mentions)
-    return rankings(items, load_concepts(asked), consistent(scores, scored, relations), depth)
+    scores = task.scores(footage, items, passages.path if passages else None, measured)
+    return rankings(items, task.asked, scores, depth)
 
 
 def _scored(concepts: Input, ontology: Input | None) -> tuple[list[Name], Ontology]:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from shotdex.library.library import Library
-from shotdex.search.looking import PictureSearch
+from shotdex.search.visual_search import VisualSearch
 
 
 def assign_tags(
-    library: Library, pictures: PictureSearch, names: Sequence[str], shots: np.ndarray | None
+    library: Library, pictures: VisualSearch, names: Sequence[str], shots: np.ndarray | None
 ) -> np.ndarray:
     """(shots, names) booleans, for the shots with these sorted numbers, by default all."""
     # Most searches name no tag, and start sooner without these.

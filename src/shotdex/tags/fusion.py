@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shotdex.features.concepts import ConceptVectors
-from shotdex.tags.by_name import NameScorer, in_order_of
+from shotdex.models.concepts import ConceptVectors
 from shotdex.tags.calibration import calibrated, probability
 from shotdex.tags.classifier import Classifier, typical
 from shotdex.tags.footage import Footage, middle_rows
 from shotdex.tags.labelling import NEGATIVE, POSITIVE, Labelled
 from shotdex.tags.motion import liveliness, motion_log_odds
+from shotdex.tags.zero_shot import NameScorer, in_order_of
 
 
 @dataclass(frozen=True)

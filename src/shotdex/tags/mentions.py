@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from shotdex.indexes.analysis import Analyser
 from shotdex.inputs.names import Name
 from shotdex.inputs.ontology import concept_key
 from shotdex.methods.part import Part
-from shotdex.text.analysis import Analyser
 from shotdex.text.for_methods import ItemsInTime
 from shotdex.text.passages import CHAPTER, DESCRIPTION, TITLE, passages_during
 

@@ -10,7 +10,7 @@ from shotdex.inputs.labels import Label
 from shotdex.inputs.names import Name
 from shotdex.methods.part import Part
 from shotdex.methods.run import RunSettings
-from shotdex.methods.steps import Input
+from shotdex.store.jobs import Input
 
 Rankings = dict[str, list[tuple[str, float]]]
 

@@ -5,10 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from shotdex.features.concepts import general_concepts
-from shotdex.library.database import reading
-
-MOTION_VERSION = 1
+from shotdex.models.concepts import general_concepts
+from shotdex.store.database import reading
 
 _LIVELY = (
     *("walking", "running", "dancing", "swimming", "cycling", "climbing", "jumping"),

@@ -4,49 +4,41 @@ tags = Tagger(Library(folder)).tag()
 tags.top_concepts(shot_id), tags.assigned_shots("dog")
 """
 
+import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import compress
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from shotdex.features.concepts import ConceptVectors, embed_concepts, general_concepts
 from shotdex.inputs.labels import Label
 from shotdex.inputs.names import Name
 from shotdex.inputs.ontology import Ontology
-from shotdex.library.decoded import keyframe_jpegs
 from shotdex.library.library import Library
-from shotdex.library.shot_table import count_shots, read_keyframes, read_shots, shots_of_videos
-from shotdex.library.stages import PASSAGES, SEARCH
+from shotdex.methods.keyframes import hsv_histograms
 from shotdex.methods.part import Item, Part
-from shotdex.search.looking import PictureSearch
+from shotdex.methods.sources import code_of
+from shotdex.models.concepts import embed_concepts, general_concepts
+from shotdex.search.stages import build_search_index
+from shotdex.search.visual_search import VisualSearch
+from shotdex.shots.table import count_shots, read_keyframes, read_shots, shots_of_videos
+from shotdex.store.cache import cached_arrays
+from shotdex.tags.external_examples import ListedPart, Progress, describe_files
 from shotdex.tags.footage import Footage
-from shotdex.tags.fusion import Examples, Switches, tag_probabilities
+from shotdex.tags.fusion import Examples, Switches
 from shotdex.tags.labelling import POSITIVE, labelled_items, without_positives
-from shotdex.tags.motion import MOTION_VERSION, keyframe_motion
-from shotdex.tags.outside import ListedPart, Progress, describe_files, remembered
-from shotdex.tags.relations import NO_RELATIONS, consistent, general_relations, with_related
+from shotdex.tags.motion import keyframe_motion
+from shotdex.tags.relations import NO_RELATIONS, general_relations, with_related
 from shotdex.tags.results import Tags
+from shotdex.tags.task import Task
 from shotdex.tags.training import labelled_paths, place_labels, require_shots
+from shotdex.text.stages import join_passages
 
 _EVERYTHING = Switches()
 _SECTION_KEYFRAMES = 20_000
-
-
-class Task(NamedTuple):
-    """What to tag with. `scored` are the `asked` concepts, then those that bear on them."""
-
-    asked: list[Name]
-    scored: list[Name]
-    vectors: ConceptVectors
-    ontology: Ontology
-    switches: Switches
-    examples: Examples | None
-    notes: list[str]
 
 
 class Tagger:
@@ -57,9 +49,11 @@ class Tagger:
     """
 
     def __init__(
-        self, library: Library, threads: int | None = None, pictures: PictureSearch | None = None
+        self, library: Library, threads: int | None = None, pictures: VisualSearch | None = None
     ) -> None:
-        pictures = pictures or PictureSearch(*library.require(SEARCH, "pictures"), threads)
+        pictures = pictures or VisualSearch(
+            *library.require(build_search_index, "pictures"), threads
+        )
         self.library, self.index, self.encoder = library, pictures.index, pictures.encoder
         self.is_current = self.index.folder.name == library.state
         self._decoded = pictures.decoded
@@ -139,17 +133,13 @@ class Tagger:
             examples = examples._replace(
                 items=np.where(inside, together.searchsorted(examples.items), -1)
             )
-        mentions = None
-        if task.switches.mentions and (passages := self.library.find(PASSAGES)):
-            from shotdex.tags.mentions import mention_log_odds
-
-            mentions = np.zeros((len(together), len(task.scored)), np.float32)
-            mentions[own] = mention_log_odds(part, passages[1], task.scored)
-        speeds = partial(self._of_keyframes, f"motion {MOTION_VERSION}", keyframe_motion)
+        passages = self.library.find(join_passages)
+        speeds = partial(self._of_keyframes, keyframe_motion)
         footage = self._footage(together, with_colours=examples is not None)
-        scores = tag_probabilities(footage, task.vectors, task.switches, examples, speeds, mentions)
-        scores = consistent(scores[own], task.scored, task.ontology)
-        return Tags(task.asked, part, scores[:, : len(task.asked)])
+        task = task._replace(examples=examples)
+        return Tags(
+            task.asked, part, task.scores(footage, part, passages and passages[1], speeds, own)
+        )
 
     def _examples(
         self,
@@ -202,39 +192,37 @@ class Tagger:
 
     @cached_property
     def _colours(self) -> np.ndarray:
-        return self._of_keyframes("colours 1", _stored_colours)
+        return self._of_keyframes(hsv_histograms)
 
     def read_files(
         self, paths: Sequence[Path], progress: Progress | None = None
     ) -> tuple[Part, Footage]:
         """The shots and features of files that are not in the library."""
 
+        from shotdex.features.hsv import hsv_feature
+
         def describe(pictures: list[np.ndarray]) -> dict[str, np.ndarray]:
             vectors = self.encoder.pictures(pictures).astype(np.float16)
-            return {"vectors": vectors, "colours": _colours(pictures)}
+            return {
+                "vectors": vectors,
+                "colours": np.array(list(map(hsv_feature, pictures)), np.float32),
+            }
 
         recipe = ("vectors and colours 1", self.encoder.folder.name)
         part, arrays = describe_files(paths, self._decoded.settings, describe, recipe, progress)
         vectors = arrays["vectors"].astype(np.float32)
         return part, Footage(len(part.items), part.item_of, vectors, arrays["colours"])
 
-    def _of_keyframes(self, name: str, measure: Callable[[Path], np.ndarray]) -> np.ndarray:
+    def _of_keyframes(self, measure: Callable[[Path], np.ndarray]) -> np.ndarray:
         """`measure` of each stored batch, taken the first time that it is needed."""
-        keyframes, blocks = read_keyframes(self.index.shot_table), {}
-        for batch in {keyframe.batch for keyframe in keyframes}:
+        code = code_of(sys.modules[measure.__module__])
+
+        def measured(batch: str) -> np.ndarray:
             path = self.library.path(self._decoded, batch)
-            key = (name, self._decoded.folder, batch, path.stat().st_size)
-            blocks[batch] = remembered(key, lambda path=path: {"rows": measure(path)})["rows"]  # type: ignore[misc]
+            key = (measure.__name__, code, self._decoded.folder, batch, path.stat().st_size)
+            folder = self.library.cache / "keyframes"
+            return cached_arrays(folder, key, lambda: {"rows": measure(path)})["rows"]
+
+        keyframes = read_keyframes(self.index.shot_table)
+        blocks = {batch: measured(batch) for batch in {keyframe.batch for keyframe in keyframes}}
         return np.array([blocks[keyframe.batch][keyframe.row] for keyframe in keyframes])
-
-
-def _stored_colours(decoded: Path) -> np.ndarray:
-    from shotdex.media.jpeg import from_jpeg
-
-    return _colours(map(from_jpeg, keyframe_jpegs(decoded)))
-
-
-def _colours(pictures: Iterable[np.ndarray]) -> np.ndarray:
-    from shotdex.features.hsv import hsv_feature
-
-    return np.array([hsv_feature(rgb) for rgb in pictures], np.float32)

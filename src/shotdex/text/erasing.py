@@ -1,13 +1,12 @@
 """Erase the text of removed videos and sidecars, while queries go on reading the last index."""
 
-from shotdex.features.remembered import forget_vectors
-from shotdex.library.artifacts import Stage
 from shotdex.library.library import Library
 from shotdex.library.settings import LibrarySettings
-from shotdex.library.stages import SPEECH
-from shotdex.library.store import discard_artifact, stored_artifacts
-from shotdex.text.merging import erase_from_shards, shards_to_erase
+from shotdex.store.artifacts import Stage
+from shotdex.store.files import discard_artifact, stored_artifacts
+from shotdex.text.compaction import erase_from_shards, shards_to_erase
 from shotdex.text.planning import plan_text
+from shotdex.text.stages import transcribe_speech
 
 
 class TextErasure:
@@ -24,7 +23,6 @@ class TextErasure:
 
     def discard(self) -> None:
         """Delete the recipes that named such text, and all that was made from it."""
-        forget_vectors()
         store, stale = self._library.store, {shard.folder for shard in self.shards}
         made = [a for a in stored_artifacts(store) if not stale.isdisjoint(a.upstream())]
         # Inputs last: without them, what an interruption leaves could not be traced.
@@ -33,4 +31,4 @@ class TextErasure:
 
     def _is_kept(self, stage: Stage, key: str, video: str) -> bool:
         """Speech is costly, so it stays even while subtitles stand in for it."""
-        return video in self._kept if stage == SPEECH else key in self._wanted
+        return video in self._kept if stage.name == transcribe_speech.name else key in self._wanted

@@ -18,7 +18,6 @@ def run_text(run: Run) -> TextPlan:
     if "transcripts" in run.supplied:
         given = {f"members-{name}": members for name, members in run.members.items()}
         given["transcripts"] = run.supplied["transcripts"]
-    assert run.library
     return plan_text(run.library, run.parameters, transcripts=given)
 
 
@@ -33,7 +32,9 @@ class ItemsInTime:
         self._starts = np.array([item.start for item in part.items])
         self._ends = np.array([item.end for item in part.items])
 
-    def during(self, video: str, start: float | None, end: float | None) -> np.ndarray:
+    def during(
+        self, video: str, start: float | None = None, end: float | None = None
+    ) -> np.ndarray:
         """Every item of the video if there are no times."""
         numbers = self._numbers.get(video, np.empty(0, np.int64))
         if start is None or end is None:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shotdex.features.codes import Codes, shortlist_length
-from shotdex.features.matrix import Matrix
-from shotdex.features.model_source import ModelSource
-from shotdex.features.sentences import SentenceEncoder
-from shotdex.library.database import reading
-from shotdex.text.terms import Field, TermIndex
+from shotdex.indexes.approximate import ApproximateIndex, shortlist_length
+from shotdex.indexes.matrix import Matrix
+from shotdex.indexes.terms import Field, TermIndex
+from shotdex.models.sentences import SentenceEncoder
+from shotdex.models.source import ModelSource
+from shotdex.store.database import reading
 from shotdex.text.windows import Stretch
 
 
@@ -36,7 +36,7 @@ class TextIndex:
         self.folder = folder
         self.windows, self.embedded = self._mapped("windows"), self._mapped("embedded")
         self.vectors = Matrix(folder / "vectors.npy")
-        self._codes = Codes(folder / "codes") if (folder / "codes").exists() else None
+        self._codes = ApproximateIndex(folder / "codes") if (folder / "codes").exists() else None
         self.field: Field = TermIndex.load(folder / "terms").field()
 
     @cached_property

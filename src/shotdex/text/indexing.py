@@ -3,26 +3,25 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
 
-from shotdex.features.codes import MOST_EXACT, build_codes, training_rows
-from shotdex.features.matrix import Matrix
-from shotdex.features.model_source import ModelSource
-from shotdex.library.database import attached, creating, reading
-from shotdex.library.job import Job
-from shotdex.library.reuse import earlier_output
-from shotdex.storage import atomic
-from shotdex.text.analysis import Analyser, main_language
+from shotdex.indexes.analysis import Analyser, main_language
+from shotdex.indexes.approximate import MOST_EXACT, build_approximate_index, training_rows
+from shotdex.indexes.matrix import Matrix
+from shotdex.indexes.terms import TermIndex
+from shotdex.models.source import ModelSource
+from shotdex.store.database import attached, creating, reading
+from shotdex.store.jobs import Job
+from shotdex.text.embeddings import embed, stored_embeddings, text_key
 from shotdex.text.index import IndexedText, TextIndex
-from shotdex.text.meanings import embed, stored_meanings, text_key
 from shotdex.text.passages import SCREEN_TEXT, Passage, read_passages
-from shotdex.text.terms import TermIndex
 from shotdex.text.windows import stretches, windows
 
 _SCHEMA = """
@@ -34,15 +33,16 @@ _COPY = """INSERT INTO stretches SELECT number + ?, video, source, text, cues FR
 _LANGUAGE_SAMPLE = 2000
 _BLOCK = 8192
 
+_Embed = Callable[[list[str]], np.ndarray]
 
-def build_text_index(job: Job) -> None:
-    found = earlier_output(job, "model")
-    with atomic(job.output) as folder:
-        writer = _Writer(folder, TextIndex(found) if found else None)
-        writer.write_windows(read_passages(job.input("passages")))
-        writer.write_terms()
-        writer.write_vectors(job)
-        ModelSource.read(job.input("model")).write(folder / "model.json")
+
+def write_text_index(job: Job, passages: Path, model: Path, embeddings: list[Path]) -> None:
+    earlier = job.earlier_output("model")
+    writer = _Writer(job.output, TextIndex(earlier) if earlier else None)
+    writer.write_windows(read_passages(passages))
+    writer.write_terms()
+    writer.write_vectors(embeddings, partial(embed, model, job.threads))
+    ModelSource.read(model).write(job.output / "model.json")
 
 
 class _Writer:
@@ -93,13 +93,13 @@ class _Writer:
         new = TermIndex.build(documents, ["text"], Analyser(language, keep_stop_words=True))
         (TermIndex.joined([*parts, (new, numbers)]) if parts else new).save(self._folder / "terms")
 
-    def write_vectors(self, job: Job) -> None:
+    def write_vectors(self, files: list[Path], embed: _Embed) -> None:
         count, path = len(self._embedded), self._folder / "vectors.npy"
         came_from = self._came_from[self._embedded]
         if self._earlier:
             came_from = np.where(came_from < 0, -1, self._earlier.embedded.searchsorted(came_from))
         vectors = None
-        for rows, block in self._vectors(job, came_from):
+        for rows, block in self._vectors(files, embed, came_from):
             if vectors is None:
                 dtype = np.float16 if count > MOST_EXACT else np.float32
                 vectors = Matrix.create(path, (count, block.shape[1]), dtype)
@@ -111,22 +111,25 @@ class _Writer:
             edges = self._embedded.searchsorted([0, *(v.stop for v in self._videos.values())])
             sample = vectors.floats(training_rows(np.diff(edges)))
             earlier = self._earlier.folder / "codes" if self._earlier else None
-            build_codes(self._folder / "codes", vectors.floats, sample, sample, earlier, came_from)
+            build_approximate_index(
+                self._folder / "codes", vectors.floats, sample, sample, earlier, came_from
+            )
 
-    def _vectors(self, job: Job, came_from: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def _vectors(
+        self, files: list[Path], embed: _Embed, came_from: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Rows with their vectors. What no shard has, such as given transcripts, is embedded."""
         for rows in _in_blocks(np.flatnonzero(came_from >= 0)):
             assert self._earlier
             yield rows, self._earlier.vectors[came_from[rows]]
         new = np.flatnonzero(came_from < 0)
         keys = np.fromiter(map(text_key, self._texts(self._embedded[new])), np.int64)
-        files = (job.input(name) for name in job.artifact.inputs if name.startswith("meanings"))
         lacking = np.ones(len(new), bool)
-        for places, block in stored_meanings(files, keys):
+        for places, block in stored_embeddings(files, keys):
             lacking[places] = False
             yield new[places], block
         for rows in _in_blocks(new[lacking]):
-            yield rows, embed(job, list(self._texts(self._embedded[rows])))
+            yield rows, embed(list(self._texts(self._embedded[rows])))
 
     def _texts(self, numbers: np.ndarray) -> Iterator[str]:
         """Of these windows."""

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
-from shotdex.library.database import attached, creating, reading
+from shotdex.store.database import attached, creating, reading
 
 SUBTITLES, SPEECH, SCREEN_TEXT = "subtitles", "speech", "screen-text"
 TITLE, DESCRIPTION, CHAPTER = "title", "description", "chapter"

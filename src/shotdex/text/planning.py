@@ -5,19 +5,30 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from shotdex.library import recipes, stages
-from shotdex.library.artifacts import Artifact
 from shotdex.library.batches import MAX_PIECE_SECONDS
 from shotdex.library.library import Library
 from shotdex.library.settings import LibrarySettings
-from shotdex.library.store import discard_artifact
 from shotdex.media.info import MediaInfo
+from shotdex.models.exports import SENTENCES
+from shotdex.models.stages import encoding, pinned
+from shotdex.shots.stages import decoded
 from shotdex.storage import digest
-from shotdex.text.merging import drop_merged_recipes, merge_small_shards
+from shotdex.store.artifacts import Artifact
+from shotdex.store.files import discard_artifact
+from shotdex.text.compaction import drop_merged_recipes, merge_small_shards
 from shotdex.text.passages import read_units
 from shotdex.text.shards import Shard, Unit, plan_shards, video_in_reach
 from shotdex.text.sidecars import Sidecars, known_sidecars
-from shotdex.text.written import written_units
+from shotdex.text.stages import (
+    TEXT_PARTS,
+    build_text_index,
+    embed_passages,
+    join_passages,
+    read_screen_text,
+    read_subtitles_and_titles,
+    transcribe_speech,
+)
+from shotdex.text.subtitles import written_units
 
 
 class TextPlan(NamedTuple):
@@ -34,7 +45,7 @@ class TextPlan(NamedTuple):
 def plan_text(
     library: Library,
     settings: LibrarySettings,
-    parts: Collection[str] = recipes.TEXT_PARTS,
+    parts: Collection[str] = TEXT_PARTS,
     transcripts: Mapping[str, Artifact] | None = None,
 ) -> TextPlan:
     """Subtitles and titles are always read. A part not in `parts` adds what it has built before.
@@ -42,17 +53,23 @@ def plan_text(
     `transcripts` stand in for speech: those of a collection, and the members that name its files.
     """
     sidecars, text, infos = known_sidecars(library), settings.text, library.catalogue.infos()
-    units = written_units(library, infos, sidecars)
-    shards, waiting = plan_shards(library, Artifact(stages.WRITTEN), units)
+    reading, tables = (
+        read_subtitles_and_titles(units=[], attempt=0),
+        [*library.planned(join_passages)],
+    )
+    units = written_units(library, reading.stage, infos, sidecars)
+    shards, waiting = plan_shards(library, reading, units, tables)
     if text.speech != "never" and not transcripts:
         always = text.speech == "always"
-        listening = Artifact(
-            stages.SPEECH,
-            {"language": text.language, "always": always},
-            {"model": recipes.text_model(text.speech_model)},
+        listening = transcribe_speech(
+            model=pinned(text.speech_model),
+            units=[],
+            attempt=0,
+            language=text.language,
+            always=always,
         )
         units = _speech_units(library, infos, {} if always else sidecars)
-        heard, unheard = plan_shards(library, listening, units, make_new="speech" in parts)
+        heard, unheard = plan_shards(library, listening, units, tables, make_new="speech" in parts)
         shards += heard
         waiting |= unheard if "speech" in parts else set()
 
@@ -60,25 +77,27 @@ def plan_text(
     inputs |= transcripts or {}
     screened = []
     if text.screen_text:
-        screen = Artifact(stages.SCREEN_TEXT, inputs={"decoded": recipes.decoded(settings)})
+        screen = read_screen_text(decoded=decoded(settings))
         built = [library.path(screen, b) for b in library.batches]
         if "screen-text" in parts or all(path.exists() for path in built):
             inputs["screen"] = screen
         else:
             screened = [p.relative_to(library.store).as_posix() for p in built if p.exists()]
     live = {f"shard{n}": shard.units for n, shard in enumerate(shards)}
-    passages = Artifact(stages.PASSAGES, {"units": live, "screened": screened}, inputs)
-    index = _index(passages, shards, recipes.text_model(text.sentence_model))
+    passages = join_passages(units=live, screened=screened, **inputs)
+    index = _index(passages, shards, pinned(text.sentence_model))
     return TextPlan(passages, index, waiting)
 
 
 def use_text(
-    library: Library, settings: LibrarySettings, parts: Collection[str] = recipes.TEXT_PARTS
+    library: Library, settings: LibrarySettings, parts: Collection[str] = TEXT_PARTS
 ) -> TextPlan:
-    """Like `use_parts`, for the text of a library whose sidecars have been scanned."""
+    """Have queries read the text, once it is built. Sidecars have been scanned."""
     plan = plan_text(library, settings, parts)
     # Merging names a new table and index, so it waits until those have to be made anyway.
-    if not library.path(plan.passages).exists() and merge_small_shards(library):
+    if not (library.is_draft or library.path(plan.passages).exists()) and merge_small_shards(
+        library
+    ):
         plan = plan_text(library, settings, parts)
     library.use(plan.passages)
     library.use(plan.search_index)
@@ -87,13 +106,15 @@ def use_text(
 
 def text_problems(library: Library) -> list[str]:
     """Why some subtitles, speech or descriptions are not in the library."""
-    found = library.find(stages.PASSAGES)
+    found = library.find(join_passages)
     return list(dict.fromkeys(filter(None, read_units(found[1]).values()))) if found else []
 
 
 def drop_replaced(library: Library) -> None:
     """Each change to a sidecar names a new table and index; free the space of the old ones."""
-    artifacts = [found[0] for found in map(library.find, (stages.PASSAGES, stages.TEXT)) if found]
+    artifacts = [
+        found[0] for found in map(library.find, (join_passages, build_text_index)) if found
+    ]
     replaced = [folder for artifact in artifacts for folder in library.replaced_by(artifact)]
     for folder in replaced:
         discard_artifact(library.store, folder)
@@ -102,11 +123,11 @@ def drop_replaced(library: Library) -> None:
 
 
 def _index(passages: Artifact, shards: list[Shard], model: Artifact) -> Artifact:
-    meanings = {
-        f"meanings{n}": Artifact(stages.MEANINGS, inputs={"shard": shard.artifact, "model": model})
+    embeddings = {
+        f"meanings{n}": embed_passages(shard=shard.artifact, model=model, **encoding(SENTENCES))
         for n, shard in enumerate(shards)
     }
-    return Artifact(stages.TEXT, inputs={"passages": passages, "model": model, **meanings})
+    return build_text_index(passages=passages, model=model, **embeddings)
 
 
 def _speech_units(

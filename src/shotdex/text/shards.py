@@ -14,15 +14,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from shotdex.errors import WILL_RETRY
-from shotdex.library.artifacts import Artifact, Stage
 from shotdex.library.batches import group_into_batches
 from shotdex.library.identity import unchanged_path
-from shotdex.library.job import Job
 from shotdex.library.library import Library
 from shotdex.library.records import FileRecord
-from shotdex.library.stages import PASSAGES
-from shotdex.library.store import name_of
-from shotdex.text.passages import Passage, creating_passages, read_units, store_unit
+from shotdex.store.artifacts import Artifact, Stage
+from shotdex.store.checksums import seal
+from shotdex.store.files import name_of
+from shotdex.store.jobs import Job
+from shotdex.text.passages import Passage, copy_units, creating_passages, read_units, store_unit
 
 Result = tuple[list[Passage], str]
 
@@ -45,11 +45,16 @@ class Shard(NamedTuple):
 
 
 def plan_shards(
-    library: Library, blank: Artifact, units: Iterable[Unit], make_new: bool = True
+    library: Library,
+    blank: Artifact,
+    units: Iterable[Unit],
+    tables: Iterable[Artifact],
+    make_new: bool = True,
 ) -> tuple[list[Shard], set[str]]:
     """Shards like `blank` that hold the units, and the videos with a unit that cannot be done now.
 
-    Those videos keep the units that they had, so that an absent drive takes no text away.
+    Those videos keep the units that they had in earlier `tables` of passages, so that an absent
+    drive takes no text away.
     """
     wanted, built = {unit.key: unit for unit in units}, list(built_shards(library, blank.stage))
     held: dict[Artifact, dict[str, str]] = defaultdict(dict)
@@ -61,7 +66,8 @@ def plan_shards(
 
     new = [wanted.pop(key) for key, unit in list(wanted.items()) if make_new and unit.in_reach()]
     waiting = {unit.video for unit in wanted.values()}
-    earlier = {key: video for key, video in _planned_units(library) if video in waiting}
+    planned = (keys for table in tables if waiting for keys in table.settings["units"].values())
+    earlier = {key: video for keys in planned for key, video in keys.items() if video in waiting}
     for key in chain((unit.key for unit in new), *held.values()) if earlier else ():
         earlier.pop(key, None)
     for shard, done in built if earlier else ():
@@ -87,10 +93,16 @@ def video_in_reach(library: Library, video: str) -> bool:
     )
 
 
-def _planned_units(library: Library) -> Iterator[tuple[str, str]]:
-    for table in library.planned(PASSAGES):
-        for videos in table.settings["units"].values():
-            yield from videos.items()
+def salvage_shard(passages: tuple[Artifact, Path] | None, output: Path) -> bool:
+    """Rewrite a damaged shard from the table of passages, to serve until it can be redone."""
+    for name, keys in passages[0].settings["units"].items() if passages else ():
+        if passages and passages[0].inputs[name].folder == name_of(output.parent):
+            with creating_passages(output) as shard:
+                copy_units(shard, passages[1], keys)
+                shard.execute("UPDATE units SET problem = ?", [f"its text was damaged{WILL_RETRY}"])
+            seal(output)
+            return True
+    return False
 
 
 def unused_shard(library: Library, like: Artifact, units: list[list]) -> Artifact:
@@ -124,9 +136,8 @@ def unchanged(files: list[FileRecord]) -> Iterator[Path]:
         raise OutOfReach
 
 
-def build_shard(job: Job, do: Callable[[str, list[FileRecord], Any], Result]) -> None:
+def build_shard(job: Job, units: list, do: Callable[[str, list[FileRecord], Any], Result]) -> None:
     """`do` takes a unit's video, its files and its work, and gives passages and any problem."""
-    units = job.settings["units"]
     files = {video: job.library.catalogue.files_of(video) for _, video, _ in units}
 
     def attempt(unit: list) -> Result | None:

@@ -7,32 +7,34 @@ from pathlib import Path
 
 import numpy as np
 
-from shotdex.errors import MediaError
-from shotdex.features.model_source import ModelSource
-from shotdex.features.voice import RATE, voiced_spans
-from shotdex.features.whisper import Whisper
+from shotdex.errors import MediaError, as_problem
 from shotdex.inputs.transcripts import Cue
-from shotdex.library.job import Job
 from shotdex.library.records import FileRecord
 from shotdex.machine import A_CORE
 from shotdex.media.audio import read_sound, sound_tracks
 from shotdex.media.info import MediaInfo
-from shotdex.media.isolation import isolated
 from shotdex.media.subtitles import has_subtitles
+from shotdex.models.source import ModelSource
+from shotdex.models.voice import RATE, voiced_spans
+from shotdex.models.whisper import Whisper
+from shotdex.store.jobs import Job
 from shotdex.text.passages import SPEECH, Passage
 from shotdex.text.shards import Result, build_shard, unchanged
+from shotdex.workers import isolated
 
 # A long recording is cut at the quietest moment this near to each planned cut.
 _SLACK_SECONDS = 3
 _QUIET_SECONDS = 0.2
 
 
-def transcribe_shard(job: Job) -> None:
+def transcribe_shard(
+    job: Job, model: Path, units: list, language: str | None, always: bool
+) -> None:
     infos, loading = job.library.catalogue.infos(), threading.Lock()
 
     @cache
     def load() -> Whisper:
-        return Whisper(ModelSource.read(job.input("model")), job.threads, job.settings["language"])
+        return Whisper(ModelSource.read(model), job.threads, language)
 
     def whisper() -> Whisper:
         with loading:
@@ -41,14 +43,14 @@ def transcribe_shard(job: Job) -> None:
     def listen(video: str, files: list[FileRecord], span: list[float]) -> Result:
         with unchanged(files) as path:
             try:
-                if not job.settings["always"] and isolated(has_subtitles, path):
+                if not always and isolated(has_subtitles, path):
                     return [], ""
                 cues = transcribe(path, infos[video], span[0], span[1], whisper)
             except MediaError as error:
-                return [], f"{path}: {error}"
+                return [], f"{path}: {as_problem(error)}"
         return [Passage(video, SPEECH, "", cue.start, cue.end, cue.text) for cue in cues], ""
 
-    build_shard(job, listen)
+    build_shard(job, units, listen)
 
 
 def transcribe(

@@ -1,10 +1,9 @@
 """The job that joins every source's passages into the library's one table."""
 
-import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Mapping
 
-from shotdex.library.job import Job
+from shotdex.store.jobs import Input, Job
 from shotdex.text.passages import (
     CHAPTER,
     DESCRIPTION,
@@ -35,35 +34,31 @@ _NUMBER_TRACKS = f"""UPDATE temp.passages AS p SET track = p.track || '-' || pla
     AND (p.video, p.track, p.unit) = (t.video, t.track, t.unit)"""
 
 
-def build_passage_table(job: Job) -> None:
+def write_passage_table(
+    job: Job, units: Mapping[str, Iterable[str]], screened: list[str], sources: Mapping[str, Input]
+) -> None:
     """The order of rows depends on the videos alone, not on how their work was shared out."""
+    screens = [job.library.store / file for file in screened]
+    if "screen" in sources:
+        screens = [path for path, _ in job.each_batch(sources["screen"])]
     with creating_passages(job.output) as table:
         table.execute(_GATHER)
-        for name, units in job.settings["units"].items():
-            copy_units(table, job.input(name), units)
-        for key, passages in _other_units(job):
-            store_unit(table, key, passages)
+        for name, keys in units.items():
+            copy_units(table, sources[name].path, keys)
+        for path in screens:
+            live = job.library.batches[path.stem]
+            store_unit(table, path.stem, [p for p in read_passages(path) if p.video in live])
+        for video, cues in _given(sources).items() if "transcripts" in sources else ():
+            store_unit(table, f"given {video}", cues)
         for statement in (_DROP_REPEATS, _NUMBER_TRACKS, _SORT):
             table.execute(statement)
 
 
-def _other_units(job: Job) -> Iterator[tuple[str, list[Passage]]]:
-    screened = [job.library.store / file for file in job.settings["screened"]]
-    if "screen" in job.artifact.inputs:
-        screened = [path for path, _ in job.batch_inputs("screen")]
-    for path in screened:
-        live = job.library.batches[path.stem]
-        yield path.stem, [p for p in read_passages(path) if p.video in live]
-
-    if "transcripts" in job.artifact.inputs:
-        yield from ((f"given {video}", cues) for video, cues in _given(job).items())
-
-
-def _given(job: Job) -> dict[str, list[Passage]]:
-    transcripts = json.loads(job.input("transcripts").read_text())
+def _given(sources: Mapping[str, Input]) -> dict[str, list[Passage]]:
+    transcripts = sources["transcripts"].load()
     found: dict[str, list[Passage]] = defaultdict(list)
-    for name in job.artifact.inputs:
-        for file, video, *_ in json.loads(job.input(name).read_text()) if "members" in name else ():
+    for name, members in sources.items():
+        for file, video, *_ in members.load() if "members" in name else ():
             cues = transcripts.get(file, [])
             found[video] = found[video] or [Passage(video, SPEECH, "", a, b, t) for t, a, b in cues]
     return found

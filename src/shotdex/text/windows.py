@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from shotdex.text.passages import SPEECH, SUBTITLES, Passage
 
+Span = tuple[float | None, float | None]
+
 _PAUSE_SECONDS = 4.0
 _MAX_CUES = 200
 # In UTF-8, which evens out how much a character says in different scripts.
@@ -52,6 +54,14 @@ def stretches(passages: Iterable[Passage]) -> Iterator[Stretch]:
         joined.append(passage)
     if joined:
         yield _stretch(joined)
+
+
+def overlap(one: Span, other: Span) -> bool:
+    """Spans without times overlap only each other."""
+    (a, b), (c, d) = one, other
+    if a is None or b is None or c is None or d is None:
+        return a is None and c is None
+    return a == c or (a < d and c < b)
 
 
 def windows(text: str) -> list[tuple[int, int]]:

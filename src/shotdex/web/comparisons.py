@@ -3,23 +3,22 @@
 import json
 import threading
 from concurrent.futures import Future
-from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 from typing import Any
 
-from shotdex.errors import MediaError, UserError
+from shotdex.errors import MediaError
 from shotdex.library.library import Library
 from shotdex.machine import usable_cores
 from shotdex.storage import digest, remove, write_json
+from shotdex.web.background import Workers
 from shotdex.web.snapshot import Snapshot
-from shotdex.web.workers import STOPPED, Workers
 
 
 class Comparisons:
     """`video` is the id of one to look up, or None to compare the whole library with itself."""
 
     def __init__(self) -> None:
-        self._workers, self._lock = Workers(2, niceness=15), threading.Lock()
+        self.workers, self._lock = Workers(2, niceness=15), threading.Lock()
         self._begun: dict[Path, Future[None]] = {}
 
     def start(self, snapshot: Snapshot, video: str | None) -> None:
@@ -30,7 +29,7 @@ class Comparisons:
             for outdated in set(result.parents[1].glob("*")) - {result.parent}:
                 remove(outdated)
             folder = snapshot.library.folder
-            self._begun[result] = self._workers.submit(_compare, folder, path, result)
+            self._begun[result] = self.workers.submit(_compare, folder, path, result)
 
     def state(self, snapshot: Snapshot, video: str | None) -> dict[str, Any]:
         result = _result(snapshot, video)
@@ -48,10 +47,7 @@ class Comparisons:
             done, total = json.loads(progress.read_text()) if progress.exists() else (0, 0)
             return {"state": "running", "done": done, "total": total}
         if error := begun and begun.exception():
-            if not isinstance(error, UserError | OSError | BrokenProcessPool):
-                raise error
-            reason = STOPPED if isinstance(error, BrokenProcessPool) else str(error)
-            return {"state": "failed", "reason": reason}
+            return {"state": "failed", "reason": str(error)}
         return {"state": "waiting"}
 
 
@@ -59,7 +55,7 @@ def _result(snapshot: Snapshot, video: str | None) -> Path:
     index = snapshot.part("fingerprints", "shots,fingerprints")
     key = digest(str(index), index.stat().st_mtime_ns, snapshot.ids)
     name = snapshot.describe(video)["id"] if video else "all"
-    return snapshot.library.cache / key / f"{name}.json"
+    return snapshot.library.cache / "comparisons" / key / f"{name}.json"
 
 
 def _has(snapshot: Snapshot, row: dict[str, Any], video: str | None) -> bool:
@@ -68,8 +64,8 @@ def _has(snapshot: Snapshot, row: dict[str, Any], video: str | None) -> bool:
 
 
 def _compare(library: Path, path: Path | None, result: Path) -> None:
+    from shotdex.copies.batch_lookup import copies_of_files, copies_within
     from shotdex.copies.detector import CopyDetector
-    from shotdex.copies.many import copies_of_files, copies_within
 
     def report(done: int, total: int) -> None:
         write_json(result.with_suffix(".progress"), [done, total])

@@ -10,8 +10,8 @@ from starlette.requests import Request
 from shotdex.errors import UserError
 from shotdex.inputs.names import Name
 from shotdex.library.library import Library
+from shotdex.web.background import Workers
 from shotdex.web.snapshot import Snapshot
-from shotdex.web.workers import Workers
 
 if TYPE_CHECKING:
     from shotdex.subjects.labelling import SubjectLabels

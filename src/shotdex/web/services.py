@@ -7,11 +7,12 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from shotdex.machine import cache_folder, usable_cores
+from shotdex.web.background import Workers
 from shotdex.web.comparisons import Comparisons
 from shotdex.web.labelling import Labelling, Subjects
 from shotdex.web.searchers import Searchers
 from shotdex.web.snapshot import LiveLibrary, Snapshot
-from shotdex.web.workers import Workers, stop_workers
+from shotdex.workers import stop_workers
 
 
 class Services:
@@ -28,6 +29,7 @@ class Services:
         self.scratch = Path(self._scratch.name)
 
     def close(self) -> None:
+        self.comparisons.workers.close()
         stop_workers()
         self._scratch.cleanup()
 

@@ -6,26 +6,21 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from shotdex.library import stages
 from shotdex.library.catalogue import FILE_NAME
-from shotdex.library.database import reading
 from shotdex.library.identity import unchanged_path
 from shotdex.library.library import Library
 from shotdex.library.records import FileRecord
-from shotdex.library.shot_table import Shot
-from shotdex.library.thumbnails import thumbnail
 from shotdex.library.walk import signature
 from shotdex.media.info import MediaInfo
+from shotdex.shots.table import Shot
+from shotdex.shots.thumbnails import thumbnail
+from shotdex.stages import INDEXES
 from shotdex.storage import digest
+from shotdex.store.database import reading
 from shotdex.web.replies import NotFoundError
 
-_PARTS = {
-    "shots": stages.SHOTS,
-    "pictures": stages.SEARCH,
-    "fingerprints": stages.COPIES,
-    "passages": stages.PASSAGES,
-    "text": stages.TEXT,
-}
+# By their name for `--only`, where that is theirs alone.
+_PARTS = {stage.name if stage.only[1:] else stage.only[0]: stage for stage in INDEXES}
 
 
 class Snapshot:

@@ -1,31 +1,110 @@
-"""Snakemake as `shotdex index` runs it: quick to start, and gone when the command is.
+"""All that reaches into Snakemake's internals, which an upgrade of Snakemake may move.
 
-Its arguments arrive as a line of JSON on standard input, which stays open while it is wanted.
+As a program, it is Snakemake as `shotdex index` runs it: quick to start, and gone when the command
+is. Its arguments arrive as a line of JSON on standard input, which stays open while it is wanted.
 """
 
 import gc
 import json
+import logging
 import os
 import pkgutil
 import signal
 import sys
 import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+# With these, Snakemake builds the graph of jobs only to describe it.
+_DESCRIBING = {"--dag", "--d3dag", "--rulegraph", "--filegraph", "--lint", "--list", "--summary"}
+_DESCRIBING |= {"--detailed-summary", "--report", "--lc", "--lt", "-l", "-S", "-D"}
+
+
+class Engine:
+    """`workflow` is the Snakefile's. Its executor is known only once the DAG is being built."""
+
+    def __init__(self, workflow: Any) -> None:
+        self._workflow = workflow
+        self.on_node = not workflow.is_main_process
+        self.temporary_folder: Path = workflow.snakemake_tmp_dir
+        flags = (word.partition("=")[0] for word in sys.argv[1:])
+        describes = any(flag in _DESCRIBING or flag.startswith("--list-") for flag in flags)
+        self.is_dry = describes or bool(workflow.output_settings.dryrun)
+        self.uses_conda = "conda" in map(str, workflow.deployment_settings.deployment_method)
+        self.has_own_configuration = bool(workflow.overwrite_configfiles)
+
+    @property
+    def on_cluster(self) -> bool:
+        """True on the submitting host as well as on a node."""
+        return self.on_node or not self._workflow.local_exec
+
+    @property
+    def cores(self) -> int:
+        return self._workflow.resource_settings.cores or 1
+
+    @property
+    def is_scheduling(self) -> bool:
+        return bool(self._workflow.scheduler)
+
+    def named_inputs(self) -> Iterator[dict[str, Any]]:
+        """Of each rule."""
+        return (dict(rule.input.items()) for rule in self._workflow.rules)
+
+    def forced(self) -> Iterator[str]:
+        """The files that -R and -f name, and the output patterns of the rules that they name."""
+        asked, rules = self._workflow.dag_settings, {r.name: r for r in self._workflow.rules}
+        for name in (*asked.forcerun, *(asked.targets if asked.forcetargets else ())):
+            yield from map(str, rules[name].output) if name in rules else [str(name)]
+
+    def fit_scheduler(self, memory_mb: Callable[[], int]) -> None:
+        workflow = self._workflow
+        if workflow.scheduling_settings:
+            # The limit's timers add a second to every run, and multiply as jobs finish.
+            workflow.scheduling_settings.max_jobs_per_timespan = None
+        if not self.on_cluster and "mem_mb" not in workflow.resource_settings.resources:
+            workflow.register_resource("mem_mb", memory_mb())
+
+
+def run_snakemake(arguments: list[str], progress: Callable[[int, int], None] | None = None) -> bool:
+    """Say whether it succeeded. `progress` hears of jobs, which are then not described."""
+    sys.argv[:] = ["snakemake", *arguments]
+    gc.disable()  # imports make no garbage
+    from snakemake.cli import args_to_api, parse_args
+
+    parser, parsed = parse_args(arguments)
+    gc.freeze()
+    gc.enable()
+    if progress and not (parsed.dryrun or parsed.printshellcmds or parsed.verbose or parsed.lint):
+        _shorten_log(progress)
+    return bool(args_to_api(parsed, parser))
+
+
+def _shorten_log(progress: Callable[[int, int], None]) -> None:
+    """On the terminal only: Snakemake's log file stays whole."""
+    from snakemake.logging import logger
+
+    def is_shown(record: Any) -> bool:
+        if hasattr(record, "done") and hasattr(record, "total"):
+            progress(record.done, record.total)
+        return record.levelno > logging.INFO or str(record.msg).startswith("Nothing to be done")
+
+    def attach(_: logging.LogRecord) -> bool:  # handlers are made anew as the run begins
+        for handler in logger.handlers:
+            if not isinstance(handler, logging.FileHandler):
+                handler.addFilter(is_shown)
+        return True
+
+    logger.addFilter(attach)
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     arguments = json.loads(sys.stdin.readline())
     threading.Thread(target=_interrupt_when_input_ends, daemon=True).start()
-
-    gc.disable()  # imports make no garbage
     if arguments[arguments.index("--profile") + 1] == "none":
         _leave_out_plugins()
-    from snakemake.cli import args_to_api, parse_args
-
-    parser, parsed = parse_args(arguments)
-    gc.freeze()
-    gc.enable()
-    succeeded = args_to_api(parsed, parser)
+    succeeded = run_snakemake(arguments)
     sys.stdout.flush()
     os._exit(0 if succeeded else 1)  # taking the interpreter apart only costs time
 

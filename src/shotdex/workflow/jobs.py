@@ -8,13 +8,15 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from shotdex.library.artifacts import Artifact
 from shotdex.library.batches import work
 from shotdex.library.library import Library
-from shotdex.library.stages import SPEECH
+from shotdex.store.artifacts import Artifact
 
 # A file costs as much as this many seconds of video, even if it is a still.
 _SECONDS_PER_FILE = 3.0
+
+# By the path of their store. The planner adds its own, which in a dry run are only in memory.
+LIBRARIES: dict[str, Library] = {}
 
 
 class JobName(NamedTuple):
@@ -30,76 +32,56 @@ class JobName(NamedTuple):
         return cls(*(wildcards[name] for name in cls._fields))
 
     @property
+    def library(self) -> Library:
+        if self.store not in LIBRARIES:
+            LIBRARIES[self.store] = Library(Path(self.store).parent)
+        return LIBRARIES[self.store]
+
+    @property
     def artifact(self) -> Artifact:
-        return _artifact(self.store, f"{self.stage}/{self.digest}")
+        return _artifact(self.library, f"{self.stage}/{self.digest}")
 
     @property
     def batch(self) -> str:
         return self.key if self.artifact.stage.scope == "batch" else ""
 
-
-def input_files(job: JobName) -> list[str]:
-    """The files that the job's artifact is made from, as its recipe lists them."""
-    library = _library(job.store)
-    files: list[str] = []
-    for source in job.artifact.inputs.values():
-        if source.stage.scope == "batch":
-            files += map(source.file, [job.batch] if job.batch else library.batches)
-        else:
-            files.append(
-                source.file(state=library.state if source.stage.scope == "library" else "")
-            )
-    return [f"{job.store}/{file}" for file in files]
+    def files_of(self, source: Artifact) -> list[str]:
+        """Those of an input that the job reads."""
+        library, scope = self.library, source.stage.scope
+        batches = library.batches if scope == "batch" and not self.batch else [self.batch]
+        state = library.state if scope == "library" else ""
+        return [f"{self.store}/{source.file(batch, state)}" for batch in batches]
 
 
 @cache
 def hours(job: JobName) -> float:
     """Of the job's batch, of its shard of text, or else of the whole library."""
-    if job.batch:
-        return _batch_hours(job.store)[job.batch]
-    shard = job.artifact.inputs.get("shard", job.artifact)
-    if shard.stage == SPEECH:
-        return sum(end - start for *_, (start, end) in shard.settings["units"]) / 3600
-    if shard.stage.scope == "single" and "units" in shard.settings:
-        infos = map(_library(job.store).catalogue.info, {v for _, v, _ in shard.settings["units"]})
-        return sum(info.duration + _SECONDS_PER_FILE for info in infos) / 3600
-    return sum(_batch_hours(job.store).values())
+    if seconds := job.artifact.stage.seconds:
+        return seconds(job.library, job.artifact) / 3600
+    by_batch = _batch_hours(job.library)
+    return by_batch[job.batch] if job.batch else sum(by_batch.values())
 
 
 @cache
 def decoding_load(job: JobName) -> tuple[float, float]:
     """A batch's work in hours of small video, and the megapixels of its largest picture."""
-    catalogue = _library(job.store).catalogue
+    catalogue = job.library.catalogue
     pieces = [(piece, catalogue.info(piece.video)) for piece in catalogue.pieces(job.batch)]
     largest = max((info.width * info.height for _, info in pieces), default=0)
     return sum(work(*pair) for pair in pieces) / 3600, largest / 1e6
 
 
-def batches_to_do(job: JobName) -> int:
-    """For how many batches the job's artifact is yet to be built."""
-    return _batches_to_do(job.store, job.artifact)
-
-
 @cache
-def _batches_to_do(store: str, artifact: Artifact) -> int:
-    library = _library(store)
+def batches_to_do(library: Library, artifact: Artifact) -> int:
     return sum(not library.path(artifact, batch).exists() for batch in library.batches)
 
 
 @cache
-def _batch_hours(store: str) -> dict[str, float]:
-    library = _library(store)
+def _batch_hours(library: Library) -> dict[str, float]:
     return {
         batch: (seconds + _SECONDS_PER_FILE * len(library.batches[batch])) / 3600
         for batch, seconds in library.catalogue.batch_seconds().items()
     }
 
 
-@cache
-def _library(store: str) -> Library:
-    return Library(Path(store).parent)
-
-
-@cache
-def _artifact(store: str, folder: str) -> Artifact:
-    return Artifact.load(Path(store), folder)
+_artifact = cache(Library.artifact)

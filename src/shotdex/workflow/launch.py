@@ -9,12 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from shotdex.errors import UserError
-from shotdex.library.artifacts import Artifact
-from shotdex.library.job import PROGRESS_PREFIX
 from shotdex.library.library import Library
 from shotdex.location import workflow_folder
 from shotdex.machine import usable_cores
 from shotdex.storage import write_json
+from shotdex.store.artifacts import Artifact
+from shotdex.store.jobs import PROGRESS_PREFIX
 from shotdex.workflow.targets import files_of
 
 _POLL_SECONDS = 0.25
@@ -54,7 +54,7 @@ def build(
     logs = library.store / "logs"
     write_json(logs / "config.json", config)
     for artifact in artifacts:
-        artifact.declare(library.store)
+        library.declare(artifact)
     arguments = [file for artifact in artifacts for file in files_of(library, artifact)]
     arguments += ["--configfile", str((logs / "config.json").relative_to(library.folder))]
     arguments += [*snakemake_arguments(cores, profile), "--drop-metadata"]

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from shotdex.machine import usable_cores
-from shotdex.methods.steps import Step
-from shotdex.workflow.control import Control
+from shotdex.workflow.engine import Engine
 from shotdex.workflow.jobs import JobName, batches_to_do, decoding_load, hours
 
 Functions = dict[str, Callable[..., int | None]]
@@ -18,45 +17,36 @@ _MOST_DECODERS = 8
 
 
 class Resources:
-    """`device` is the setting pictures.device."""
-
-    def __init__(self, control: Control, device: str) -> None:
-        self._control, self._device = control, device
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
 
     def up_to(self, threads: int) -> Callable[[Any], int]:
         """A node's cores are not those of the host that submits to it."""
-        return lambda _: threads if self._control.on_cluster else min(threads, usable_cores())
+        return lambda _: threads if self._engine.on_cluster else min(threads, usable_cores())
 
     def decoders(self, wildcards: Any) -> int:
         """One for each batch is the most efficient, unless that would leave cores idle here."""
-        if self._control.on_cluster:
+        if self._engine.on_cluster:
             return 1
-        share = self._control.local_cores // max(batches_to_do(JobName.of(wildcards)), 1)
+        job, cores = JobName.of(wildcards), min(self._engine.cores, usable_cores())
+        share = cores // max(batches_to_do(job.library, job.artifact), 1)
         return max(1, min(share, _MOST_DECODERS))
 
     def needs(
-        self,
-        mb: int,
-        mb_per_hour: float = 0,
-        minutes: int = 0,
-        minutes_per_hour: float = 0,
-        encodes: bool = False,
+        self, mb: int, mb_per_hour: float = 0, minutes: int = 0, minutes_per_hour: float = 0
     ) -> Functions:
         """For a job that grows with the hours of footage that it reads. Minutes are of one core."""
-
-        def wants_gpu(job: JobName) -> bool:
-            return (self._device if encodes else job.artifact.settings.get("device")) == "cuda"
-
         return self._functions(
-            lambda job, _: mb + mb_per_hour * hours(job) + 3000 * wants_gpu(job),  # PyTorch's
+            lambda job, _: mb + mb_per_hour * hours(job) + 3000 * _wants_gpu(job),  # PyTorch's
             lambda job: minutes + minutes_per_hour * hours(job),
-        ) | {"gpu": lambda wildcards: 1 if wants_gpu(JobName.of(wildcards)) else None}
+        ) | {"gpu": lambda wildcards: 1 if _wants_gpu(JobName.of(wildcards)) else None}
 
-    def step_needs(self, step: Step) -> Functions:
+    def batch_needs(self, mb: int = 1000) -> Functions:
+        return self.needs(mb, minutes_per_hour=120)
+
+    def split_needs(self, mb: int = 1000) -> Functions:
         """A step that spans a collection may hold two float32 copies of its keyframes' vectors."""
-        if step.scope == "batch":
-            return self.needs(step.mem_mb, minutes_per_hour=120)
-        return self.needs(step.mem_mb, mb_per_hour=6, minutes_per_hour=10, minutes=60)
+        return self.needs(mb, mb_per_hour=6, minutes_per_hour=10, minutes=60)
 
     def decoding_needs(self) -> Functions:
         return self._functions(
@@ -68,18 +58,23 @@ class Resources:
         self, mb: Callable[[JobName, int], float], minutes: Callable[[JobName], float]
     ) -> Functions:
         """Each retry doubles both. A node has its allocation, so there nothing is worked out."""
-        control = self._control
+        engine = self._engine
 
         def mem_mb(wildcards: Any, threads: int, attempt: int) -> int:
-            if control.on_node:
+            if engine.on_node:
                 return 0
             asked = mb(JobName.of(wildcards), threads) * 2 ** (attempt - 1)
-            return math.ceil(asked) + _SNAKEMAKE_MB * control.on_cluster
+            return math.ceil(asked) + _SNAKEMAKE_MB * engine.on_cluster
 
         def runtime(wildcards: Any, threads: int, attempt: int) -> int | None:
-            if control.on_node or not control.on_cluster:
+            if engine.on_node or not engine.on_cluster:
                 return None
             asked = min(_LEAST_MINUTES + minutes(JobName.of(wildcards)) / threads, _MOST_MINUTES)
             return math.ceil(asked * 2 ** (attempt - 1))
 
         return {"mem_mb": mem_mb, "runtime": runtime}
+
+
+def _wants_gpu(job: JobName) -> bool:
+    settings = job.artifact.settings
+    return settings.get("precision") == "float16" or settings.get("device") == "cuda"

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 
-from shotdex.features.exports import is_exported
-from shotdex.features.model_source import ModelSource, resolve_model
-from shotdex.library.artifacts import Artifact
 from shotdex.library.library import Library
-from shotdex.library.stages import MODEL, TEXT_MODEL
+from shotdex.models.exports import is_exported
+from shotdex.models.source import ModelSource, resolve_model
+from shotdex.store.artifacts import Artifact
 
 Target = tuple[Library, Artifact]
 
@@ -27,7 +26,7 @@ def download_models(targets: Iterable[Target]) -> list[ModelSource]:
         library.path(source): source
         for library, artifact in targets
         for source in artifact.upstream().values()
-        if source.stage in (MODEL, TEXT_MODEL)
+        if source.stage.pins_model
     }
     sources = [
         ModelSource.read(path) if path.exists() else resolve_model(**model.settings)

@@ -3,11 +3,11 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.svm import SVC
 
-from shotdex.search.experts.commercials import commercial_score
-from shotdex.search.experts.face_matching import eigenfaces
-from shotdex.search.experts.negative_feedback import FeatureSpace, irrelevant
-from shotdex.search.experts.people import recurrences
-from shotdex.search.experts.text import spread
+from shotdex.published.cmu.experts.commercials import commercial_score
+from shotdex.published.cmu.experts.face_matching import eigenfaces
+from shotdex.published.cmu.experts.negative_feedback import FeatureSpace, irrelevant
+from shotdex.published.cmu.experts.people import recurrences
+from shotdex.published.cmu.experts.text import spread
 
 
 @pytest.mark.parametrize(("trade_off", "expected"), [(1, [10, 9]), (0.3, [10, 1])])

@@ -25,10 +25,12 @@ from shotdex.experiments.copy_given import given_queries
 from shotdex.experiments.copy_references import split_footage
 from shotdex.experiments.copy_settings import CopyQuestions
 from shotdex.experiments.results import Result, write_summary
-from shotdex.library.artifacts import Artifact
+from shotdex.methods.given import given
 from shotdex.methods.members import members_of
 from shotdex.methods.run import Run
-from shotdex.methods.steps import Input, StepJob, step
+from shotdex.methods.steps import step
+from shotdex.store.artifacts import Artifact
+from shotdex.store.jobs import Input, Job
 
 LOWER_IS_BETTER = frozenset([*COSTS, "missed", "false-alarms"])
 
@@ -57,7 +59,7 @@ def queries(collection: Collection, part: str) -> Artifact:
 
 def evaluate(collection: Collection, part: str, run: Run, answer: Artifact) -> Artifact:
     costs, questions = _settings(collection).costs, _questions(collection, part)
-    return score(
+    return score_copies(
         answer=answer,
         truth=questions.truth,
         references=questions.references,
@@ -69,9 +71,9 @@ def evaluate(collection: Collection, part: str, run: Run, answer: Artifact) -> A
     )
 
 
-@step("", light=True)
-def score(
-    job: StepJob,
+@step("", name="copy_scores")
+def score_copies(
+    job: Job,
     answer: Input,
     truth: Input,
     references: Input,
@@ -166,10 +168,10 @@ def _questions(collection: Collection, part: str) -> _Questions:
                 {name: files[name] for name in side}
                 for side in split_footage(collection, part, settings)
             )
-            footage = collection.given({"references": references, "unrelated": unrelated})
+            footage = given({"references": references, "unrelated": unrelated})
             asked = generated_queries(footage, settings)
         members = members_of(collection.library, references, whole=False)
-        return _Questions(collection.given(list(members.values())), *asked)
+        return _Questions(given(list(members.values())), *asked)
 
     return collection.once(("copies", part), pose)
 

@@ -8,10 +8,10 @@ from shotdex.experiments.results import Result
 from shotdex.experiments.settings import Questions
 from shotdex.inputs.judgments import read_captions, read_judgments
 from shotdex.inputs.topics import read_topics
-from shotdex.library.artifacts import Artifact
+from shotdex.methods.given import given
 from shotdex.methods.run import Run
-from shotdex.methods.steps import Input
 from shotdex.search.queries import topics_as_json
+from shotdex.store.artifacts import Artifact
 
 hits = ranking_hits
 truth_file = qrels_file
@@ -31,12 +31,11 @@ def queries(collection: Collection, part: str) -> Artifact:
 
 
 def supplied(collection: Collection, part: str) -> dict[str, Artifact]:
-    """The judgments that a method may learn from: none that names a file of the test part."""
+    """The judgments that a method may learn from: those of relevance, outside the test split."""
 
     def development() -> dict[str, Artifact]:
         topics, judgments = (
-            Input(artifact, collection.library.path).load()
-            for artifact in _questions(collection, part)
+            asked.value[0] for asked in _questions(collection, part) if asked.value
         )
         ids = match_topics([topic["id"] for topic in topics], {row["topic"] for row in judgments})
         asked, tested = {new: old for old, new in ids.items()}, set(collection.parts["test"])
@@ -45,7 +44,7 @@ def supplied(collection: Collection, part: str) -> dict[str, Artifact]:
             for row in judgments
             if row["topic"] in asked and row["file"] not in tested and row["relevance"] > 0
         ]
-        return {"judgments": collection.given(rows)} if rows else {}
+        return {"judgments": given(rows)} if rows else {}
 
     return collection.once(("development judgments", part), development)
 
@@ -78,8 +77,6 @@ def _questions(collection: Collection, part: str) -> tuple[Artifact, Artifact]:
             judgments = read_judgments(collection.path(judged)) if judged else []
         else:
             raise UserError(f"collection {collection.name}: give either topics or captions")
-        return collection.given(topics_as_json(topics)), collection.given(
-            collection.rows(judgments)
-        )
+        return given(topics_as_json(topics)), given(collection.rows(judgments))
 
     return collection.once(("search", part), read)

@@ -1,6 +1,7 @@
 """Subject labels: rank a part's documents for each subject, and assign some."""
 
 from collections import defaultdict
+from pathlib import Path
 
 from shotdex.errors import UserError
 from shotdex.evaluation.report.content import Table
@@ -9,14 +10,15 @@ from shotdex.evaluation.subject_paper import findings_table, paper_table, publis
 from shotdex.evaluation.subject_scores import as_qrels, subject_scores
 from shotdex.experiments.collection import Collection
 from shotdex.experiments.results import Result, write_summary
-from shotdex.inputs.documents import read_documents
+from shotdex.inputs.documents import Document, read_documents
 from shotdex.inputs.names import Name, read_names
 from shotdex.inputs.trec import field
-from shotdex.library.artifacts import Artifact
-from shotdex.methods.given import file_reference
+from shotdex.methods.given import file_reference, given
 from shotdex.methods.run import Run
-from shotdex.methods.steps import Input, StepJob, step
+from shotdex.methods.steps import step
 from shotdex.storage import digest
+from shotdex.store.artifacts import Artifact
+from shotdex.store.jobs import Input, Job
 from shotdex.subjects.parts import DOCUMENTS, EXAMPLES, subjects_as_json
 
 _PART_OF_SPLIT = {"": "test", "training": "train"} | {p: p for p in ("train", "validation", "test")}
@@ -28,21 +30,33 @@ def parts(collection: Collection) -> dict[str, str]:
         return {}
     if not (settings.subjects and settings.documents):
         raise UserError(f"collection {collection.name}: `subjects` and `documents` need each other")
-    return {part: DOCUMENTS for part in ("test", "validation") if part in _labels(collection)}
+    return {part: part for part in ("test", "validation") if part in _labels(collection)}
 
 
-def own_parts(collection: Collection, part: str) -> dict[str, Artifact]:
+def supplied(collection: Collection, part: str) -> dict[str, Artifact]:
     def listed() -> dict[str, Artifact]:
         labels = _labels(collection)
         file = file_reference(collection.path(str(collection.settings.documents)))
         wanted = {DOCUMENTS: part} | ({EXAMPLES: "train"} if "train" in labels else {})
-        return {name: collection.given(file | {"ids": [*labels[p]]}) for name, p in wanted.items()}
+        return {
+            name: select_documents(
+                listed=given(file | {"ids": [*labels[split]]}), labelled=name == EXAMPLES
+            )
+            for name, split in wanted.items()
+        }
 
     return collection.once(("subject documents", part), listed)
 
 
+@step(".json", name="documents")
+def select_documents(job: Job, listed: Input, labelled: bool) -> list[Document]:
+    wanted = set((stored := listed.load())["ids"])
+    documents = (d for d in read_documents(Path(stored["path"]), labelled) if d.id in wanted)
+    return [document if labelled else document._replace(labels=()) for document in documents]
+
+
 def queries(collection: Collection, part: str) -> Artifact:
-    return collection.given(subjects_as_json(_subjects(collection)))
+    return given(subjects_as_json(_subjects(collection)))
 
 
 def evaluate(collection: Collection, part: str, run: Run, answer: Artifact) -> Artifact:
@@ -51,14 +65,14 @@ def evaluate(collection: Collection, part: str, run: Run, answer: Artifact) -> A
         for document, labels in _labels(collection)[part].items():
             for label in labels:
                 ids[label].append(document)
-        return collection.given({s.name: ids[s.name.casefold()] for s in _subjects(collection)})
+        return given({s.name: ids[s.name.casefold()] for s in _subjects(collection)})
 
     known = collection.once(("subject truth", part), truth)
-    return score(answer=answer, truth=known, measure=collection.settings.measure)
+    return score_subjects(answer=answer, truth=known, measure=collection.settings.measure)
 
 
-@step("", light=True)
-def score(job: StepJob, answer: Input, truth: Input, measure: str | None) -> None:
+@step("", name="subject_scores")
+def score_subjects(job: Job, answer: Input, truth: Input, measure: str | None) -> None:
     measures, precisions = subject_scores(answer.load(), truth.load())
     main = {measure: measures[measure]} if measure in measures else {}
     write_summary(
@@ -75,7 +89,7 @@ def run_files(result: Result) -> dict[str, str]:
 
     def text(assigned_only: bool) -> str:
         run = {
-            field(name): [(field(d), value) for d, value, on in rows if on or not assigned_only]
+            field(name): [(field(d), value) for d, value, on, *_ in rows if on or not assigned_only]
             for name, rows in answer.items()
         }
         return run_text(run, result.name)

@@ -1,6 +1,5 @@
 """Semantic indexing: rank a part's items for each concept."""
 
-import sys
 from collections.abc import Iterator
 from itertools import permutations
 
@@ -12,11 +11,13 @@ from shotdex.experiments.results import Result
 from shotdex.inputs.labels import read_labels
 from shotdex.inputs.names import read_names
 from shotdex.inputs.ontology import concept_key
-from shotdex.library.artifacts import Artifact
+from shotdex.methods.given import given
 from shotdex.methods.members import members_of
 from shotdex.methods.run import Run
+from shotdex.store.artifacts import Artifact
 from shotdex.tags.labelling import labelled_concepts, without_positives
 from shotdex.tags.method import concepts_as_json
+from shotdex.terminal import note
 
 hits = ranking_hits
 truth_file = qrels_file
@@ -39,7 +40,7 @@ def own_parts(collection: Collection, part: str) -> dict[str, Artifact]:
         whole = collection.settings.unit == "video"
         everyone = members_of(collection.library, collection.files, whole)
         names = sorted(collection.parts["train"] + collection.parts["validation"])
-        return {"train": collection.given([everyone[name] for name in names])}
+        return {"train": given([everyone[name] for name in names])}
 
     return collection.once("tags training", joined)
 
@@ -85,9 +86,7 @@ def _questions(collection: Collection) -> tuple[Artifact, Artifact]:
                 f"collection {collection.name}: {settings.labels} has no positive label"
             )
         if labels and (lacking := without_positives(concepts, labelled_concepts(labels))):
-            print(
-                f"collection {collection.name}: {lacking}: ranked, but not scored", file=sys.stderr
-            )
+            note(f"collection {collection.name}: {lacking}: ranked, but not scored")
         asked = concepts_as_json(concepts)
         ids = {concept_key(query["text"]): query["id"] for query in asked}
         judgments = [
@@ -96,6 +95,6 @@ def _questions(collection: Collection) -> tuple[Artifact, Artifact]:
             for row in collection.rows(labels)
             if (topic := ids.get(concept_key(row["concept"])))
         ]
-        return collection.given(asked), collection.given(judgments)
+        return given(asked), given(judgments)
 
     return collection.once("tags", read)

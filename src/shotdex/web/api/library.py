@@ -6,11 +6,11 @@ from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 
 from shotdex.export.formats import FORMATS
-from shotdex.features.concepts import general_concepts
 from shotdex.library.library import Library
-from shotdex.library.status import file_statuses
+from shotdex.models.concepts import general_concepts
 from shotdex.search.filters import files_in_folders
 from shotdex.search.syntax import Conditions
+from shotdex.status import file_statuses
 from shotdex.text.passages import read_passages
 from shotdex.web.api.fields import Limit, Offset, Several
 from shotdex.web.guard import UPLOAD_LIMIT_MB

@@ -12,13 +12,13 @@ from shotdex.errors import MediaError, UserError
 from shotdex.inputs.limits import QUERY_CHARACTERS
 from shotdex.inputs.topics import Example, Topic
 from shotdex.media.formats import has_media_name
-from shotdex.media.isolation import isolated
 from shotdex.media.probe import probe
 from shotdex.search.syntax import parse_query
 from shotdex.storage import atomic
 from shotdex.web.api.fields import Several
 from shotdex.web.replies import Json, NotFoundError
 from shotdex.web.services import Now, Server
+from shotdex.workers import isolated
 
 router = APIRouter()
 

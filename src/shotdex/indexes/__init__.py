@@ -1,0 +1,1 @@
+"""Indexes of vectors and of terms."""

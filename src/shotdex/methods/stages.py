@@ -1,0 +1,45 @@
+"""The stage that embeds keyframes, which search, tags and most methods build on."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from shotdex.methods.steps import step
+from shotdex.models.exports import IMAGE_TEXT
+from shotdex.models.source import ModelSource
+from shotdex.models.stages import encoding, pinned, prepare_picture_model
+from shotdex.shots.stages import decoded
+from shotdex.shots.stored import count_keyframes, keyframe_jpegs
+from shotdex.store.artifacts import Artifact
+from shotdex.store.jobs import Input, Job
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from shotdex.library.settings import LibrarySettings
+
+
+def picture_model(settings: "LibrarySettings") -> Artifact:
+    return pinned(settings.pictures.model, settings.pictures.revision, prepare_picture_model)
+
+
+def picture_vectors(settings: "LibrarySettings") -> Artifact:
+    shaping = encoding(IMAGE_TEXT, settings.pictures.precision)
+    return embed_keyframes(decoded=decoded(settings), model=picture_model(settings), **shaping)
+
+
+@step(".npy", "batch", 1, "pictures", weight=2, axes=("keyframe", "dimension"))
+def embed_keyframes(
+    job: Job, decoded: Input, model: Input, precision: Any = "int8", exporter: object = None
+) -> "np.ndarray":
+    from shotdex.media.jpeg import from_jpeg
+    from shotdex.models.image_text import bulk_encoder
+
+    total = count_keyframes(decoded.path)
+
+    def pictures() -> Iterator["np.ndarray"]:
+        for done, jpeg in enumerate(keyframe_jpegs(decoded.path)):
+            job.report(done / total)
+            yield from_jpeg(jpeg)
+
+    encoder = bulk_encoder(ModelSource.read(model.path), job.threads, precision)
+    return encoder.pictures(pictures()).astype("float16")

@@ -1,0 +1,1 @@
+"""Pretrained models: their download, their export, and running them."""

@@ -1,0 +1,70 @@
+"""Convert a model, once, to a form that runs without PyTorch on any processor."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from shotdex.errors import UserError
+from shotdex.machine import usable_cores
+from shotdex.models.source import ModelSource
+from shotdex.store.cache import make_once, model_cache
+
+
+class Exporter(NamedTuple):
+    """Change `version` when `module` would write something else."""
+
+    module: str
+    version: int | str
+
+    def folder(self, source: ModelSource) -> Path:
+        return model_cache(source.name, source.revision, self.version)
+
+
+IMAGE_TEXT = Exporter("shotdex.models.image_text_export", 1)
+SENTENCES = Exporter("shotdex.models.sentence_export", "sentences 3")
+WHISPER = Exporter("shotdex.models.whisper_export", "whisper 1")
+CLASSIFIER = Exporter("shotdex.models.classifier_export", "classifier 1")
+
+
+def exported(source: ModelSource, exporter: Exporter | None = None) -> Path:
+    """The folder of a model's export, made now if it is not there."""
+    exporter = exporter or _exporter_for(source)
+
+    def export(scratch: Path) -> None:
+        # Its own process, so that the memory of PyTorch and the converter is given back.
+        command = [sys.executable, "-P", "-m", exporter.module, str(source.folder()), str(scratch)]
+        print(f"Preparing {source.name}, once.", file=sys.stderr)
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as child:
+            _confine(child.pid)
+            said = child.communicate()[1].decode(errors="replace")
+        if child.returncode:
+            last_words = said.strip().rpartition("\n")[2] if child.returncode > 0 else ""
+            reason = last_words or "it was killed; is there enough memory?"
+            raise UserError(f"could not prepare the model {source.name}: {reason}")
+
+    make_once(folder := exporter.folder(source), export)
+    return folder
+
+
+def is_exported(source: ModelSource) -> bool:
+    return any(e.folder(source).exists() for e in (IMAGE_TEXT, SENTENCES, WHISPER, CLASSIFIER))
+
+
+def _exporter_for(source: ModelSource) -> Exporter:
+    config = json.loads((source.folder() / "config.json").read_text())
+    if config.get("model_type") == "whisper":
+        return WHISPER
+    if any("ImageClassification" in name for name in config.get("architectures") or ()):
+        return CLASSIFIER
+    return IMAGE_TEXT if "vision_config" in config else SENTENCES
+
+
+def _confine(process: int) -> None:
+    """OpenVINO's converter and calibration take every core that they may run on."""
+    if sys.platform == "linux":
+        allowed = list(os.sched_getaffinity(0))
+        os.sched_setaffinity(process, random.sample(allowed, min(usable_cores(), len(allowed))))

@@ -1,0 +1,101 @@
+"""Embed pictures and words in one space, as float32 unit vectors."""
+
+import itertools
+import json
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from shotdex.errors import UserError
+from shotdex.machine import usable_cores
+from shotdex.models.exports import IMAGE_TEXT, exported
+from shotdex.models.preprocessing import PictureShape
+from shotdex.models.runtime import VectorModel, encodable
+from shotdex.models.source import ModelSource
+from shotdex.store.cache import cached_arrays
+
+Precision = Literal["int8", "float16"]
+
+_GPU_BATCH = 128
+
+
+class Encoder:
+    """Runs a model's 8-bit export on the CPU. Each tower loads when first used.
+
+    Every input is computed alone on one thread, so no vector depends on `threads` or on what
+    else was in the call.
+    """
+
+    def __init__(self, source: ModelSource, threads: int | None = None) -> None:
+        self.source = source
+        self.threads = threads or usable_cores()
+        self.folder = exported(source, IMAGE_TEXT)
+        self.shape = PictureShape(**json.loads((self.folder / "shape.json").read_text()))
+
+    def pictures(self, pictures: Iterable[np.ndarray]) -> np.ndarray:
+        """(n, dimensions) for n RGB arrays of any size."""
+        return self._picture_model.vectors([self.shape.fit(rgb)[None]] for rgb in pictures)
+
+    def texts(self, texts: Iterable[str]) -> np.ndarray:
+        """(n, dimensions) for n texts; words past the model's length are cut off."""
+        encodings = (self._tokenizer.encode(encodable(t)) for t in texts)
+        inputs = ([np.array([e.ids]), np.array([e.attention_mask])] for e in encodings)
+        return self._text_model.vectors(inputs)
+
+    def fixed_texts(self, texts: Sequence[str]) -> np.ndarray:
+        """Like `texts`, for a long list that does not change: computed once on each machine."""
+        return cached_arrays(self.folder, list(texts), lambda: {"rows": self.texts(texts)})["rows"]
+
+    def generic_queries(self) -> np.ndarray:
+        """Vectors of everyday sentences, against which a picture's hubness is measured."""
+        lines = Path(__file__).with_name("generic_sentences.txt").read_text().splitlines()
+        return self.fixed_texts(lines)
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
+        return Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+
+    @cached_property
+    def _text_model(self) -> VectorModel:
+        return VectorModel(self.folder / "text.xml", self.threads)
+
+    @cached_property
+    def _picture_model(self) -> VectorModel:
+        return VectorModel(self.folder / "pictures.xml", self.threads)
+
+
+class HalfPrecisionEncoder(Encoder):
+    """Embeds pictures with the original model in float16 on a PyTorch device."""
+
+    def __init__(self, source: ModelSource, threads: int | None, device: str) -> None:
+        from shotdex.models.towers import Towers
+
+        super().__init__(source, threads)
+        self._device = device
+        self._tower = Towers(source.folder()).pictures.half().to(device)
+
+    def pictures(self, pictures: Iterable[np.ndarray]) -> np.ndarray:
+        import torch
+
+        remaining, blocks = iter(pictures), []
+        with torch.inference_mode(), ThreadPoolExecutor(self.threads) as pool:
+            while block := list(pool.map(self.shape.fit, itertools.islice(remaining, _GPU_BATCH))):
+                pixels = torch.from_numpy(np.stack(block)).to(self._device)
+                blocks.append(self._tower(pixels).cpu().numpy())
+        return np.concatenate(blocks) if blocks else super().pictures([])
+
+
+def bulk_encoder(source: ModelSource, threads: int, precision: Precision) -> Encoder:
+    if precision == "int8":
+        return Encoder(source, threads)
+    import torch
+
+    if not torch.cuda.is_available():
+        raise UserError("the setting pictures.device is cuda, but PyTorch finds no GPU")
+    return HalfPrecisionEncoder(source, threads, "cuda")

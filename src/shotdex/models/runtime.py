@@ -1,0 +1,89 @@
+"""Run exported models without PyTorch, compiled once for each kind of processor."""
+
+import os
+import platform
+from collections import deque
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from shotdex.storage import digest
+from shotdex.store.cache import make_once
+
+
+def cpu_settings(threads: int) -> dict[str, Any]:
+    """Each input runs alone on one thread, so no result depends on their number."""
+    return {
+        "NUM_STREAMS": threads,
+        "INFERENCE_NUM_THREADS": threads,
+        "ENABLE_HYPER_THREADING": True,
+        "ENABLE_CPU_PINNING": False,  # jobs that run side by side would share the same cores
+    }
+
+
+class VectorModel:
+    """An OpenVINO model whose output is one vector."""
+
+    def __init__(self, path: Path, threads: int) -> None:
+        import openvino
+
+        core, settings = openvino.Core(), cpu_settings(threads)
+
+        def compile_to(scratch: Path) -> None:
+            from shotdex.models.convolutions import uses_untuned_products, with_convolutions
+
+            compiled = core.compile_model(path, "CPU", settings)
+            if uses_untuned_products(compiled):
+                rewritten = with_convolutions(core.read_model(path))
+                compiled = core.compile_model(rewritten, "CPU", settings)
+            scratch.write_bytes(compiled.export_model().getbuffer())
+
+        # Compiling takes longer than a query, and its result suits one processor and release.
+        processor = [openvino.get_version(), core.get_property("CPU", "FULL_DEVICE_NAME")]
+        blob = path.with_name(f"{path.stem}-{digest(processor, _instructions())}.blob")
+        make_once(blob, compile_to)
+        # The compiled model reads its weights from this.
+        self._mapped = openvino.Tensor(np.memmap(blob, mode="c"), shared_memory=True)
+        self._model = core.import_model(self._mapped, "CPU", settings)
+
+    def vectors(self, inputs: Iterable[list[np.ndarray]]) -> np.ndarray:
+        """(n, dimensions) for n lists of input arrays."""
+        # Not OpenVINO's own queue: its Python callbacks can deadlock when the model is freed.
+        # The next input is prepared only when a stream is idle, so `threads` are busy at most.
+        model = self._model
+        streams = int(model.get_property("NUM_STREAMS"))
+        running: deque[Any] = deque()
+        rows = []
+
+        def finish_oldest() -> Any:
+            request = running.popleft()
+            request.wait()
+            rows.append(request.get_output_tensor().data[0].copy())
+            return request
+
+        idle = None
+        for arrays in inputs:
+            request = idle or model.create_infer_request()
+            request.start_async(arrays[: len(model.inputs)])
+            running.append(request)
+            idle = finish_oldest() if len(running) == streams else None
+        while running:
+            finish_oldest()
+        dimensions = model.output().partial_shape[1].get_length()
+        return np.array(rows, np.float32).reshape(len(rows), dimensions)
+
+
+def _instructions() -> list[str]:
+    """Virtual machines give different processors one name, and a user may cap the set."""
+    found = [platform.machine(), os.environ.get("OV_CPU_MAX_ISA", "")]
+    if (described := Path("/proc/cpuinfo")).exists():
+        with described.open() as lines:
+            found.append(next((x for x in lines if x.startswith(("flags", "Features"))), ""))
+    return found
+
+
+def encodable(text: str) -> str:
+    """Undecodable bytes from a shell arrive as surrogates, which tokenizers refuse."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,44 @@
+"""The stages that fix a model's revision for a library, so that old and new vectors never mix."""
+
+import os
+from pathlib import Path
+
+from shotdex.methods.steps import step
+from shotdex.models.exports import IMAGE_TEXT, SENTENCES, Exporter, exported
+from shotdex.models.source import folder_revision, resolve_model
+from shotdex.store.artifacts import Artifact, Stage
+from shotdex.store.jobs import Job
+
+ON_CLUSTER = "SHOTDEX_ON_CLUSTER"
+
+
+@step(".json", version=1, name="model", pins_model=True)
+def prepare_picture_model(job: Job, name: str, revision: str | None) -> None:
+    from shotdex.models.image_text import Encoder
+
+    source = resolve_model(name, revision)
+    Encoder(source, job.threads).generic_queries()
+    source.write(job.output)
+
+
+@step(".json", version=1, name="text-model", pins_model=True)
+def pin_model(job: Job, name: str, revision: str | None) -> None:
+    """Export waits for first use, but on a cluster hundreds of jobs would then wait for one."""
+    source = resolve_model(name, revision)
+    if os.environ.get(ON_CLUSTER):
+        exported(source)
+    source.write(job.output)
+
+
+def pinned(name: str, revision: str | None = None, stage: Stage = pin_model) -> Artifact:
+    """A model in a folder has the digest of its files as its revision."""
+    is_folder = Path(name).is_absolute()
+    return stage(name=name, revision=folder_revision(Path(name)) if is_folder else revision)
+
+
+def encoding(exporter: Exporter, precision: str = "int8") -> dict[str, object]:
+    """What shapes vectors besides their model. Each is left out while it has its first value."""
+    first = {IMAGE_TEXT.module: 1, SENTENCES.module: "sentences 3"}[exporter.module]
+    if precision != "int8":
+        return {"precision": precision}
+    return {} if exporter.version == first else {"exporter": exporter.version}

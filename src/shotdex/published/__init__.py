@@ -1,0 +1,1 @@
+"""The published systems, each rebuilt as named runs."""

@@ -1,0 +1,1 @@
+"""Chemnitz's subject classification as retrieval, VideoCLEF 2009."""

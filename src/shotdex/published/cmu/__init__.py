@@ -1,0 +1,1 @@
+"""CMU's search by a panel of experts, TRECVID 2003."""

@@ -1,0 +1,1 @@
+"""UQMSG's semantic indexing by Laplacian joint group lasso, TRECVID 2011."""

@@ -1,0 +1,1 @@
+"""UQMSG's copy detection by multiple feature hashing, TRECVID 2011."""

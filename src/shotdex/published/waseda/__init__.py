@@ -1,0 +1,1 @@
+"""Waseda's search by a bank of concepts, TRECVID 2016."""

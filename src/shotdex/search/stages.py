@@ -1,0 +1,38 @@
+"""The stage that arranges every keyframe's vector for search."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from shotdex.methods.stages import picture_model, picture_vectors
+from shotdex.methods.steps import step
+from shotdex.shots.stages import shot_table
+from shotdex.store.artifacts import Artifact
+from shotdex.store.jobs import Input, Job
+
+if TYPE_CHECKING:
+    from shotdex.library.settings import LibrarySettings
+
+_OPEN_BATCHES = 100
+
+
+def search_index(settings: "LibrarySettings") -> Artifact:
+    return build_search_index(
+        shots=shot_table(settings),
+        pictures=picture_vectors(settings),
+        model=picture_model(settings),
+    )
+
+
+@step("", "library", 1, "search", only=("pictures",), plan=search_index)
+def build_search_index(job: Job, shots: Input, pictures: Input, model: Input) -> None:
+    import shutil
+
+    from shotdex.indexes.matrix import Matrix
+    from shotdex.search.building import write_search_index
+
+    # Its own copy, so that it stays whole while a later run replaces the original.
+    shutil.copyfile(shots.path, job.output / "shots.sqlite")
+    stored = lru_cache(_OPEN_BATCHES)(lambda batch: Matrix(pictures.of(batch).path))
+    write_search_index(
+        job, model, lambda batch, rows: stored(batch)[rows], job.earlier_output("model")
+    )

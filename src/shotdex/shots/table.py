@@ -1,0 +1,220 @@
+"""The library's table of shots and keyframes, joined from the pieces of all its batches."""
+
+import bisect
+import itertools
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import NamedTuple
+
+from shotdex.store.database import attached, creating, reading
+from shotdex.store.jobs import Job
+
+# Shots are numbered from 0 by video id and time, and keyframes by shot and time, so that the
+# order does not depend on how the videos fell into batches. `origins` has what each video was
+# joined from, and the numbers of its first shot and keyframe.
+_SCHEMA = """
+CREATE TABLE videos (id TEXT PRIMARY KEY, reached REAL, problem TEXT, retry INTEGER);
+CREATE TABLE shots (number INTEGER PRIMARY KEY, id TEXT, video TEXT, start REAL, end REAL);
+CREATE TABLE keyframes (number INTEGER PRIMARY KEY, shot INTEGER, time REAL, batch TEXT,
+                        row INTEGER);
+CREATE TABLE origins (video TEXT, key TEXT, shot INTEGER, keyframe INTEGER);
+CREATE INDEX shots_by_video ON shots (video, start);
+CREATE INDEX keyframes_by_shot ON keyframes (shot);
+"""
+_COPY_SHOTS = """INSERT INTO shots SELECT number + :by_shots, id, video, start, end
+                 FROM other.shots WHERE video = :video ORDER BY start, number"""
+_COPY_KEYFRAMES = """INSERT INTO keyframes SELECT number + :by_keyframes, shot + :by_shots, time,
+                     batch, row FROM other.keyframes WHERE shot >= :first AND shot < :stop"""
+
+
+class Shot(NamedTuple):
+    number: int
+    id: str
+    video: str
+    start: float
+    end: float
+
+
+class StoredKeyframe(NamedTuple):
+    """`shot` is a shot's number; `row` its place in the artifacts of `batch`."""
+
+    number: int
+    shot: int
+    time: float
+    batch: str
+    row: int
+
+
+class Outcome(NamedTuple):
+    """`reached` is how many seconds were read, or None if nothing was."""
+
+    reached: float | None
+    problem: str
+    retry: bool
+
+
+def spans_between(boundaries: Iterable[float], reached: float) -> list[tuple[float, float]]:
+    """Shots follow each other without gaps, from zero to the end of the last frame."""
+    inner = sorted({time for time in boundaries if 0 < time < reached})
+    return list(itertools.pairwise([0.0, *inner, reached]))
+
+
+def join_outcomes(pieces: Iterable[tuple[float | None, str]]) -> tuple[float | None, str]:
+    """A video's `reached` and `problem`, from those of its pieces."""
+    ends, problems = zip(*pieces, strict=True)
+    reached = max((end for end in ends if end is not None), default=None)
+    fallback = "no picture could be decoded" if reached is None else ""
+    return reached, next(filter(None, problems), fallback)
+
+
+def read_shots(table: Path, numbers: Iterable[int] | None = None) -> list[Shot]:
+    """The shots with these numbers, by default all."""
+    with reading(table) as database:
+        if numbers is None:
+            return list(map(Shot._make, database.execute("SELECT * FROM shots")))
+        query = "SELECT s.* FROM json_each(?) JOIN shots s ON number = value ORDER BY key"
+        return list(map(Shot._make, database.execute(query, [json.dumps(list(numbers))])))
+
+
+def count_shots(table: Path) -> int:
+    with reading(table) as database:
+        return database.execute("SELECT coalesce(max(number) + 1, 0) FROM shots").fetchone()[0]
+
+
+def shots_of_videos(table: Path, videos: Iterable[str]) -> list[int]:
+    """Their numbers, in order."""
+    query = "SELECT number FROM shots WHERE video IN (SELECT value FROM json_each(?)) ORDER BY 1"
+    with reading(table) as database:
+        return [number for (number,) in database.execute(query, [json.dumps(list(videos))])]
+
+
+def video_of(shot: str) -> str:
+    """The video that one of our own shot ids names."""
+    return shot.removeprefix("shot").rpartition("_")[0]
+
+
+def shot_number(table: Path, shot: str) -> int | None:
+    """Of the shot with this id. Ours name their video; only a given one needs a scan."""
+    query = """SELECT number FROM shots WHERE video = :video AND id = :id
+               UNION ALL SELECT number FROM shots WHERE id = :id LIMIT 1"""
+    name = shot.encode(errors="replace").decode()
+    with reading(table) as database:
+        return next(
+            (n for (n,) in database.execute(query, {"video": video_of(name), "id": name})), None
+        )
+
+
+def read_keyframes(table: Path) -> list[StoredKeyframe]:
+    with reading(table) as database:
+        return list(map(StoredKeyframe._make, database.execute("SELECT * FROM keyframes")))
+
+
+def read_outcomes(table: Path) -> dict[str, Outcome]:
+    with reading(table) as database:
+        return {video: Outcome(*rest) for video, *rest in database.execute("SELECT * FROM videos")}
+
+
+def join_shots(job: Job, batches: list[tuple[Path, set[str]]]) -> None:
+    """The rows of a video whose batches have not changed are copied from the last table."""
+    keys = defaultdict[str, str](str)
+    for path, live in batches:
+        name = f"{path.stem} {path.stat().st_size};"
+        for video in live:
+            keys[video] += name
+    earlier = job.earlier_output("decoded")
+    with (
+        creating(job.output, _SCHEMA) as table,
+        attached(table, earlier) if earlier else nullcontext(),
+    ):
+        origins = table.execute("SELECT * FROM other.origins") if earlier else ()
+        known = {video: firsts for video, key, *firsts in origins if keys.get(video) == key}
+        gathered = _gather((path, new) for path, live in batches if (new := live.difference(known)))
+        shot = keyframe = 0
+        for video in sorted(known.keys() | gathered.keys()):
+            origin = video, keys[video], shot, keyframe
+            table.execute("INSERT INTO origins VALUES (?,?,?,?)", origin)
+            if video in known:
+                added = _copy_video(table, video, shot, keyframe, *known[video])
+            else:
+                has_shots = job.library.catalogue.info(video).kind != "audio"
+                added = _join_video(table, video, shot, keyframe, gathered[video], has_shots)
+            shot, keyframe = shot + added[0], keyframe + added[1]
+
+
+def write_subset(source: Path, videos: Collection[str], output: Path) -> None:
+    """A table of only these videos."""
+    with creating(output, _SCHEMA) as table, attached(table, source):
+        shot = keyframe = 0
+        for video, _, *firsts in table.execute("SELECT * FROM other.origins").fetchall():
+            if video in videos:
+                added = _copy_video(table, video, shot, keyframe, *firsts)
+                shot, keyframe = shot + added[0], keyframe + added[1]
+
+
+def _copy_video(
+    table: sqlite3.Connection, video: str, shot: int, keyframe: int, *earlier: int
+) -> tuple[int, int]:
+    """Like `_join_video`; `earlier` are its first shot and keyframe in the other table."""
+    table.execute("INSERT INTO videos SELECT * FROM other.videos WHERE id = ?", [video])
+    shifts = {"by_shots": shot - earlier[0], "by_keyframes": keyframe - earlier[1]}
+    shots = table.execute(_COPY_SHOTS, {"video": video, **shifts}).rowcount
+    span = {"first": earlier[0], "stop": earlier[0] + shots}
+    return shots, table.execute(_COPY_KEYFRAMES, span | shifts).rowcount
+
+
+def _join_video(
+    table: sqlite3.Connection,
+    video: str,
+    shot: int,
+    keyframe: int,
+    rows: dict[str, list[tuple]],
+    has_shots: bool,
+) -> tuple[int, int]:
+    """Add its rows, numbered from `shot` and `keyframe`. Returns how many there are of each."""
+    reached, problem = join_outcomes(piece[:2] for piece in rows["pieces"])
+    retry = any(piece[2] for piece in rows["pieces"])
+    table.execute("INSERT INTO videos VALUES (?,?,?,?)", (video, reached, problem, retry))
+    found = list(_shots_of(video, rows, reached)) if has_shots and reached is not None else []
+    shots = [(n, name, video, *span) for n, ((name, *span), _) in enumerate(found, shot)]
+    inside = [(n, *fields) for n, (_, own) in enumerate(found, shot) for fields in own]
+    keyframes = [(n, *fields) for n, fields in enumerate(inside, keyframe)]
+    table.executemany("INSERT INTO shots VALUES (?,?,?,?,?)", shots)
+    table.executemany("INSERT INTO keyframes VALUES (?,?,?,?,?)", keyframes)
+    return len(shots), len(keyframes)
+
+
+def _gather(batches: Iterable[tuple[Path, set[str]]]) -> dict[str, dict[str, list[tuple]]]:
+    """For each live video, its rows of each table, without the pictures."""
+    queries = {
+        "pieces": "SELECT video, reached, problem, retry FROM pieces",
+        "boundaries": "SELECT video, time FROM boundaries",
+        "given_shots": "SELECT video, id, start, end FROM given_shots",
+        "keyframes": "SELECT video, time, :batch, row, given_shot FROM keyframes",
+    }
+    gathered: dict[str, dict[str, list[tuple]]] = defaultdict(lambda: defaultdict(list))
+    for path, live in batches:
+        with reading(path) as database:
+            for name, query in queries.items():
+                for row in database.execute(query, {"batch": path.stem}):
+                    if row[0] in live:
+                        gathered[row[0]][name].append(row[1:])
+    return gathered
+
+
+def _shots_of(
+    video: str, rows: dict[str, list[tuple]], reached: float
+) -> Iterator[tuple[tuple, list[tuple]]]:
+    """Each shot as (id, start, end), with its keyframes as (time, batch, row)."""
+    spans = spans_between((time for (time,) in rows["boundaries"]), reached)
+    found = [(f"shot{video}_{number}", *span) for number, span in enumerate(spans, 1)]
+    starts = [start for start, _ in spans]
+    keyframes = defaultdict(list)
+    for time, batch, row, given in sorted(rows["keyframes"], key=lambda keyframe: keyframe[0]):
+        name = given or found[max(bisect.bisect_right(starts, time) - 1, 0)][0]
+        keyframes[name].append((time, batch, row))
+    for shot in sorted(rows["given_shots"], key=lambda shot: shot[1]) or found:
+        yield shot, keyframes[shot[0]]

@@ -1,0 +1,10 @@
+"""The stages whose output queries read, in the order in which they are worth having."""
+
+from shotdex.copies.stages import build_copy_index
+from shotdex.search.stages import build_search_index
+from shotdex.shots.stages import join_shot_table
+from shotdex.text.stages import build_text_index, join_passages
+
+INDEXES = (join_shot_table, build_search_index, build_copy_index, join_passages, build_text_index)
+# What `shotdex index --only` can name.
+PARTS = tuple(dict.fromkeys(part for stage in INDEXES for part in stage.only))

@@ -1,0 +1,1 @@
+"""Artifacts, and how they are named, made, checked, compacted and freed."""

@@ -1,0 +1,121 @@
+"""The job that reads text on screen: a glance at each keyframe, a closer look if it shows any."""
+
+import bisect
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from difflib import SequenceMatcher
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from shotdex.library.records import FileRecord, Piece
+from shotdex.media.decode import picture_at
+from shotdex.media.info import MediaInfo
+from shotdex.media.jpeg import from_jpeg
+from shotdex.models.ocr import TextReader
+from shotdex.shots.stored import count_keyframes
+from shotdex.store.database import reading
+from shotdex.store.jobs import Job
+from shotdex.text.passages import SCREEN_TEXT, Passage, creating_passages, store_unit
+from shotdex.workers import isolated
+
+_CLOSE_LOOK_PIXELS = 1280
+_GLANCED_LINES, _READ_LINES = 4, 40
+# The reader's confidence: that there is text at a glance, and that a line is read right.
+_IS_TEXT, _IS_RIGHT = 0.7, 0.85
+_SAME_TEXT = 0.92
+
+
+class _Source(NamedTuple):
+    """While `files` are out of reach, the keyframes are read as they are."""
+
+    piece: Piece
+    info: MediaInfo
+    files: list[FileRecord]
+
+
+def read_screens(job: Job, decoded: Path) -> None:
+    catalogue = job.library.catalogue
+    sources = [
+        _Source(piece, catalogue.info(piece.video), catalogue.files_of(piece.video))
+        for piece in catalogue.pieces(job.batch)
+    ]
+    with creating_passages(job.output) as database, ThreadPoolExecutor(job.threads) as pool:
+        if count_keyframes(decoded):
+            found = pool.map(partial(_read_piece, job, decoded, TextReader()), sources)
+            for done, passages in enumerate(found, 1):
+                store_unit(database, str(done), passages)
+                job.report(done / len(sources))
+
+
+def _read_piece(job: Job, decoded: Path, reader: TextReader, source: _Source) -> list[Passage]:
+    passages: list[Passage] = []
+    last_glance, text = "", ""
+    for time, start, end, jpeg in _keyframes(decoded, source.piece):
+        rgb = from_jpeg(jpeg)
+        boxes = reader.boxes(rgb)
+        lines = reader.read(rgb, boxes, _GLANCED_LINES)
+        glance = " ".join(line.text for line in lines if line.confidence >= _IS_TEXT)
+        if not glance and len(boxes) < _GLANCED_LINES:  # many unreadable lines are small print
+            continue
+        # A logo or a slide stays for many keyframes, and is read closely once.
+        if not glance or not _says_the_same(glance, last_glance):
+            if (larger := _larger(job, source, time, rgb)) is not None:
+                rgb, boxes = larger, reader.boxes(larger)
+            if larger is not None or len(boxes) > _GLANCED_LINES:
+                lines = reader.read(rgb, boxes, _READ_LINES)
+            text = " ".join(line.text for line in lines if line.confidence >= _IS_RIGHT)
+            last_glance = glance
+        if passages and passages[-1].text == text and passages[-1].end == start:
+            passages[-1] = passages[-1]._replace(end=end)
+        elif text:
+            passages.append(Passage(source.piece.video, SCREEN_TEXT, "", start, end, text))
+    return passages
+
+
+def _says_the_same(one: str, other: str) -> bool:
+    """A misread letter makes no difference, but a changed number does."""
+    same_digits = list(filter(str.isdigit, one)) == list(filter(str.isdigit, other))
+    return same_digits and SequenceMatcher(None, one, other).ratio() >= _SAME_TEXT
+
+
+def _keyframes(decoded: Path, piece: Piece) -> Iterator[tuple[float | None, float, float, bytes]]:
+    """Each one's time if it is a frame of the file, the span that it stands for, and its JPEG."""
+    span = "video = :video AND time >= :start AND time < :end"
+    with reading(decoded) as database:
+
+        def rows(query: str) -> list[tuple]:
+            return database.execute(query, piece._asdict()).fetchall()
+
+        keyframes = rows(f"SELECT time, given_shot, jpeg FROM keyframes WHERE {span} ORDER BY time")
+        cuts = [time for (time,) in rows(f"SELECT time FROM boundaries WHERE {span} ORDER BY 1")]
+        given = {
+            r[0]: r[1:] for r in rows("SELECT id, start, end FROM given_shots WHERE video = :video")
+        }
+        [(reached,)] = rows("SELECT reached FROM pieces WHERE video = :video AND start = :start")
+    edges = {piece.start, min(piece.end, reached or 0.0), *cuts}
+    for (before, *_), (after, *_) in pairwise(keyframes):
+        if bisect.bisect_right(cuts, before) == bisect.bisect_right(cuts, after):
+            edges.add(round((before + after) / 2, 3))
+    in_order = sorted(edges)
+    for time, shot, jpeg in keyframes:
+        if shot in given:
+            yield None, given[shot][0], given[shot][1], jpeg
+        else:
+            place = bisect.bisect_right(in_order, time)
+            yield time, in_order[max(place - 1, 0)], in_order[min(place, len(edges) - 1)], jpeg
+
+
+def _larger(
+    job: Job, source: _Source, time: float | None, keyframe: np.ndarray
+) -> np.ndarray | None:
+    """The same frame from the file, if that has more to show."""
+    size = max(source.info.width, source.info.height)
+    if time is not None and size > 1.15 * max(keyframe.shape):
+        with job.reopening(source.files) as path:
+            if path:
+                return isolated(picture_at, path, source.info, time - 1e-4, _CLOSE_LOOK_PIXELS)
+    return None

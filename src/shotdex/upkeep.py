@@ -1,0 +1,98 @@
+"""Get a library ready for the workflow: lock it, scan its roots, and name what is to be built."""
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from shotdex.errors import UserError
+from shotdex.library.library import Library
+from shotdex.library.marks import Marks
+from shotdex.library.removal import readmit
+from shotdex.library.scan import Report, scan
+from shotdex.library.settings import LibrarySettings
+from shotdex.library.walk import absolute_roots
+from shotdex.stages import INDEXES, PARTS
+from shotdex.store.artifacts import Artifact
+from shotdex.store.cleanup import drop_superseded
+from shotdex.store.compaction import merge_small_batches, split_off_returned_videos
+from shotdex.store.repair import repair
+from shotdex.terminal import first_lines, note
+from shotdex.text.planning import drop_replaced, use_text
+from shotdex.text.sidecars import scan_sidecars
+from shotdex.text.stages import TEXT_PARTS
+
+
+def lock(library: Library, thorough: bool = False) -> BaseFileLock:
+    """Begin writing: mend what is damaged, and free what earlier runs left.
+
+    The lock is held while the result lives. The system frees it if the process dies.
+    """
+    held = FileLock(library.folder / "index.lock", thread_local=False)
+    if library.is_draft:
+        return held
+    try:
+        held.acquire(blocking=False)
+    except Timeout:
+        raise UserError(f"another run is writing to {library.folder}; wait for it to end") from None
+    library.catalogue.open_for_writing()
+    library.refresh()
+    for path in repair(library, thorough):
+        note(f"damaged, so it will be made again: {path}")
+    try:
+        Marks(library).back_up()
+    except UserError as error:  # indexing needs none of them
+        note(str(error))
+    drop_superseded(library)
+    drop_replaced(library)
+    return held
+
+
+def add_and_scan(
+    library: Library, paths: Iterable[str | Path], report: Report = lambda done, total: None
+) -> None:
+    catalogue = library.catalogue
+    known, batches = catalogue.roots(), catalogue.batch_ids()
+    roots = absolute_roots(paths, known)
+    edited = scan(catalogue, roots, report=report)
+    for line in first_lines(
+        [f"edited, so its earlier content leaves the index: {p}" for p in edited]
+    ):
+        note(line)
+    # Naming a removed file or its folder asks for it back; naming a root again does not.
+    if readmit(catalogue, set(roots).difference(known, *(root.parents for root in known))):
+        scan(catalogue, roots, report=report)
+    if not library.is_draft:
+        split_off_returned_videos(library)
+        if catalogue.batch_ids() - batches:  # the indexes have to be joined again anyway
+            merge_small_batches(library)
+    library.refresh()
+
+
+def note_sidecars(library: Library, settings: LibrarySettings) -> None:
+    """Scan them, and say which could not be used."""
+    for line in first_lines(scan_sidecars(library, settings.text.catalogue)):
+        note(f"text left out: {line}")
+
+
+def use_parts(
+    library: Library, settings: LibrarySettings, parts: Collection[str] = PARTS
+) -> list[Artifact]:
+    """The indexes that these parts call for, which queries are to read. Shots are always built."""
+    chosen = {"shots", *parts}
+    artifacts = [s.plan(settings) for s in INDEXES if s.plan and chosen.intersection(s.only)]
+    for artifact in artifacts:
+        library.use(artifact)
+    has_text = chosen.intersection(TEXT_PARTS)
+    return artifacts + (use_text_noting_drives(library, settings, parts) if has_text else [])
+
+
+def use_text_noting_drives(
+    library: Library, settings: LibrarySettings, parts: Collection[str]
+) -> list[Artifact]:
+    text = use_text(library, settings, parts)
+    files = (record for video in text.waiting for record in library.catalogue.files_of(video))
+    waits = (f"{r.location}: {r.whereabouts}" for r in files if r.state == "missing")
+    for line in first_lines(sorted(waits)):
+        note(f"its text stays as it was until it can be read: {line}")
+    return [text.passages, text.search_index]
