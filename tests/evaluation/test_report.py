@@ -4,9 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from shotdex.evaluation.report.bars import Bar, limits, place, topic_bars
 from shotdex.evaluation.report.content import Hit, Picture, RunResult, Section, Table
 from shotdex.evaluation.report.page import render_report
-from shotdex.evaluation.report.topic_bars import topic_bars
+from shotdex.evaluation.report.plots import sweep_plots
 
 
 def result(name, values, **details):
@@ -17,6 +18,16 @@ def result(name, values, **details):
 def table_rows(page):
     rows = re.findall(r"<tr.*?</tr>", page[page.index("<tbody>") : page.index("</tbody>")], re.S)
     return [re.sub("<[^>]+>", " ", row).split() for row in rows]
+
+
+def unfolded(page):
+    """The words that show when the page opens."""
+    depth, shown = 0, []
+    for part in re.split(r"(</?details)", page[page.index("<body>") :]):
+        depth += {"<details": 1, "</details": -1}.get(part, 0)
+        if not depth:
+            shown.append(part)
+    return " ".join(re.sub("<[^>]+>", " ", "".join(shown)).split())
 
 
 @pytest.fixture
@@ -37,7 +48,7 @@ def test_the_page_ranks_tests_and_marks_runs(section):
     ]
     assert "Smoke test, not a result" in page
     assert re.findall(r'<figure class="(\w+)"', page) == ["right", "wrong", "unjudged"]
-    assert "<figcaption>k</figcaption><svg" in page
+    assert "<figcaption>k</figcaption><img" in page
     assert not re.findall(r'(?:src|href)="(?!#|data:)', page)
     assert render_report([section]) == page
 
@@ -47,8 +58,43 @@ def test_lower_can_be_better(section):
     page = render_report([section])
     assert [row[0] for row in table_rows(page)] == ["low", "high"]
     assert "Smoke" not in page
-    bars = topic_bars(section)
-    assert re.findall(r"M[\d. ]+", bars.best) == re.findall(r"M[\d. ]+", bars.bars["low"])
+    assert [bar.best for bar in topic_bars(section)["high"]] == [0.1, 0.2, 0.3]
+    assert "lower is better 0 0.6 low" in unfolded(page)
+    assert "2 0.3000 1 0.2000 0 0.1000" in unfolded(page)  # the hardest first
+
+
+def test_the_page_opens_with_the_best_runs_and_warnings_and_folds_the_rest(section):
+    runs = [result(f"run{n}", [n / 20], warnings=["too few"] * (n < 6)) for n in range(12)]
+    extras = [Table("weights", ["colour"], [["mauve"]])]
+    page = render_report([replace(section, runs=[*runs, *section.runs], extras=extras)] * 4)
+    shown = unfolded(page)
+    assert shown.count("run11 0.5500") == shown.count("7 of 14 runs") == 4
+    assert shown.count("run2 and 2 more: too few") == 4
+    for folded in ("run0", "p against best", "mauve", "Top hits", "swept parameter"):
+        assert folded in page and folded not in shown
+    assert not re.search("<details[^>]* open", page.replace(" open><summary><b>weights", ""))
+    assert set(re.findall('href="#(.*?)"', page)) <= set(re.findall(' id="(.*?)"', page))
+
+
+def test_the_chosen_run_stands_for_its_sweep(section):
+    runs = [replace(run, sweep="k") for run in section.runs]
+    shown = unfolded(render_report([replace(section, runs=runs)]))
+    assert "low chosen on validation 0.2000" in shown and "0.5000" not in shown
+
+
+def test_topics_are_named_in_charts_hits_and_methods_tables():
+    run = RunResult("a", {"AP": 0.5}, {"1661": 0.5}, hits={"1661": []})
+    table = Table("weights", ["word", "topic"], [["x", "0661"], ["y", "7"], ["short row"]])
+    section = Section("news", "search", ["AP"], [run], topics={"1661": "a boat"}, extras=[table])
+    page = render_report([section])
+    assert "Hardest topics for a" in unfolded(page) and "1661 a boat 0.5000" in unfolded(page)
+    assert "<h4>1661 a boat" in page
+    assert "<td>x</td><td>1661 a boat</td>" in page and "<td>y</td><td>7</td>" in page
+
+
+def test_bars_start_at_zero():
+    ends = limits([Bar("a", -1.0), Bar("b", 0.5, 0.2, 3.0), Bar("c", np.inf)])
+    assert [place(s, *ends) for s in (-1, 0, np.nan, 3)] == ["0.0%", "25.0%", "25.0%", "100.0%"]
 
 
 def test_users_text_stays_text():
@@ -69,7 +115,8 @@ def test_users_text_stays_text():
     section = Section(text, text, [text], runs, (), {text: text}, False, extras)
     page = render_report([section], text)
     assert "<script" not in page
-    assert "&lt;script&gt;$\\x$</text>" in page
+    assert "&lt;script&gt;$\\x$" in page
+    assert b"&lt;script&gt;$\\x$</text>" in next(sweep_plots(section)).data
 
 
 def test_missing_scores_and_empty_sections():
@@ -86,3 +133,4 @@ def test_a_large_sweep_makes_a_small_page():
     page = render_report([Section("a", "b", ["AP"], runs)])
     assert len(page) < 15e6
     assert "Top hits for 50 of 1000 topics" in page and "left out" in page
+    assert "Mean of 10, such as" in page

@@ -59,3 +59,8 @@ class Section:
     def sign(self, measure: str) -> int:
         """The factor that makes higher better."""
         return -1 if measure in self.lower_is_better else 1
+
+    def label(self, topic: str) -> str:
+        """The id, which run files use, and the words, which people do."""
+        text = self.topics.get(topic, "")
+        return f"{topic} {text}" if text and text != topic else topic

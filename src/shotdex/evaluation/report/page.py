@@ -2,19 +2,23 @@
 
 import base64
 from collections.abc import Collection, Sequence
-from math import inf, isfinite
+from dataclasses import replace
+from math import inf, isfinite, nan
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from shotdex.evaluation.report.content import RunResult, Section, Table
+from shotdex.evaluation.report.bars import Bar, limits, place, topic_bars
+from shotdex.evaluation.report.content import Picture, RunResult, Section, Table
 from shotdex.evaluation.report.plots import sweep_plots
-from shotdex.evaluation.report.topic_bars import HEIGHT, WIDTH, topic_bars
-from shotdex.evaluation.runs import in_order
+from shotdex.evaluation.runs import in_order, match_topics
 from shotdex.evaluation.significance import randomisation_test
 
 MOST_TOPICS = 50  # with thumbnails, for one run
 MOST_HITS = 10  # thumbnails for one topic
 _THUMBNAIL_BYTES = 8 << 20  # a section starts no further run's thumbnails beyond this
+# The bars in each chart of the overview, by the number of sections, to fit 1366 x 768 pixels.
+_OVERVIEW_BARS, _FEWEST_BARS = {1: 18, 2: 7, 3: 7, 4: 7}, 3
+_TOPIC_NOUNS = {"tags": "concept", "subjects": "subject", "copies": "transformation"}
 
 
 def render_report(sections: Sequence[Section], title: str = "shotdex results") -> str:
@@ -26,11 +30,10 @@ def render_report(sections: Sequence[Section], title: str = "shotdex results") -
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(cell=_cell, data_uri=_data_uri)
-    environment.tests.update(table=lambda extra: isinstance(extra, Table))
-    page = environment.get_template("page.html").render(
-        title=title, views=list(map(_view, sections)), width=WIDTH, height=HEIGHT, hits=MOST_HITS
-    )
+    environment.filters.update(cell=_cell, data_uri=_data_uri, limits=limits, place=place)
+    rows = _OVERVIEW_BARS.get(len(sections), _FEWEST_BARS)
+    views = [_view(section, f"s{number}", rows) for number, section in enumerate(sections, 1)]
+    page = environment.get_template("page.html").render(title=title, views=views, hits=MOST_HITS)
     return page.encode(errors="replace").decode()  # file names can hold bytes that are not text
 
 
@@ -41,15 +44,29 @@ def shown_topics(topics: Collection[str]) -> list[str]:
     return [ordered[index * len(ordered) // count] for index in range(count)]
 
 
-def _view(section: Section) -> dict[str, object]:
+def _view(section: Section, anchor: str, rows: int) -> dict[str, object]:
     def merit(run: RunResult, measure: str) -> float:
         score = run.scores.get(measure, inf)
         return section.sign(measure) * score if isfinite(score) else -inf
 
-    runs = sorted(section.runs, key=lambda run: (-merit(run, section.measures[0]), run.name))
+    main, bars = section.measures[0], topic_bars(section)
+    runs = sorted(section.runs, key=lambda run: (-merit(run, main), run.name))
+    # A sweep's best run on the test part is picked with hindsight, so its chosen run stands for it.
+    tuned = {run.sweep for run in runs if run.chosen and run.sweep}
+    leaders = [run for run in runs if run.chosen or run.sweep not in tuned][:rows]
+    scored = [bar for run in leaders[:1] for bar in bars.get(run.name, ()) if isfinite(bar.score)]
+    warnings = dict.fromkeys(warning for run in runs for warning in run.warnings)
     return {
         "section": section,
+        "id": anchor,
+        "measure": main,
+        "noun": _TOPIC_NOUNS.get(section.task, "topic"),
         "runs": runs,
+        "ids": {run.name: f"{anchor}-{rank}" for rank, run in enumerate(runs, 1)},
+        "leaders": leaders,
+        "leader_bars": [Bar(run.name, run.scores.get(main, nan)) for run in leaders],
+        "hardest": sorted(scored, key=lambda bar: section.sign(main) * bar.score)[:rows],
+        "warnings": {text: [run for run in runs if text in run.warnings] for text in warnings},
         "parameters": list(dict.fromkeys(name for run in section.runs for name in run.parameters)),
         "best": {
             measure: max(runs, key=lambda run: merit(run, measure)).scores.get(measure)
@@ -63,9 +80,23 @@ def _view(section: Section) -> dict[str, object]:
         },
         "validated": any(run.validation_score is not None for run in runs),
         "sweeps": list(sweep_plots(section)),
-        "bars": topic_bars(section),
+        "bars": bars,
+        "extras": [_name_topics(extra, section) for extra in section.extras],
         "galleries": _galleries(runs),
     }
+
+
+def _name_topics(extra: Table | Picture, section: Section) -> Table | Picture:
+    """A method's table has the topics file's ids, such as 0661 where the qrels say 1661."""
+    if not isinstance(extra, Table) or "topic" not in extra.columns:
+        return extra
+    at = extra.columns.index("topic")
+    ids = match_topics({str(row[at]) for row in extra.rows if len(row) > at}, section.topics)
+    rows = [
+        [section.label(ids[str(cell)]) if column == at else cell for column, cell in enumerate(row)]
+        for row in extra.rows
+    ]
+    return replace(extra, rows=rows)
 
 
 def _galleries(ranked: Sequence[RunResult]) -> dict[str, list[str]]:
