@@ -17,7 +17,7 @@ from pathlib import Path
 import av
 from timing import HERE, process_seconds, shotdex_seconds, workflow_seconds
 
-LAST_RULES = {"shots": "join_shots", "pictures": "build_search_index"}
+LAST_RULES = {"shots": "join_shot_table", "pictures": "build_search_index"}
 
 
 def beginning(path):

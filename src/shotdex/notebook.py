@@ -1,4 +1,4 @@
-"""A library's shots and features as pandas and numpy objects."""
+"""A library's shots and features, and a run's artifacts, as pandas and numpy objects."""
 
 from functools import cached_property
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from shotdex.experiments.loading import load_artifact
 from shotdex.inputs.topics import Example, Topic
 from shotdex.library.library import Library
 from shotdex.media.jpeg import from_jpeg
@@ -16,6 +17,8 @@ from shotdex.shots.stages import join_shot_table
 from shotdex.shots.stored import keyframe_jpeg
 from shotdex.shots.table import Shot, StoredKeyframe, read_keyframes, read_shots
 from shotdex.status import FileStatus, file_statuses
+
+__all__ = ["LibraryView", "load_artifact"]
 
 
 class LibraryView:

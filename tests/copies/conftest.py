@@ -44,4 +44,4 @@ def detector(library):
 
 @pytest.fixture(autouse=True)
 def _own_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr("shotdex.copies.detector.cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setenv("SHOTDEX_CACHE", str(tmp_path / "cache"))

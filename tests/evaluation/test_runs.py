@@ -26,7 +26,7 @@ def test_text_and_xml_keep_the_order_of_ties(tmp_path_factory, shots, kind):
     folder = tmp_path_factory.mktemp("run")
     run = {topic: [(shot, 0.5) for shot in ids] for topic, ids in shots.items()}
     assert read(folder, run_text(run, "my run")) == shots
-    assert read(folder, run_xml(run, kind, 'a "{run}"')) == shots
+    assert read(folder, run_xml(shots, kind, 'a "{run}"')) == shots
     assert run_text(dict(reversed(run.items())), "a") == run_text(run, "a")
 
 
@@ -38,7 +38,7 @@ def test_order_is_by_score_then_id_and_the_last_repeat_holds(tmp_path, header, s
 
 
 def test_adhoc_xml_has_nists_layout():
-    text = run_xml({"1661": [("shot1_2", 1.0)]}, "adhoc", "a", {"pid": "DEMO", "elapsedTime": 2})
+    text = run_xml({"1661": ["shot1_2"]}, "adhoc", "a", {"pid": "DEMO", "elapsedTime": 2})
     assert [(element.tag, element.attrib) for element in ElementTree.fromstring(text).iter()] == [
         ("videoAdhocSearchResults", {}),
         (
@@ -87,7 +87,7 @@ def test_mistakes_are_named(tmp_path, text, message):
 @pytest.mark.parametrize("shots", [["a", "a"], ["a b"], [str(n) for n in range(1001)]])
 def test_runs_that_nist_would_refuse_are_not_written(shots):
     with pytest.raises(UserError):
-        run_xml({"1": [(shot, 0.0) for shot in shots]}, "adhoc", "a")
+        run_xml({"1": shots}, "adhoc", "a")
 
 
 @pytest.mark.parametrize("stratum", ["1", "2"])

@@ -80,10 +80,12 @@ def test_the_sweep_is_chosen_on_validation_and_scored_as_trec_eval_would(sweep):
 
 
 def test_adding_a_value_computes_only_what_it_changes(sweep):
-    assert sweep.first.jobs["decode"] == sweep.first.jobs["embed_pictures"] == 1
-    assert sweep.first.jobs["search_pictures_embed"] == 1
+    assert (
+        sweep.first.jobs["detect_shots_and_keyframes"] == sweep.first.jobs["embed_keyframes"] == 1
+    )
+    assert sweep.first.jobs["embed_topics"] == 1
     publishing = {"publish_runs": 1}
-    for_each_part = {"search_pictures_rank": 2, "rankings_score": 2}
+    for_each_part = {"rank_by_keyframes": 2, "score_rankings": 2}
     assert sweep([1000, 0, 0.5]).jobs == for_each_part | publishing
     assert sweep([1000, 0]).jobs == publishing
     assert run_files(sweep.folder) == sweep.files

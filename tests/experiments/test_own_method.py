@@ -9,8 +9,7 @@ from media_makers import photo_path
 from shotdex.errors import UserError
 from shotdex.experiments.rankings import answered_run
 from shotdex.methods.loading import load_module
-from shotdex.methods.steps import run_step
-from shotdex.store.jobs import Input
+from shotdex.store.jobs import Input, compute
 from shotdex.workflow.config import Config
 from shotdex.workflow.plan import plan_workflow
 
@@ -76,7 +75,7 @@ def answer_of(method, folder):
     def locate(artifact, batch):
         return folder / "answer.json"
 
-    run_step(artifact := load_module(method).plan(None), None, locate, "", 1)
+    compute(None, artifact := load_module(method).plan(None), locate=locate)
     return answered_run(Input(artifact, locate))
 
 

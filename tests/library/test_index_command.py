@@ -56,7 +56,7 @@ def test_bad_files_are_skipped_with_a_reason_and_odd_names_work(site, tmp_path):
 
 def test_only_what_changed_is_processed(site, tmp_path):
     first = write_shots(site.folder / "a.mp4", "coffee", "chelsea")
-    assert site.index().ran == {"decode": 1, "join_shots": 1}
+    assert site.index().ran == {"detect_shots_and_keyframes": 1, "join_shot_table": 1}
     assert site.index().ran == {}
 
     first = first.rename(site.folder / "renamed.mp4")
@@ -64,11 +64,11 @@ def test_only_what_changed_is_processed(site, tmp_path):
     assert {row["video"] for row in site.rows("shots")} == {str(first)}
 
     write_shots(site.folder / "b.mp4", "china")
-    assert site.index().ran == {"decode": 1, "join_shots": 1}
+    assert site.index().ran == {"detect_shots_and_keyframes": 1, "join_shot_table": 1}
     assert [len(videos) for videos in Library(site.library).batches.values()] == [1, 1]
 
     write_shots(first, "rocket", "flower", "moon")
-    assert site.index().ran == {"decode": 1, "join_shots": 1}
+    assert site.index().ran == {"detect_shots_and_keyframes": 1, "join_shot_table": 1}
     assert [row["start"] for row in site.rows("shots") if row["video"] == str(first)] == [0, 2, 4]
 
     # A copy of a library has new file times, which must not count.
@@ -76,7 +76,7 @@ def test_only_what_changed_is_processed(site, tmp_path):
     shutil.rmtree(site.library)
     (tmp_path / "copy").rename(site.library)
     write_shots(site.folder / "c.mp4", "brick")
-    assert site.index().ran == {"decode": 1, "join_shots": 1}
+    assert site.index().ran == {"detect_shots_and_keyframes": 1, "join_shot_table": 1}
 
 
 @pytest.mark.parametrize(

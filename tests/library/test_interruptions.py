@@ -117,7 +117,7 @@ def test_kills_and_ctrl_c_cost_only_the_batches_in_flight(unbroken, tmp_path):
 
 def test_snakemake_itself_goes_on_after_a_kill(unbroken, tmp_path):
     library = tmp_path / "results" / "library"
-    words = ["-s", ROOT / "Snakefile", "--cores", 1, "all", "--until", "join_shots"]
+    words = ["-s", ROOT / "Snakefile", "--cores", 1, "all", "--until", "join_shot_table"]
     words += ["--config", f"videos={unbroken.footage}"]
     command = [sys.executable, "-m", "snakemake", *map(str, words)]
     interrupt(command, tmp_path, "group", "*/decoded/*.sqlite", 2)

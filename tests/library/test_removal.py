@@ -12,14 +12,12 @@ from shotdex.library.marks import Marks
 from shotdex.library.removal import drop_roots, remove_files
 from shotdex.library.settings import LibrarySettings
 from shotdex.methods.stages import picture_vectors
-from shotdex.shots.batch import decode_batch
 from shotdex.shots.stages import join_shot_table, shot_table
 from shotdex.shots.stored import keyframe_jpeg
-from shotdex.shots.table import build_shot_table, read_keyframes
-from shotdex.store.checksums import seal
+from shotdex.shots.table import read_keyframes
 from shotdex.store.database import reading
-from shotdex.store.jobs import Job
-from shotdex.upkeep import add_and_scan, tidy
+from shotdex.store.jobs import compute
+from shotdex.upkeep import add_and_scan, lock
 
 
 def test_a_removed_video_leaves_no_trace_and_costs_the_others_nothing(copied, tmp_path):
@@ -147,17 +145,16 @@ def test_small_additions_are_merged_with_every_row_in_place(tmp_path):
     for number in range(25):
         noise = rng.integers(0, 255, (32 + number, 32, 3), np.uint8)
         Image.fromarray(noise).save(folder / f"{number}.png")
-        tidy(library)
+        lock(library)
         add_and_scan(library, [folder])
         for batch in library.batches:
             if not (path := library.path(decoded, batch)).exists():
-                decode_batch(Job(path, 1))
-                seal(path)
+                compute(library, decoded, batch)
                 np.save(library.path(sizes, batch), [[len(keyframe_jpeg(path, 0))]])
-        build_shot_table(Job(library.path(shots), 1))
+        compute(library, shots)
         assert len(library.batches) <= 11
 
-    tidy(library)
+    lock(library)
     assert len(list(library.store.glob("decoded/*/[!.]*.sqlite"))) == len(library.batches)
     keyframes = read_keyframes(library.require(join_shot_table, "shots")[1])
     jpegs = [keyframe_jpeg(library.path(decoded, k.batch), k.row) for k in keyframes]

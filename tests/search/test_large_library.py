@@ -17,6 +17,7 @@ from shotdex.library.library import Library
 from shotdex.library.records import FileRecord, Piece
 from shotdex.library.settings import LibrarySettings
 from shotdex.media.info import MediaInfo
+from shotdex.models.image_text import Encoder
 from shotdex.models.source import ModelSource
 from shotdex.models.stages import pin_model, prepare_picture_model
 from shotdex.search import building
@@ -26,16 +27,13 @@ from shotdex.search.syntax import parse_query
 from shotdex.shots import stored as decoded
 from shotdex.shots import table as shot_table
 from shotdex.shots.stages import join_shot_table
-from shotdex.store.checksums import seal
 from shotdex.store.database import creating
-from shotdex.store.jobs import Job
+from shotdex.store.jobs import compute
 from shotdex.tags import tagger
 from shotdex.tags.filtering import assign_tags
 from shotdex.text import indexing
 from shotdex.text.passages import SUBTITLES, Passage, creating_passages, store_unit
-from shotdex.text.planning import use_text
 from shotdex.text.stages import build_text_index, embed_passages, read_subtitles_and_titles
-from shotdex.text.table import build_passage_table
 from shotdex.upkeep import use_parts
 
 SHOTS, DIMENSIONS = 100, 64
@@ -67,6 +65,9 @@ class WordSums:
 
     fixed_texts = texts
 
+    def generic_queries(self):
+        return Encoder.generic_queries(self)
+
 
 def shown(video, shot):
     """One shot in 50 shows a thing."""
@@ -94,7 +95,7 @@ def add(folder, videos, most_exact):
             library.catalogue.put_files([FileRecord(path, "present", video=video)])
             library.catalogue.put_video(video, MediaInfo("video", 3 * SHOTS), None)
         library.catalogue.add_batch([Piece(video) for video in videos])
-    joins = use_parts(library, settings, ["pictures"]) + use_text(library, settings, ["subtitles"])
+    joins = use_parts(library, settings, ["pictures", "subtitles"])
     vectors, batch = joins[1].inputs["pictures"], max(library.batches)
     with creating(library.path(vectors.inputs["decoded"], batch), decoded.SCHEMA) as database:
         for video in videos:
@@ -112,25 +113,20 @@ def add(folder, videos, most_exact):
                     store_unit(database, key, cues(video))
         elif artifact.stage == embed_passages:
             np.savez(library.path(artifact), keys=np.empty(0, np.int64))
-    jobs = (
-        *(shot_table.build_shot_table, building.build_search_index),
-        *(build_passage_table, indexing.build_text_index),
-    )
     with pytest.MonkeyPatch.context() as patch:
         for module in (building, indexing):
             patch.setattr(module, "MOST_EXACT", most_exact)
-        for artifact, job in zip(joins, jobs, strict=True):
-            job(Job(library.path(artifact), 1))
-            seal(library.path(artifact))
+        for artifact in joins:
+            compute(library, artifact)
     return library
 
 
 @pytest.fixture(scope="module", autouse=True)
 def no_models():
     with pytest.MonkeyPatch.context() as patch:
-        for module in ("search.building", "search.looking"):
+        for module in ("search.building", "search.visual_search"):
             patch.setattr(f"shotdex.{module}.Encoder", WordSums)
-        for module in ("text.meanings", "text.index"):
+        for module in ("text.embeddings", "text.index"):
             patch.setattr(f"shotdex.{module}.SentenceEncoder", WordSums)
         yield
 

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from shotdex.cli.named_run import find_named_run
+from shotdex.cli.named_run import named_run
 from shotdex.errors import UserError
+from shotdex.library.library import Library
 from shotdex.published.cmu.method import Parameters
 
 CMU = ["CMUBase1", "CMUBase", "CMU1", "CMU-400", "CMU-1000", "CMU-FSD", "CMU-CoRet", "CMU-PX"]
@@ -37,11 +38,11 @@ def test_the_sample_gives_manual_search_files_and_explains_its_runs(sample_run):
     for run in CMU:
         assert ElementTree.parse(folder / f"{run}.xml").getroot()[0].get("pType") == "M"
         stages = json.loads((folder / f"{run}.json").read_text())["stages"]
-        assert any("face_matching" in stage for stage in stages) == (run == "CMU-PX")
+        assert any("face_match" in stage for stage in stages) == (run == "CMU-PX")
     assert ranking(sample_run.results, "sample", "CMU-PX", "9")[0] == "astronaut"
     assert ranking(sample_run.results, "sample", "waseda", "5")[0] == "chelsea"
     # Once for the test part and once for the training part, however many runs there are.
-    assert sample_run.jobs["search_experts_similarity_score_similarity"] == 2
+    assert sample_run.jobs["score_appearance"] == 2
     page = (sample_run.results / "report.html").read_text()
     assert "waseda: chosen concepts" in page and "CMU-FSD: weights" in page
 
@@ -55,12 +56,13 @@ def test_waseda_shows_its_concepts_and_takes_the_users(sample_run, shotdex, tmp_
     assert "coffee" in found.rows[0]["video"]
 
 
-def test_a_method_option_can_change_a_runs_parameters():
-    run = find_named_run("WASEDA@threshold=0.5,overrule.jump=ski, pole,phrases=true", "search", {})
+def test_a_method_option_can_change_a_runs_parameters(tmp_path):
+    library = Library(tmp_path, create=True)
+    run = named_run(library, "WASEDA@threshold=0.5,overrule.jump=ski, pole,phrases=true")
     assert (run.parameters.threshold, run.parameters.phrases) == (0.5, True)
     assert run.parameters.overrule == {"jump": "ski, pole"}
     with pytest.raises(UserError, match="KEY=VALUE"):
-        find_named_run("waseda@threshold", "search", {})
+        named_run(library, "waseda@threshold")
 
 
 def test_weights_are_learnt_from_the_training_part_alone(workflow, tmp_path):
@@ -87,4 +89,4 @@ def test_weights_are_learnt_from_the_training_part_alone(workflow, tmp_path):
         jobs = workflow(tmp_path, config).jobs
         assert ranking(tmp_path / "results", "paint", "fixed", "1")[0].startswith("test/red")
         assert ranking(tmp_path / "results", "paint", "learnt", "1")[0].startswith("test/blue")
-    assert jobs["rankings_score"] == 2 and not any(rule.startswith("search") for rule in jobs)
+    assert jobs["score_rankings"] == 2 and not jobs.keys() & {"score_appearance", "fuse_experts"}

@@ -1,14 +1,15 @@
+import os
 from math import log, sqrt
 
 import numpy as np
 import pytest
 
-from shotdex.cli.named_run import find_named_run
+from shotdex.cli.named_run import named_run
 from shotdex.evaluation.subject_paper import findings_table, paper_table, published_scores
 from shotdex.inputs.documents import Document
 from shotdex.inputs.names import Name
+from shotdex.library.library import Library
 from shotdex.published.chemnitz.classic import classic_scores, feedback_terms
-from shotdex.published.chemnitz.method import Parameters
 from shotdex.subjects.corpus import Corpus
 from shotdex.subjects.cutoffs import automatic_threshold, cut_off
 from shotdex.subjects.labelling import label_documents
@@ -21,8 +22,14 @@ DOCUMENTS = [
 ]
 
 
+def named(name):
+    return named_run(Library(os.devnull, draft=True), name, "subjects")
+
+
 def assigned(subject, **settings):
-    labels = label_documents(DOCUMENTS, [Name(subject)], settings=Parameters(**settings))
+    run = named("CUT1")
+    run.parameters = run.method.Parameters(**settings)
+    labels = label_documents(DOCUMENTS, [Name(subject)], settings=run)
     return {row.id for row in labels.ranking(subject, assigned_only=True)}
 
 
@@ -80,7 +87,7 @@ def test_the_named_runs_and_findings_are_the_papers():
     rows = paper_table(published_scores()).rows
     assert len(rows) == 15
     for name, field, expansion, limit, *_ in rows:
-        run = find_named_run(name, "subjects", {}).parameters
+        run = named(name).parameters
         assert (run.field, run.expand, str(run.limit)) == (field, expansion == "yes", limit)
     assert {row[1] for row in findings_table(published_scores()).rows} == {"holds"}
     swapped = {"CUT4": published_scores()["CUT1"], "CUT1": published_scores()["CUT4"]}

@@ -96,7 +96,7 @@ def test_an_experiment_without_videos_and_a_sweep(workflow, subjects, tmp_path):
     documents = {"documents": "documents.jsonl", "subjects": "subjects.txt", "validation": 0.5}
     runs = {"CUT4": {}, "fields": {"base": "CUT1", "field": ["asr", "meta"]}}
     config = {"data": str(SAMPLE), "collections": {"notes": documents}, "runs": runs}
-    assert workflow(tmp_path, config).jobs["subjects_parts_index_documents"] == 2  # one a part
+    assert workflow(tmp_path, config).jobs["index_documents"] == 2  # one a part
     folder = tmp_path / "results" / "runs" / "notes" / "subjects"
     assert "cooking 0 test3 1 " in (folder / "CUT4.txt").read_text()
     assert "cooking 0 test4 1\n" in (folder / "all.truth").read_text()
@@ -109,5 +109,5 @@ def test_the_sample_scores_every_run_from_one_index(sample_run):
     # The sample's documents use their subjects' very words, so it cannot rank the methods.
     assert f1["default-subjects"] > 0.9
     assert all(f1[f"CUT{n}"] > 0 for n in range(1, 16))
-    assert sample_run.jobs["subjects_parts_index_documents"] == 2  # the second has the examples
+    assert sample_run.jobs["index_documents"] == 2  # the second has the examples
     assert "Beside the paper" in (sample_run.results / "report.html").read_text()

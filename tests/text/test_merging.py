@@ -2,21 +2,20 @@
 
 import numpy as np
 import pytest
-from shotdex.features.remembered import remembered_vectors
 
 from shotdex.library.library import Library
 from shotdex.library.records import FileRecord, Piece
 from shotdex.library.settings import LibrarySettings
 from shotdex.library.walk import signature
 from shotdex.media.info import MediaInfo
-from shotdex.store.jobs import Job
-from shotdex.text.embeddings import save_embeddings, text_key, window_keys
+from shotdex.store.cache import forget_contents, vector_table
+from shotdex.store.jobs import compute
+from shotdex.text.embeddings import keyed, text_key, window_keys
 from shotdex.text.erasing import TextErasure
 from shotdex.text.passages import SPEECH, Passage, creating_passages, read_passages, store_unit
 from shotdex.text.planning import drop_replaced, use_text
 from shotdex.text.sidecars import scan_sidecars
 from shotdex.text.stages import embed_passages, transcribe_speech
-from shotdex.text.table import build_passage_table
 
 
 @pytest.fixture
@@ -48,10 +47,10 @@ def build(folder):
                     store_unit(database, key, said if shard.stage == transcribe_speech else [])
                     heard += [video] if shard.stage == transcribe_speech else []
             keys = list(window_keys(library.path(shard)))
-            save_embeddings(library.path(meanings), keys, np.array(keys)[:, None])
+            np.savez(library.path(meanings), **keyed(keys, np.array(keys)[:, None]))
         with np.load(library.path(meanings)) as stored:
             assert sorted(stored["vectors"].ravel()) == sorted(window_keys(library.path(shard)))
-    build_passage_table(Job(library.path(table), 1))
+    compute(library, table)
     drop_replaced(library)
     return heard, [passage.text for passage in read_passages(library.path(table))]
 
@@ -78,8 +77,7 @@ def test_erasing_leaves_nothing_of_a_video_and_all_of_one_that_is_away(folder):
     scan_sidecars(Library(folder))
     build(folder)
     table.unlink()
-    (cached := folder.parent / "cache/models/m/remembered.sqlite").parent.mkdir(parents=True)
-    with remembered_vectors(cached.parent) as database, database:
+    with vector_table("model") as database, database:
         database.execute("INSERT INTO vectors VALUES (1, 'secret of gone')")
     assert {"catalogue.sqlite", "recipe.json", "output.sqlite", "output.npz"} <= traces("gone")
 
@@ -91,4 +89,5 @@ def test_erasing_leaves_nothing_of_a_video_and_all_of_one_that_is_away(folder):
     erasure.rewrite()
     assert build(folder) == ([], ["secret of away"])
     erasure.discard()
+    forget_contents(folder)
     assert traces("gone") == set()

@@ -20,7 +20,7 @@ from shotdex.library.settings import LibrarySettings
 from shotdex.machine import usable_cores
 from shotdex.media.probe import probe
 from shotdex.methods.stages import picture_vectors
-from shotdex.models.image_text import may_have_gpu
+from shotdex.models.exports import IMAGE_TEXT
 from shotdex.workflow.environment import completed_environment
 from shotdex.workflow.resources import Resources
 
@@ -34,14 +34,14 @@ def jobs(tmp_path):
             library.catalogue.put_files([FileRecord(tmp_path / video, "present", video=video)])
             library.catalogue.put_video(video, info, None)
             library.catalogue.add_batch([Piece(video, seconds=seconds)])
-    (pictures := picture_vectors(LibrarySettings())).declare(library.store)
+    library.declare(pictures := picture_vectors(LibrarySettings()))
     stage, digest = pictures.folder.split("/")
     name = {"store": str(library.store), "stage": stage, "digest": digest}
     return [name | {"key": batch} for batch in library.batches]
 
 
-def resources(on_cluster, device="auto"):
-    return Resources(SimpleNamespace(on_cluster=on_cluster, on_node=False, local_cores=2), device)
+def resources(on_cluster):
+    return Resources(SimpleNamespace(on_cluster=on_cluster, on_node=False, cores=2))
 
 
 def test_needs_follow_the_footage_and_double_on_each_retry(jobs):
@@ -58,16 +58,21 @@ def test_only_a_local_job_is_held_to_this_host_s_cores(jobs):
     assert resources(on_cluster=False).up_to(512)(jobs[0]) == usable_cores()
 
 
-def test_encoders_ask_for_a_gpu_if_told_to_and_take_none_that_slurm_withheld(jobs, monkeypatch):
-    for device, gpus in (("cuda", 1), ("auto", None)):
-        assert resources(True, device).needs(1, encodes=True)["gpu"](jobs[0]) == gpus
-        assert resources(True, device).needs(1)["gpu"](jobs[0]) is None
-    monkeypatch.setattr("shutil.which", lambda name: name)
-    monkeypatch.setenv("SLURM_JOB_ID", "1")
-    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-    assert not may_have_gpu()
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
-    assert may_have_gpu()
+def test_only_a_gpus_vectors_ask_for_one_and_they_have_a_path_of_their_own(jobs, tmp_path):
+    library, folders = Library(tmp_path), {}
+    for device, gpus in (("cuda", 1), ("cpu", None), ("auto", None)):
+        pictures = picture_vectors(LibrarySettings.check({"pictures": {"device": device}}))
+        library.declare(pictures)
+        job = jobs[0] | {"digest": pictures.folder.split("/")[1]}
+        assert resources(on_cluster=True).needs(1)["gpu"](job) == gpus
+        folders[device] = pictures.folder
+    assert folders["auto"] == folders["cpu"] != folders["cuda"]
+
+
+def test_a_new_exporter_gives_vectors_a_new_path(monkeypatch):
+    before = picture_vectors(LibrarySettings()).folder
+    monkeypatch.setattr("shotdex.methods.stages.IMAGE_TEXT", IMAGE_TEXT._replace(version=2))
+    assert picture_vectors(LibrarySettings()).folder != before
 
 
 def test_the_conda_environment_gets_this_shotdex_and_nothing_else_of_ours(tmp_path):
@@ -90,7 +95,16 @@ def test_an_unknown_profile_is_named_before_anything_is_done(shotdex, tmp_path):
 
 
 INDEX = ["shotdex", "index", "a.mp4", "--only", "shots", "--library", "library"]
-PLAIN = ["snakemake", "-s", ROOT / "Snakefile", "-c1", "--config", "videos=a.mp4", "-U", "decode"]
+PLAIN = [
+    "snakemake",
+    "-s",
+    ROOT / "Snakefile",
+    "-c1",
+    "--config",
+    "videos=a.mp4",
+    "-U",
+    "join_shot_table",
+]
 
 
 @pytest.mark.parametrize(
@@ -100,7 +114,7 @@ def test_nothing_outlives_a_run(words, stop, tmp_path):
     write_shots(tmp_path / "a.mp4", "coffee")
     command = [sys.executable, "-m", *words, *(["--no-hooks"] if words is PLAIN else [])]
     with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, process_group=0) as run:
-        while not any("decode.py" in word for word in _command_lines(run)):
+        while not any("detect_shots_and_keyframes.py" in word for word in _command_lines(run)):
             assert run.poll() is None, run.stderr.read()
             time.sleep(0.01)
         started = run.children(recursive=True)

@@ -98,8 +98,8 @@ def test_an_experiment_gives_a_local_run_s_results_after_a_retry_with_more_memor
     assert last["JobState"] == "COMPLETED" and int(last["MinMemoryNode"][:-1]) > 1500
     assert last["TimeLimit"] > first["TimeLimit"]
     rules = {job["rule"] for job in jobs}
-    assert {"decode", "prepare_model", "embed_pictures"} <= rules
-    assert not {"join_shots", "rankings_score", "publish_runs", "write_report"} & rules
+    assert {"detect_shots_and_keyframes", "prepare_picture_model", "embed_keyframes"} <= rules
+    assert not {"join_shot_table", "score_rankings", "write_scores", "write_report"} & rules
 
 
 def test_index_gives_a_local_run_s_library(shotdex, tmp_path):
