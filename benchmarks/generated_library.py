@@ -37,7 +37,7 @@ from shotdex.shots.keyframes import KeyframeSettings
 from shotdex.storage import atomic
 from shotdex.store.checksums import seal
 from shotdex.store.database import creating
-from shotdex.text.embeddings import save_embeddings, window_keys
+from shotdex.text.embeddings import keyed, window_keys
 from shotdex.text.passages import SUBTITLES, Passage, creating_passages, store_unit
 from shotdex.text.planning import use_text
 from shotdex.text.sidecars import scan_sidecars
@@ -209,7 +209,7 @@ def _text(library, cues, mixer, chance):
                     store_unit(database, key, rows)
             keys = list(window_keys(library.path(shard)))
             blocks = [mixer.video(chance, 32) for _ in range(len(keys) // 32 + 1)]
-            save_embeddings(library.path(meanings), keys, np.concatenate(blocks)[: len(keys)])
+            np.savez(library.path(meanings), **keyed(keys, np.concatenate(blocks)[: len(keys)]))
 
 
 if __name__ == "__main__":

@@ -11,14 +11,14 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from shotdex.library.recipes import PARTS, TEXT_PARTS
 from timing import busy_seconds
 
+from shotdex.stages import PARTS
 from shotdex.store.files import size_of
 
 
 def main(folder, at_once):
-    parts, total, size = [*PARTS, *TEXT_PARTS], 0.0, 0
+    parts, total, size = PARTS, 0.0, 0
     with TemporaryDirectory() as library:
         for part in [",".join(parts)] if at_once else parts:
             command = ["index", folder, "--library", library, "--only", part, "--format", "json"]

@@ -7,18 +7,20 @@ Choose settings on the training split, where the trained run has no examples.
 
 import argparse
 import csv
+import os
 import random
 from collections import defaultdict
 from pathlib import Path
 
-from shotdex.cli.named_run import find_named_run
+from shotdex.cli.named_run import named_run
 from shotdex.evaluation.subject_scores import subject_scores
 from shotdex.inputs.documents import read_documents
 from shotdex.inputs.names import Name, read_names
+from shotdex.library.library import Library
 from shotdex.models.sentences import DEFAULT_MODEL
-from shotdex.published.chemnitz import method as chemnitz
 from shotdex.subjects import default
 from shotdex.subjects.corpus import Corpus
+from shotdex.subjects.labelling import label_documents
 from shotdex.subjects.vectors import Embedder
 
 WORDS_ONLY = {"meaning": False, "expand": False}
@@ -79,9 +81,9 @@ def trials(documents, examples, subjects):
         return default.classify(index, texts, [], names, embed, default.Parameters(**settings))
 
     def published(name, texts=documents, names=subjects, **settings):
-        index = corpus if texts is documents else Corpus.build(texts)
-        parameters = find_named_run(name, "subjects", {}).parameters.model_copy(update=settings)
-        return chemnitz.classify(index, names, embed, parameters)
+        run = named_run(Library(os.devnull, draft=True), name, "subjects")
+        run.parameters = run.parameters.model_copy(update=settings)
+        return label_documents(texts, names, settings=run).verdicts
 
     def trained(texts, labelled):
         index = Corpus.build([*texts, *labelled])

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from shotdex.errors import UserError
 from shotdex.evaluation.run_xml import run_xml
-from shotdex.evaluation.runs import match_topics, qrels_text, read_run, run_text
+from shotdex.evaluation.runs import match_topics, qrels_text, ranked_shots, read_run, run_text
 from shotdex.inputs.qrels import read_qrels
 
 IDS = st.text("ab1_&<é", min_size=1, max_size=4)
@@ -87,7 +87,7 @@ def test_mistakes_are_named(tmp_path, text, message):
 @pytest.mark.parametrize("shots", [["a", "a"], ["a b"], [str(n) for n in range(1001)]])
 def test_runs_that_nist_would_refuse_are_not_written(shots):
     with pytest.raises(UserError):
-        run_xml({"1": shots}, "adhoc", "a")
+        run_xml(dict(ranked_shots({"1": [(shot, 0.0) for shot in shots]})), "adhoc", "a")
 
 
 @pytest.mark.parametrize("stratum", ["1", "2"])

@@ -84,8 +84,8 @@ def test_adding_a_value_computes_only_what_it_changes(sweep):
         sweep.first.jobs["detect_shots_and_keyframes"] == sweep.first.jobs["embed_keyframes"] == 1
     )
     assert sweep.first.jobs["embed_topics"] == 1
-    publishing = {"publish_runs": 1}
-    for_each_part = {"rank_by_keyframes": 2, "score_rankings": 2}
+    publishing = {"write_scores": 1, "write_truth": 1}
+    for_each_part = {"rank_by_keyframes": 2, "score_rankings": 2, "write_ranking_run_file": 1}
     assert sweep([1000, 0, 0.5]).jobs == for_each_part | publishing
     assert sweep([1000, 0]).jobs == publishing
     assert run_files(sweep.folder) == sweep.files

@@ -1,4 +1,5 @@
 import csv
+import re
 from xml.etree import ElementTree
 
 from conftest import NO_REPORT
@@ -45,10 +46,11 @@ def test_a_sweep_solves_again_and_no_more_and_test_labels_teach_nothing(workflow
         config = {"data": str(tmp_path), "collections": {"photos": collection}, "runs": runs}
         return workflow(tmp_path, config, *NO_REPORT).jobs
 
-    assert run([0.1])["tags_region_features_regions"] == 1
-    again = {rule: count for rule, count in run([0.1, 1]).items() if rule.startswith("tags_")}
-    again.pop("tags_ljgl_draw", None)
-    assert again == {"tags_ljgl_coefficients": 1, "tags_ljgl_propagate": 1, "tags_ljgl_rank": 1}
+    assert run([0.1])["describe_regions_lbp"] == 1
+    again = run([0.1, 1])
+    solving = {"solve_ljgl_coefficients", "propagate_ljgl_labels", "rank_by_ljgl"}
+    assert all(again[rule] == 1 for rule in solving)
+    assert not any(re.search("ncut|lbp|knn|labelled", rule) for rule in again)
 
     lines = (tmp_path / "results/runs/photos/tags/sweep@gamma=1.txt").read_text().splitlines()
     firsts = {topic: shot for topic, _, shot, rank, *_ in map(str.split, lines) if rank == "1"}

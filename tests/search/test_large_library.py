@@ -16,6 +16,7 @@ from shotdex.inputs.topics import Topic
 from shotdex.library.library import Library
 from shotdex.library.records import FileRecord, Piece
 from shotdex.library.settings import LibrarySettings
+from shotdex.library.walk import signature
 from shotdex.media.info import MediaInfo
 from shotdex.models.image_text import Encoder
 from shotdex.models.source import ModelSource
@@ -92,7 +93,11 @@ def add(folder, videos, most_exact):
     with library.catalogue.transaction():
         for video in videos:
             path = folder.parent / f"reel{int(video) % 3}" / f"{video}.mp4"
-            library.catalogue.put_files([FileRecord(path, "present", video=video)])
+            path.parent.mkdir(exist_ok=True)
+            if not path.exists():
+                path.touch()
+            record = FileRecord(path, "present", signature(path.stat()), video=video)
+            library.catalogue.put_files([record])
             library.catalogue.put_video(video, MediaInfo("video", 3 * SHOTS), None)
         library.catalogue.add_batch([Piece(video) for video in videos])
     joins = use_parts(library, settings, ["pictures", "subtitles"])
