@@ -19,10 +19,11 @@ _COMMAND = re.compile(
     r"(?:[A-Z_0-9]+=\S* +)*(shotdex|snakemake|python|pip|pytest|curl|sbatch|\./run|\.ci/\w+)( |$)"
 )
 _SCRIPT = re.compile(r"(?:python )?(?:benchmarks/)?(\w+\.py\b.*)")
+_EDIT = re.compile(r"(#|---) (\w+/[\w/.]+)\n")
 
 
 class Example(NamedTuple):
-    """`kind` is command, python or yaml; or mention, for a command within a sentence or table."""
+    """`kind` is command, python, yaml, edit (of a checkout) or mention (within a sentence)."""
 
     kind: str
     text: str
@@ -38,6 +39,8 @@ def examples(page):
         block = textwrap.dedent(piece["fenced"] or piece["indented"] or "")
         if piece["inline"]:
             yield from _mentions(" ".join(piece["inline"].split()))
+        elif _EDIT.match(block):
+            yield Example("edit", block)
         elif language == "yaml":
             yield Example("yaml", piece["fenced"])
         elif language == "python" or block.startswith(("from ", "import ")):
@@ -46,6 +49,21 @@ def examples(page):
             for line in block.replace("\\\n", " ").splitlines():
                 if line.startswith("$ ") or (language != "console" and line[:1] not in "#"):
                     yield Example("command", line.removeprefix("$ "))
+
+
+def apply_edit(checkout, block):
+    """A block under `# PATH` is added to that file. One under `--- PATH` is a diff of it."""
+    heading = _EDIT.match(block)
+    path, lines = checkout / heading[2], block[heading.end() :]
+    text = path.read_text() if path.exists() else ""
+    if heading[1] == "#":
+        text = f"{text}\n\n{lines}".lstrip()
+    else:
+        for hunk in lines.split("@@\n"):
+            old, new = ("".join(re.findall(rf"(?m)^[ {sign}](.*\n)", hunk)) for sign in "-+")
+            assert text.count(old) == 1, f"{heading[2]} no longer has {old!r}"
+            text = text.replace(old, new)
+    path.write_text(text)
 
 
 def _mentions(text):

@@ -15,16 +15,18 @@ import os
 import re
 import runpy
 import shutil
+import subprocess
 import sys
 from contextlib import ExitStack, suppress
 from itertools import groupby, pairwise
 from pathlib import Path
 from unittest.mock import patch
 
+import pandas as pd
 import pytest
 import yaml
-from conftest import ROOT, run_shotdex, serve
-from manual import PAGES, Example, examples
+from conftest import NO_REPORT, ROOT, run_shotdex, serve
+from manual import PAGES, Example, apply_edit, examples
 from media_makers import photo_path, write_shots
 
 from shotdex.cli.main import main
@@ -53,6 +55,9 @@ SUBTITLES = "1\n00:00:00,500 --> 00:00:02,000\nThe bridge is closed for repairs.
 PLACEHOLDERS = {"FOLDER": "footage", "DIR": "footage", "FILE": "settings.yaml", "N": "2"}
 OUTPUT_FLAGS = ("-o", "--output", ">")
 NOT_HERE = {"--profile", "--data"}
+GUIDES = ROOT / "docs" / "guides"
+# These have tests of their own.
+APART = {GUIDES / "notebook.md", GUIDES / "add-a-stage.md"}
 
 
 @pytest.fixture(scope="module")
@@ -92,6 +97,10 @@ def reader(prepared, monkeypatch):
         yield Reader(home, servers)
 
 
+def page_id(page):
+    return page.relative_to(ROOT).as_posix()
+
+
 def within(home, written):
     return home / written.lstrip("~/")
 
@@ -101,9 +110,20 @@ class Reader:
 
     def __init__(self, home, servers):
         self.home, self._servers, self._client = home, servers, None
+        self.variables = {}
+
+    def read(self, page):
+        for example in examples(page):
+            try:
+                self.follow(example)
+            except BaseException as error:
+                error.add_note(f"in {page_id(page)}: {example.text}")
+                raise
 
     def follow(self, example):
-        if example.kind == "yaml":
+        if example.kind == "edit":
+            self._edit(example.text)
+        elif example.kind == "yaml":
             check_settings(yaml.safe_load(example.text))
         elif example.kind == "python":
             self._python(example.text)
@@ -114,9 +134,20 @@ class Reader:
                 if not is_link:
                     self._pipeline(list(words))
 
+    def _edit(self, block):
+        """In a copy of the checkout, which the commands that follow then run."""
+        if not (checkout := self.home / "checkout").exists():
+            for name in ("src", "rules", "scripts", "config", "profiles", "envs"):
+                shutil.copytree(ROOT / name, checkout / name)
+            shutil.copy(ROOT / "Snakefile", checkout)
+            self.variables = {"PYTHONPATH": str(checkout / "src")}
+        apply_edit(checkout, block)
+
     def _python(self, code):
         if name := re.match(r"# (\w+\.py)\n", code):
             Path(name[1]).write_text(code)
+            subprocess.run([sys.executable, name[1]], check=True)  # its steps stay out of ours
+            return
         for written in re.findall(r'"([\w/]+\.\w+)"', code):
             self._provide(written)
         exec(code, {"__name__": "example", "folder": self.home / "library"})
@@ -133,7 +164,7 @@ class Reader:
             Path(saved_as).write_text(printed)
 
     def _command(self, words, piped):
-        variables = {}
+        variables = dict(self.variables)
         while re.match(r"[A-Z_0-9]+=", words[0]):
             variables.update([words.pop(0).split("=", 1)])
         match words:
@@ -179,9 +210,9 @@ class Reader:
 def check_command(words):
     match words:
         case ["shotdex", "run", *_]:
-            with patch("os.execv") as became:
+            with patch("shotdex.cli.run.run_snakemake") as started:
                 assert main(words[1:]) == 0
-            check_snakemake(became.call_args.args[1][3:])
+            check_snakemake(started.call_args.args[0])
         case ["shotdex", name, *_]:
             with patch(f"shotdex.cli.{name}.run"):
                 run_shotdex(*words[1:])
@@ -257,14 +288,42 @@ def check_script(path, arguments):
         runpy.run_path(str(path), run_name="__main__" if has_parser else path.stem)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if page not in APART], ids=page_id)
 def test_a_pages_examples_work(page, reader):
-    for example in examples(page):
-        try:
-            reader.follow(example)
-        except BaseException as error:
-            error.add_note(f"in {page.name}: {example.text}")
-            raise
+    reader.read(page)
+
+
+def test_five_edits_add_a_stage_that_search_filters_on(reader):
+    page = GUIDES / "add-a-stage.md"
+    assert [example.kind for example in examples(page)].count("edit") == 5
+    reader.read(page)
+
+    def shots(condition):
+        words = ["search", f"a picture {condition}", "--top", 100, "--format", "json"]
+        return {row["shot"] for row in run_shotdex(*words, env=reader.variables).rows}
+
+    dark, light = shots("brightness:<0.35"), shots("brightness:>0.35")
+    assert dark and light and dark.isdisjoint(light)
+
+
+def test_the_notebook_reads_the_sample(sample_run, monkeypatch):
+    monkeypatch.chdir(home := sample_run.results.parent)
+    Reader(home, None).read(GUIDES / "notebook.md")
+
+
+def test_the_own_methods_run_on_the_sample(sample_run, workflow, tmp_path, monkeypatch):
+    """Search needs transcripts, so tests/experiments runs that one."""
+    page = GUIDES / "own-method.md"
+    shutil.copytree(sample_run.results, tmp_path / "results", symlinks=True)
+    monkeypatch.chdir(tmp_path)
+    Reader(tmp_path, None).read(page)
+    *_, runs = (yaml.safe_load(text) for kind, text in examples(page) if kind == "yaml")
+    workflow(tmp_path, read_settings_file(ROOT / "config" / "config.yaml") | runs, *NO_REPORT)
+
+    scores = pd.read_csv("results/scores.tsv", sep="\t").set_index(["run", "measure"])["value"]
+    assert scores["centroid", "AP"] > 0.5
+    assert scores["naming", "AP"] > 0
+    assert scores["first-frame", "missed"] < 1
 
 
 @pytest.mark.parametrize(
@@ -296,7 +355,7 @@ def test_every_kind_of_block_is_found(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=page_id)
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / file if file else page

@@ -10,7 +10,6 @@ from pathlib import Path
 import yaml
 from conftest import ROOT
 from media_makers import write_shots
-from numbered_footage import tone, write_numbered
 
 from shotdex.workflow.config import Config
 
@@ -26,13 +25,12 @@ def test_snakemake_finds_no_lint(workflow, tmp_path):
     assert "good condition" in workflow(tmp_path, None, "--lint").err
 
 
-def test_the_manual_has_the_librarys_rule_graph(workflow, tmp_path):
-    write_numbered(tmp_path / "spoken.mov", 5, 25, sound=tone(0.2))
-    graph = workflow(tmp_path, {"videos": "spoken.mov"}, "--rulegraph").out
+def test_the_readme_has_the_rule_graph_of_ljgl(shotdex, tmp_path):
+    run_file = "results/runs/sample/tags/ljgl-1.txt"
+    graph = shotdex("run", run_file, "--rulegraph", cwd=tmp_path).out
     rules = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph))
     edges = {(rules[a], rules[b]) for a, b in re.findall(r"(\d+) -> (\d+)", graph)}
-    drawn = re.findall(r"(\w+) --> (\w+)\n", (ROOT / "docs" / "architecture.md").read_text())
-    assert set(drawn) == {(source, rule) for source, rule in edges if rule != "all"}
+    assert set(re.findall(r"(\w+) --> (\w+)\n", (ROOT / "README.md").read_text())) == edges
 
 
 def test_a_wheel_works_from_any_folder(tmp_path):
