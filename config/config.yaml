@@ -1,10 +1,10 @@
 # yaml-language-server: $schema=config.schema.json
-# Every key is explained in docs/configuration.md.
+# Every key is explained in docs/reference/configuration.md.
 
 pictures:
   model: google/siglip-base-patch16-224
 
-# Replace the sample with your own collection: see docs/experiments.md.
+# Replace the sample with your own collection: see docs/guides/experiments.md.
 collections:
   sample:
     sample: true

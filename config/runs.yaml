@@ -8,7 +8,7 @@ best-frame: # each shot by its best keyframe alone
   context_seconds: 0
   appeal_weight: 0
 
-# CMU at TRECVID 2003: see docs/cmu.md
+# CMU at TRECVID 2003: see docs/methods/cmu.md
 CMUBase1:
   method: search.combination
   experts: {spoken: 1}
@@ -39,7 +39,7 @@ CMU-PX:
   base: CMU-FSD
   experts: {face-match: 2}
 
-# Waseda at TRECVID 2016: see docs/waseda.md
+# Waseda at TRECVID 2016: see docs/methods/waseda.md
 waseda:
   method: search.waseda
 waseda-phrases: # a transitive verb chooses concepts together with its object
@@ -55,7 +55,7 @@ tags-no-motion: {base: default-tags, motion: false}
 tags-no-mentions: {base: default-tags, mentions: false}
 tags-no-ontology: {base: default-tags, ontology: false}
 
-# UQMSG at TRECVID 2011, and its baseline: see docs/ljgl.md
+# UQMSG at TRECVID 2011, and its baseline: see docs/methods/ljgl.md
 ljgl-1: {method: tags.ljgl, neighbours: 50, sparsity: 0.02, gamma: 0.1}
 ljgl-2: {method: tags.ljgl, neighbours: 150, sparsity: 0.1, gamma: 0.1}
 ljgl-3: {method: tags.ljgl, neighbours: 50, sparsity: 0.02, gamma: 0}

@@ -1,4 +1,4 @@
-# Copy this folder to add your site's settings: see docs/cluster.md.
+# Copy this folder to add your site's settings: see docs/guides/cluster.md.
 __use_yte__: true
 __definitions__:
   - from subprocess import getstatusoutput

@@ -60,7 +60,7 @@ def test_regular_files_need_no_slow_import(files):
 
 
 def test_the_manuals_example(files, capsys):
-    manual = (Path(__file__).parents[2] / "docs" / "scoring.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/guides/scoring.md").read_text()
     for name in ("run", "qrels"):
         (files / name).rename(f"{name}.txt")
     exec(manual.split("```python")[1].split("```")[0], {})

@@ -30,8 +30,8 @@ def scores_of(folder):
     return pd.read_csv(folder / "results" / "scores.tsv", sep="\t")
 
 
-def examples_in_the_manual(language):
-    page = (ROOT / "docs" / "own-method.md").read_text()
+def examples_in_the_manual(language, name="own-method.md"):
+    page = (ROOT / "docs" / "guides" / name).read_text()
     return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
 
 
@@ -180,7 +180,7 @@ def test_a_second_run_does_nothing_and_snakemakes_report_works(sample_run, workf
 def test_the_notebook_example(sample_run, monkeypatch):
     monkeypatch.chdir(sample_run.results.parent)
     names = {}
-    exec(examples_in_the_manual("python")[1], names)
+    exec(examples_in_the_manual("python", "notebook.md")[0], names)
     assert names["lengths"].min() >= 0 and len(names["vectors"]) == len(names["library"].keyframes)
     assert "coffee" in names["nearest"]["video"].iloc[1]
     assert names["pixels"].shape[2] == 3

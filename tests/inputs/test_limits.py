@@ -114,7 +114,7 @@ def outcomes(tmp_path_factory):
 @pytest.mark.parametrize("name", MEGABYTES)
 def test_a_file_past_its_limit_is_refused_unread(outcomes, name):
     assert f"past the limit of {MEGABYTES[name]:,} MB" in outcomes[name]
-    assert f"| {MEGABYTES[name]:,} MB |" in (ROOT / "docs" / "formats.md").read_text()
+    assert f"| {MEGABYTES[name]:,} MB |" in (ROOT / "docs/reference/formats.md").read_text()
 
 
 @pytest.mark.parametrize("case", TEXTS)

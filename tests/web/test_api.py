@@ -186,7 +186,7 @@ def test_judgments_become_files_that_tags_and_experiments_read(client, ids, comm
 
 
 def test_every_route_is_in_the_manual(client, request):
-    manual = (request.config.rootpath / "docs" / "web.md").read_text()
+    manual = (request.config.rootpath / "docs/reference/web-api.md").read_text()
     paths = client.get("/api/openapi.json").json()["paths"]
     assert len(paths) > 15 and [path for path in paths if f"{path}`" not in manual] == []
 

@@ -1,4 +1,4 @@
-"""How much text is read. Each limit lies far above real use; docs/formats.md lists them."""
+"""How much text is read. Each limit lies far above real use: see docs/reference/formats.md."""
 
 from typing import NamedTuple
 
