@@ -21,7 +21,7 @@ from urllib.parse import urlencode, urlsplit
 
 import numpy as np
 
-SENTENCES = files("shotdex.search").joinpath("generic_sentences.txt").read_text().splitlines()
+SENTENCES = files("shotdex.models").joinpath("generic_sentences.txt").read_text().splitlines()
 HITS, THUMBNAILS, SEGMENT_SECONDS = 48, 4, 4
 # Users, their mean pause in seconds, and viewers who convert video as fast as the server will.
 SCENES = [(1, 0.0, 0), (20, 2.0, 0), (20, 2.0, 2), (20, 0.0, 0), (20, 0.0, 2)]

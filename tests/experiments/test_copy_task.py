@@ -48,7 +48,7 @@ def footage(tmp_path_factory):
 
 def collection(footage, results, **copies):
     settings = CollectionSettings.check({"videos": "videos", "train": "train", "copies": copies})
-    return Collection("c", settings, footage, results)
+    return Collection("c", settings, footage, results, drafts=None)
 
 
 def plan(footage, results, run="mfh-nofa", parameters=None, **copies):
@@ -129,11 +129,11 @@ def test_a_change_redoes_only_what_it_touches(footage, tmp_path_factory):
         return sorted(folder.split("/")[0] for folder in folders - before)
 
     before = steps(pictures="gamma", count=30)
-    assert added(steps({"threshold": 0.6}, pictures="gamma")) == ["tasks_copies_score"]
-    assert added(steps(pictures="gamma", costs={"miss": 1})) == ["tasks_copies_score"]
+    assert added(steps({"threshold": 0.6}, pictures="gamma")) == ["copy_scores"]
+    assert added(steps(pictures="gamma", costs={"miss": 1})) == ["copy_scores"]
     more = added(steps(pictures=["mix", "gamma"]))
-    assert more.count("copy_generation_render") == 2  # 30 queries, 20 to a job
-    assert "copies_mfh_train" not in more
+    assert more.count("copy_query_files") == 2  # 30 queries, 20 to a job
+    assert "hash_functions" not in more
 
 
 def test_given_queries_are_scored_against_the_test_part_alone(footage, workflow, tmp_path):

@@ -9,11 +9,17 @@ from pathlib import Path
 import pytest
 from shelves import Shelves, write_subtitles
 
+from shotdex.copies.stages import build_copy_index
 from shotdex.library.catalogue import FORMAT_VERSION
 from shotdex.library.library import Library
 from shotdex.library.marks import Marks
+from shotdex.library.settings import LibrarySettings
 from shotdex.library.walk import signature
+from shotdex.methods.stages import picture_vectors
+from shotdex.storage import digest
+from shotdex.store.cache import SHARED_FOOTAGE, forget_contents, vector_table
 from shotdex.store.checksums import seal
+from shotdex.upkeep import lock
 
 KEPT = Path(__file__).parent / "formats"
 
@@ -103,3 +109,36 @@ def test_format_1_keeps_its_subtitles_beside_those_of_a_new_copy(tmp_path):
     assert {"A draft.", "A quiet harbour."} <= {row["text"] for row in shelves.rows("transcript")}
     shelves.run("remove", "work")
     assert shelves.traces("A draft.", "A quiet harbour.") == {"A quiet harbour."}
+
+
+def test_a_gpus_vectors_of_format_1_are_not_made_again(tmp_path):
+    shutil.unpack_archive(KEPT / "1.zip", tmp_path)
+    values = {"keyframes": {"size": 256}, "pictures": {"device": "cuda"}}
+    (tmp_path / "library" / "settings.yaml").write_text(json.dumps(values))
+    [stored] = tmp_path.glob("library/artifacts/pictures/*/*.npy")
+    lock(library := Library(tmp_path / "library"), thorough=True)
+    path = library.path(picture_vectors(LibrarySettings.check(values)), stored.stem)
+    assert path != stored and path.read_bytes() == stored.read_bytes()
+
+
+def test_what_format_1_cached_is_kept_and_can_be_erased(tmp_path, monkeypatch):
+    monkeypatch.setenv("SHOTDEX_CACHE", str(cache := tmp_path / "cache"))
+    shutil.unpack_archive(KEPT / "1.zip", tmp_path)
+    library = Library(tmp_path / "library")
+    copies = library.find(build_copy_index)[0].folder
+    for name, text in {
+        f"answers/{digest(str(library.folder))}/a.npz": "an answer",
+        f"shared-footage/{digest(str(library.folder), copies)}/a.json": "a comparison",
+    }.items():
+        (cache / name).parent.mkdir(parents=True)
+        (cache / name).write_text(text)
+    (cache / "models" / "m").mkdir(parents=True)
+    table = "CREATE TABLE vectors AS SELECT 1 AS key, 'a sentence' AS vector"
+    change(cache / "models" / "m" / "remembered.sqlite", (table,))
+    lock(library)
+    with vector_table("m") as database:
+        assert database.execute("SELECT vector FROM vectors").fetchall() == [("a sentence",)]
+    forget_contents(library.folder)
+    left = b"".join(path.read_bytes() for path in cache.rglob("*") if path.is_file())
+    assert b"an answer" not in left and b"a sentence" not in left
+    assert (library.cache / SHARED_FOOTAGE / digest(copies) / "a.json").exists()
