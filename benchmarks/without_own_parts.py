@@ -23,11 +23,13 @@ from shotdex.indexes.approximate import (
     shortlist_length,
     training_rows,
 )
+from shotdex.library.records import Piece
+from shotdex.media.probe import probe
 from shotdex.media.vp9 import unfiltered
 from shotdex.models.image_text import Encoder
 from shotdex.models.source import resolve_model
-from shotdex.shots.files import find_shots
-from shotdex.shots.tasks import KeyframeSettings
+from shotdex.shots.decoding import decode_piece
+from shotdex.shots.tasks import KeyframeSettings, Task
 
 REPEATS, VIDEOS, SHOTS, TOP = 5, 2000, 100, 100
 STOCK = ("OPQ160_320,PQ160x4fs", "PCAR320,PQ160x4fs", "PQ384x4fs")
@@ -48,13 +50,15 @@ def side_by_side(name, seconds):
 
 
 def vp9(data, work):
+    path = data / "videos" / "tos-excerpt-vp9.webm"
+    task = Task(path, probe(path), Piece("video"), KeyframeSettings())
+
     def seconds(is_ours):
         with patch("shotdex.media.decode.unfiltered", unfiltered if is_ours else lambda p: p):
             start = time.perf_counter()
-            list(find_shots([data / "videos" / "tos-excerpt-vp9.webm"], keyframes))
+            decode_piece(task)
             return time.perf_counter() - start
 
-    keyframes = KeyframeSettings(**SETTINGS.keyframes.model_dump())
     side_by_side("vp9", seconds)
 
 

@@ -102,6 +102,13 @@ def test_exclusions_and_filters(search):
         search("a cat folder:nowhere")
 
 
+def test_shots_are_filtered_by_their_length(search):
+    assert {where(hit)[0] for hit in search("a cat length:>2,5")} == {"interview.mp4"}
+    assert where(search("a cat -length:>2.5s")[0]) == ("mixed.mp4", 4, 6)
+    with pytest.raises(UserError, match="as in length:>5"):
+        search("a cat length:long")
+
+
 def test_feedback(search):
     first, *_, last = (hit for hit in search("a vehicle") if hit.evidence == "pictures")
     assert first.shot not in [hit.shot for hit in search("a vehicle", wrong=[first.shot])]
