@@ -2,6 +2,7 @@
 
 import json
 import os
+import pkgutil
 import random
 import subprocess
 import sys
@@ -15,19 +16,19 @@ from shotdex.store.cache import make_once, model_cache
 
 
 class Exporter(NamedTuple):
-    """Change `version` when `module` would write something else."""
+    """`function` takes the model's folder and its own. Change `version` if its output changes."""
 
-    module: str
+    function: str
     version: int | str
 
     def folder(self, source: ModelSource) -> Path:
         return model_cache(source.name, source.revision, self.version)
 
 
-IMAGE_TEXT = Exporter("shotdex.models.image_text_export", 1)
-SENTENCES = Exporter("shotdex.models.sentence_export", "sentences 3")
-WHISPER = Exporter("shotdex.models.whisper_export", "whisper 1")
-CLASSIFIER = Exporter("shotdex.models.classifier_export", "classifier 1")
+IMAGE_TEXT = Exporter("shotdex.models.conversion:export_image_text", 1)
+SENTENCES = Exporter("shotdex.models.conversion:export_sentences", "sentences 3")
+WHISPER = Exporter("shotdex.models.whisper:export_whisper", "whisper 1")
+CLASSIFIER = Exporter("shotdex.models.conversion:export_classifier", "classifier 1")
 
 
 def exported(source: ModelSource, exporter: Exporter | None = None) -> Path:
@@ -36,7 +37,8 @@ def exported(source: ModelSource, exporter: Exporter | None = None) -> Path:
 
     def export(scratch: Path) -> None:
         # Its own process, so that the memory of PyTorch and the converter is given back.
-        command = [sys.executable, "-P", "-m", exporter.module, str(source.folder()), str(scratch)]
+        arguments = [exporter.function, str(source.folder()), str(scratch)]
+        command = [sys.executable, "-P", "-m", __name__, *arguments]
         print(f"Preparing {source.name}, once.", file=sys.stderr)
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as child:
             _confine(child.pid)
@@ -68,3 +70,7 @@ def _confine(process: int) -> None:
     if sys.platform == "linux":
         allowed = list(os.sched_getaffinity(0))
         os.sched_setaffinity(process, random.sample(allowed, min(usable_cores(), len(allowed))))
+
+
+if __name__ == "__main__":
+    pkgutil.resolve_name(sys.argv[1])(*map(Path, sys.argv[2:]))

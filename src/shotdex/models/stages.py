@@ -38,7 +38,7 @@ def pinned(name: str, revision: str | None = None, stage: Stage = pin_model) -> 
 
 def encoding(exporter: Exporter, precision: str = "int8") -> dict[str, object]:
     """What shapes vectors besides their model. Each is left out while it has its first value."""
-    first = {IMAGE_TEXT.module: 1, SENTENCES.module: "sentences 3"}[exporter.module]
+    first = {IMAGE_TEXT.function: 1, SENTENCES.function: "sentences 3"}[exporter.function]
     if precision != "int8":
         return {"precision": precision}
     return {} if exporter.version == first else {"exporter": exporter.version}

@@ -10,6 +10,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -156,6 +157,15 @@ class Whisper:
         # Counted in characters: a script of three bytes each compresses well by itself.
         compresses = len(text) > _MAX_COMPRESSION * len(zlib.compress(text.encode()))
         return _Reading(heard, tokens, result.scores[0], compresses or bool(_LOOP.search(text)))
+
+
+def export_whisper(model_folder: Path, destination: Path) -> None:
+    """To CTranslate2's 8-bit format, which runs without PyTorch."""
+    from ctranslate2.converters import TransformersConverter
+
+    files = ["tokenizer.json", "preprocessor_config.json"]
+    converter = TransformersConverter(str(model_folder), copy_files=files)
+    converter.convert(str(destination), quantization="int8")
 
 
 def _on_a_core(function: Callable[..., Any]) -> Callable[..., Any]:
