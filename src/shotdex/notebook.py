@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from shotdex.experiments.loading import load_artifact
+from shotdex.indexes.arrays import mapped
 from shotdex.inputs.topics import Example, Topic
 from shotdex.library.library import Library
 from shotdex.media.jpeg import from_jpeg
@@ -58,9 +59,7 @@ class LibraryView:
     @cached_property
     def vectors(self) -> np.ndarray:
         """(keyframes, dimensions) unit vectors, mapped from disk; float16 above 50,000."""
-        return SearchIndex(self._library.require(build_search_index, "pictures")[1]).mapped(
-            "vectors"
-        )
+        return mapped(self._library.require(build_search_index, "pictures")[1], "vectors")
 
     def picture(self, keyframe: int) -> np.ndarray:
         """(rows, columns, 3) uint8 RGB."""

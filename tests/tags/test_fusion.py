@@ -7,9 +7,10 @@ from media_makers import photo
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import average_precision_score
 
+from shotdex.indexes.arrays import unit
 from shotdex.models.concepts import ConceptVectors, general_concepts
 from shotdex.tags import classifier
-from shotdex.tags.footage import Footage, unit
+from shotdex.tags.footage import Footage
 from shotdex.tags.fusion import Examples, Switches, tag_probabilities
 from shotdex.tags.labelling import NEGATIVE, POSITIVE, SKIPPED, UNSTATED
 from shotdex.tags.motion import speed

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from shotdex.indexes.analysis import Analyser
+from shotdex.indexes.arrays import mapped
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array, csr_array
@@ -107,16 +108,12 @@ class TermIndex:
     @classmethod
     def load(cls, folder: Path) -> "TermIndex":
         """Maps the files, so its cost does not grow with the index."""
-
-        def mapped(name: str) -> np.ndarray:
-            return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
-
         described = json.loads((folder / "terms.json").read_text())
         fields = {
-            field: _Stored(*(mapped(f"field{number}-{name}") for name in _Stored._fields))
+            field: _Stored(*(mapped(folder, f"field{number}-{name}") for name in _Stored._fields))
             for number, field in enumerate(described["fields"])
         }
-        return cls(Analyser(*described["analyser"]), mapped("vocabulary"), fields)
+        return cls(Analyser(*described["analyser"]), mapped(folder, "vocabulary"), fields)
 
     def __len__(self) -> int:
         return len(next(iter(self.fields.values())).lengths)

@@ -24,7 +24,7 @@ from shotdex.storage import write_json
 
 _MAX_TOKENS = 128
 # Quantisation sets its ranges from these, so they differ in length, register and script.
-_CALIBRATION_SENTENCES = (
+_SENTENCES = (
     "music",
     "climate change",
     "A woman is slicing onions in a small kitchen.",
@@ -96,9 +96,7 @@ def export_sentences(model_folder: Path, destination: Path) -> None:
     np.save(destination / "tokens.npy", table)
     model.set_input_embeddings(torch.nn.Embedding(1, table.shape[1]))
 
-    calibration = [
-        table[tokenizer.encode(t).ids][None].astype(np.float32) for t in _CALIBRATION_SENTENCES
-    ]
+    calibration = [table[tokenizer.encode(t).ids][None].astype(np.float32) for t in _SENTENCES]
     pooled = _Pooled(model, _pools_first_token(model_folder)).eval()
     converted = _convert(pooled, calibration[2], shapes=[(1, -1, table.shape[1])])
     openvino.save_model(_quantise(converted, calibration), destination / "sentences.xml")

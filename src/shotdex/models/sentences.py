@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from shotdex.indexes.arrays import mapped
 from shotdex.machine import usable_cores
 from shotdex.models.exports import SENTENCES, exported
 from shotdex.models.runtime import VectorModel, encodable
@@ -53,7 +54,7 @@ class SentenceEncoder:
     @cached_property
     def _table(self) -> np.ndarray:
         """Most of a multilingual model is its token vectors, of which a text needs few."""
-        return np.asarray(np.load(self.folder / "tokens.npy", mmap_mode="r"))
+        return mapped(self.folder, "tokens")
 
     @cached_property
     def _model(self) -> VectorModel:

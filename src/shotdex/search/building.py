@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from shotdex.indexes.approximate import MOST_EXACT, build_approximate_index, training_rows
+from shotdex.indexes.arrays import VideoRows
 from shotdex.indexes.matrix import Matrix
 from shotdex.models.image_text import Encoder
 from shotdex.models.source import ModelSource
-from shotdex.search.index import SCORER_FILES, IndexedVideo, SearchIndex
+from shotdex.search.index import SCORER_FILES, SearchIndex
 from shotdex.search.scoring import CONTEXT_SECONDS, HUBNESS_WEIGHT, Scorer, blends, fit_scorer
 from shotdex.storage import write_json
 from shotdex.store.database import reading
@@ -70,7 +71,7 @@ class _Writer:
         self._shots, self._times = np.empty(count, np.int64), np.empty(count)
         self._scorer = Scorer(*np.empty((2, count), np.int64), *np.empty((2, count), np.float32))
         self._came_from = np.full(count, -1)
-        self._videos: dict[str, IndexedVideo] = {}
+        self._videos: dict[str, VideoRows] = {}
         self._added = 0
 
     def add(
@@ -80,7 +81,7 @@ class _Writer:
         own, key = slice(first, self._added), self._seed.copy()
         key.update(times.data)
         key.update(vectors.data)
-        self._videos[video] = IndexedVideo(first, self._added, key.hexdigest()[:16])
+        self._videos[video] = VideoRows(first, self._added, key.hexdigest()[:16])
         self._vectors[own], self._shots[own], self._times[own] = vectors, shots, times
 
         known = self._earlier.videos.get(video) if self._earlier else None

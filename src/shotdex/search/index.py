@@ -4,11 +4,11 @@ import json
 from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from shotdex.indexes.approximate import ApproximateIndex
+from shotdex.indexes.arrays import VideoRows, mapped, mask_of, spread_rows
 from shotdex.indexes.matrix import Matrix
 from shotdex.models.source import ModelSource
 from shotdex.search.scoring import HUBNESS_WEIGHT, Scorer
@@ -17,14 +17,6 @@ from shotdex.search.scoring import HUBNESS_WEIGHT, Scorer
 SCORER_FILES = ("first", "last", "length", "appeal")
 
 _SAMPLE = 2048
-
-
-class IndexedVideo(NamedTuple):
-    """Its keyframes are rows `first` to `stop`; `key` is a digest of their times and vectors."""
-
-    first: int
-    stop: int
-    key: str
 
 
 class SearchIndex:
@@ -38,8 +30,8 @@ class SearchIndex:
         self.hubness_weight = hubness_weight
         self.folder, self.shot_table = folder, folder / "shots.sqlite"
         self.source = ModelSource.read(folder / "model.json")
-        self.shots, self.times = self.mapped("shots"), self.mapped("times")
-        self.scorer = Scorer(*map(self.mapped, SCORER_FILES))
+        self.shots, self.times = mapped(folder, "shots"), mapped(folder, "times")
+        self.scorer = Scorer(*(mapped(folder, name) for name in SCORER_FILES))
         self.vectors = Matrix(folder / "vectors.npy")
         self.is_large = (folder / "blends.npy").exists()
         if self.is_large:
@@ -47,28 +39,21 @@ class SearchIndex:
             self.vector_codes = ApproximateIndex(folder / "vector-codes")
             self.blend_codes = ApproximateIndex(folder / "blend-codes")
 
-    def mapped(self, name: str) -> np.ndarray:
-        return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))
-
     @cached_property
-    def videos(self) -> dict[str, IndexedVideo]:
+    def videos(self) -> dict[str, VideoRows]:
         """Those that have keyframes, in order."""
         stored = json.loads((self.folder / "videos.json").read_bytes())
-        return {video: IndexedVideo(*fields) for video, fields in stored.items()}
+        return {video: VideoRows(*fields) for video, fields in stored.items()}
 
     @cached_property
     def sample(self) -> np.ndarray:
         """The rows that show how a query's scores spread: all, unless the index is large."""
         count = len(self.shots)
-        taken = min(count, _SAMPLE) if self.is_large else count
-        return np.arange(taken) * count // max(taken, 1)
+        return spread_rows(count, _SAMPLE if self.is_large else count)
 
     def keyframes_of(self, videos: Collection[str]) -> np.ndarray:
         """(keyframes,) booleans."""
-        chosen = np.zeros(len(self.shots), bool)
-        for found in filter(None, map(self.videos.get, videos)):
-            chosen[found.first : found.stop] = True
-        return chosen
+        return mask_of(videos, self.videos, len(self.shots))
 
     def rows_of(self, shots: np.ndarray) -> np.ndarray:
         """The keyframes of these shots, in their order."""
@@ -93,7 +78,7 @@ class SearchIndex:
 
     @cached_property
     def _sampled_vectors(self) -> np.ndarray:
-        return self.vectors.floats(self.sample) if self.is_large else self.mapped("vectors")
+        return self.vectors.floats(self.sample) if self.is_large else mapped(self.folder, "vectors")
 
     @cached_property
     def _sampled_blends(self) -> np.ndarray:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from shotdex.indexes.arrays import unit
 from shotdex.inputs.documents import Document
 from shotdex.inputs.names import Name
 from shotdex.subjects.vectors import Embedder
-from shotdex.tags.footage import unit
 
 _PASSAGE_CHARACTERS = 460
 # Where passages are taken, in sixteenths of a text. Any first few are spread over it.

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from shotdex.indexes.arrays import unit
 from shotdex.subjects.corpus import Corpus
 from shotdex.subjects.vectors import Embedder
-from shotdex.tags.footage import unit
 
 # Lone words are all alike to a sentence model; less the mean of these, unrelated ones are near 0.
 _PLAIN_WORDS = """table quickly seven green walk river before heavy open letter window small bring

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from shotdex.tags.footage import in_blocks, spread_rows
+from shotdex.indexes.arrays import in_blocks, spread_rows
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

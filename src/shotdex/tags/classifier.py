@@ -7,7 +7,7 @@ and gives each example's leave-one-out score, on which the probabilities are cal
 
 import numpy as np
 
-from shotdex.tags.footage import in_blocks, spread_rows, unit
+from shotdex.indexes.arrays import in_blocks, spread_rows, unit
 from shotdex.tags.labelling import POSITIVE, SKIPPED, UNSTATED
 
 _SHARPNESS, _RIDGE, _NAME_WEIGHT, _COLOUR_SHARE = 2.0, 0.4, 1.5, 0.27

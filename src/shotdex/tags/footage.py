@@ -1,11 +1,8 @@
-"""Keyframes' features, and the arithmetic on them that tag methods share."""
+"""Keyframes' features, and how they are pooled for each item."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-
-_BLOCK = 4096
 
 
 class Footage(NamedTuple):
@@ -42,21 +39,6 @@ def middle_rows(item_of: np.ndarray) -> np.ndarray:
     """The middle keyframe of each item that has any, in the order of the items."""
     order, starts = _runs(item_of)
     return order[(starts + np.append(starts[1:], len(order))) // 2] if len(order) else order
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
-
-
-def spread_rows(count: int, most: int) -> np.ndarray:
-    """At most `most` of `count` rows, evenly spaced."""
-    return np.arange(min(count, most)) * count // max(min(count, most), 1)
-
-
-def in_blocks(function: Callable[..., np.ndarray], *arrays: np.ndarray) -> np.ndarray:
-    """`function` of the arrays' rows, with intermediate results of bounded size."""
-    starts = range(0, max(len(arrays[0]), 1), _BLOCK)
-    return np.concatenate([function(*(a[n : n + _BLOCK] for a in arrays)) for n in starts])
 
 
 def _runs(item_of: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

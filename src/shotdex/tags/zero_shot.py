@@ -7,8 +7,8 @@ one without any, so whether a concept is there at all is judged from the picture
 
 import numpy as np
 
+from shotdex.indexes.arrays import in_blocks, spread_rows, unit
 from shotdex.models.concepts import ConceptVectors
-from shotdex.tags.footage import in_blocks, spread_rows, unit
 
 # Directions in which the general concepts vary this many times the average are damped.
 _DAMPED_VARIANCE = 15.0

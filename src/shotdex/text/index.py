@@ -4,25 +4,17 @@ import json
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from shotdex.indexes.approximate import ApproximateIndex, shortlist_length
+from shotdex.indexes.arrays import VideoRows, mapped, mask_of
 from shotdex.indexes.matrix import Matrix
 from shotdex.indexes.terms import Field, TermIndex
 from shotdex.models.sentences import SentenceEncoder
 from shotdex.models.source import ModelSource
 from shotdex.store.database import reading
 from shotdex.text.windows import Stretch
-
-
-class IndexedText(NamedTuple):
-    """A video's windows are rows `first` to `stop`; `key` is a digest of its passages."""
-
-    first: int
-    stop: int
-    key: str
 
 
 class TextIndex:
@@ -34,7 +26,7 @@ class TextIndex:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.windows, self.embedded = self._mapped("windows"), self._mapped("embedded")
+        self.windows, self.embedded = mapped(folder, "windows"), mapped(folder, "embedded")
         self.vectors = Matrix(folder / "vectors.npy")
         self._codes = ApproximateIndex(folder / "codes") if (folder / "codes").exists() else None
         self.field: Field = TermIndex.load(folder / "terms").field()
@@ -44,17 +36,14 @@ class TextIndex:
         return SentenceEncoder(ModelSource.read(self.folder / "model.json"), threads=1)
 
     @cached_property
-    def videos(self) -> dict[str, IndexedText]:
+    def videos(self) -> dict[str, VideoRows]:
         with reading(self.folder / "stretches.sqlite") as database:
             rows = database.execute("SELECT * FROM videos")
-            return {video: IndexedText(*fields) for video, *fields in rows}
+            return {video: VideoRows(*fields) for video, *fields in rows}
 
     def windows_of(self, videos: Collection[str]) -> np.ndarray:
         """(windows,) booleans."""
-        chosen = np.zeros(len(self.windows), bool)
-        for found in filter(None, map(self.videos.get, videos)):
-            chosen[found.first : found.stop] = True
-        return chosen
+        return mask_of(videos, self.videos, len(self.windows))
 
     def cosines(
         self, sentence: np.ndarray, count: int, allowed: np.ndarray | None, also: np.ndarray
@@ -86,7 +75,4 @@ class TextIndex:
 
     @cached_property
     def _all_vectors(self) -> np.ndarray:
-        return self._mapped("vectors")
-
-    def _mapped(self, name: str) -> np.ndarray:
-        return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))
+        return mapped(self.folder, "vectors")

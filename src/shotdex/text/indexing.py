@@ -14,13 +14,14 @@ import numpy as np
 
 from shotdex.indexes.analysis import Analyser, main_language
 from shotdex.indexes.approximate import MOST_EXACT, build_approximate_index, training_rows
+from shotdex.indexes.arrays import VideoRows
 from shotdex.indexes.matrix import Matrix
 from shotdex.indexes.terms import TermIndex
 from shotdex.models.source import ModelSource
 from shotdex.store.database import attached, creating, reading
 from shotdex.store.jobs import Job
 from shotdex.text.embeddings import embed, stored_embeddings, text_key
-from shotdex.text.index import IndexedText, TextIndex
+from shotdex.text.index import TextIndex
 from shotdex.text.passages import SCREEN_TEXT, Passage, read_passages
 from shotdex.text.windows import stretches, windows
 
@@ -50,7 +51,7 @@ class _Writer:
 
     def __init__(self, folder: Path, earlier: TextIndex | None) -> None:
         self._folder, self._earlier = folder, earlier
-        self._videos: dict[str, IndexedText] = {}
+        self._videos: dict[str, VideoRows] = {}
 
     def write_windows(self, passages: Iterator[Passage]) -> None:
         earlier, stretch, first = self._earlier, 0, 0
@@ -72,7 +73,7 @@ class _Writer:
                 else:
                     block = np.array(list(_store_stretches(database, own, stretch)))
                 blocks.append(block.astype(np.int32))
-                self._videos[video] = IndexedText(first, first + len(block), key)
+                self._videos[video] = VideoRows(first, first + len(block), key)
                 stretch, first = int(block[-1, 0]) + 1, first + len(block)
             listed = ((video, *fields) for video, fields in self._videos.items())
             database.executemany("INSERT INTO videos VALUES (?, ?, ?, ?)", listed)

@@ -7,6 +7,7 @@ of those frames; each region then takes the labels of the frames that rebuilt it
 import numpy as np
 from pydantic import Field
 
+from shotdex.indexes.arrays import in_blocks
 from shotdex.methods.part import Part
 from shotdex.methods.run import Run
 from shotdex.methods.steps import step
@@ -18,7 +19,7 @@ from shotdex.published.ljgl.regions import (
 )
 from shotdex.store.artifacts import Artifact
 from shotdex.store.jobs import Input, Job
-from shotdex.tags.footage import in_blocks, middle_rows
+from shotdex.tags.footage import middle_rows
 from shotdex.tags.method import Rankings, load_concepts, rankings
 
 TASK = "tags"

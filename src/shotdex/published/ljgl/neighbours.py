@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from shotdex.errors import UserError
+from shotdex.indexes.arrays import in_blocks, unit
 from shotdex.inputs.labels import Label
 from shotdex.inputs.names import Name
 from shotdex.inputs.ontology import concept_key
@@ -22,7 +23,7 @@ from shotdex.published.ljgl.regions import histograms_of, maps_of, vectors_of
 from shotdex.store.artifacts import Artifact
 from shotdex.store.jobs import Input, Job
 from shotdex.tags.external_examples import describe_files
-from shotdex.tags.footage import in_blocks, middle_rows, unit
+from shotdex.tags.footage import middle_rows
 from shotdex.tags.labelling import (
     NEGATIVE,
     POSITIVE,

@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from shotdex.features.normalised_cuts import stretched
+from shotdex.indexes.arrays import spread_rows
 from shotdex.media.jpeg import to_jpeg
-from shotdex.tags.footage import spread_rows
 
 CAPTION = (
     "Test keyframes at even steps, not chosen for their score. Of a frame's three best concepts, "

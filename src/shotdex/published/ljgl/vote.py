@@ -3,13 +3,13 @@
 import numpy as np
 from pydantic import Field
 
+from shotdex.indexes.arrays import in_blocks
 from shotdex.methods.part import Part
 from shotdex.methods.run import Run
 from shotdex.methods.steps import step
 from shotdex.published.ljgl import neighbours
 from shotdex.store.artifacts import Artifact
 from shotdex.store.jobs import Input, Job
-from shotdex.tags.footage import in_blocks
 from shotdex.tags.method import Rankings, load_concepts, rankings
 
 TASK = "tags"
