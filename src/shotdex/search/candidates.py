@@ -1,7 +1,6 @@
 """Turn the best keyframes and moments of text into candidate hits, each tied to its shot."""
 
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,7 +9,7 @@ import numpy as np
 from shotdex.search.keyframe_scoring import Scores
 from shotdex.search.score_fusion import Scale
 from shotdex.shots.table import Shot
-from shotdex.text.windows import overlap
+from shotdex.text.windows import without_overlaps
 
 if TYPE_CHECKING:
     from shotdex.search.moments import Moment
@@ -67,12 +66,8 @@ def _of_moment(
 
 def without_repeats(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
     """Best first. A shot comes once, unless several things are said during it."""
-    kept: dict[object, list[Candidate]] = defaultdict(list)
-    for found in sorted(candidates, key=lambda candidate: -candidate.score):
-        others = kept[found.video, found.shot]
-        if not any(overlap((found.start, found.end), (other.start, other.end)) for other in others):
-            others.append(found)
-            yield found
+    ranked = sorted(candidates, key=lambda found: -found.score)
+    return without_overlaps(ranked, lambda c: ((c.video, c.shot), (c.start, c.end)))
 
 
 def _places(table: sqlite3.Connection, moment: "Moment") -> list[tuple]:

@@ -13,7 +13,6 @@ from shotdex.models.image_text import Encoder
 from shotdex.models.source import ModelSource
 from shotdex.search import pictures
 from shotdex.search.building import write_search_index
-from shotdex.search.queries import load_topics
 from shotdex.search.searcher import Searcher
 from shotdex.search.visual_search import VisualSearch
 from shotdex.shots.table import write_subset
@@ -78,15 +77,13 @@ def search_shots(
     depth: int,
 ) -> dict[str, list[tuple[str, float]]]:
     """An item scores as its best hit. Like `--keep-repeats`, since a run is judged on recall."""
-    items, asked, rankings = Part(index.source("part")), load_topics(topics), {}
+    items, rankings = Part(index.source("part")), {}
     visual = VisualSearch(index.artifact, index.path, 1, appeal_weight)
     searcher, in_time = Searcher(job.library, 1, indexes=(visual, text.path)), ItemsInTime(items)
     # Where whole videos are ranked, any number of shots may come before the next video's.
     are_shots = all(keyframe.shot == items.items[keyframe.item].id for keyframe in items.keyframes)
     top = depth if are_shots else len(items.keyframes)
-    for topic, query in zip(
-        asked, pictures.embedded_queries(asked, dict(embedded.load())), strict=True
-    ):
+    for topic, query in pictures.embedded_queries(topics, embedded):
         scores, look = np.full(len(items.items), -np.inf), partial(visual.scored, query)
         for hit in searcher.candidates(topic.text, look, top, moments, videos=items.videos)[0]:
             shot = items.numbers.get(hit.shot.id) if hit.shot else None

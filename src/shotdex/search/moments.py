@@ -11,7 +11,7 @@ from shotdex.indexes.analysis import Word, is_unspaced
 from shotdex.indexes.terms import idf
 from shotdex.search.score_fusion import Similarity
 from shotdex.text.index import TextIndex
-from shotdex.text.windows import Stretch, overlap
+from shotdex.text.windows import Span, Stretch, without_overlaps
 
 # Windows are short and of one size, so holding a word matters more than how often.
 _K1, _B = 0.4, 0.3
@@ -35,11 +35,11 @@ class Moment(NamedTuple):
 
 
 class TextQuery:
-    """`allowed` marks the windows to search; by default, all."""
+    """It searches the text of the `videos`; by default, of all."""
 
-    def __init__(self, index: TextIndex, text: str, allowed: np.ndarray | None = None) -> None:
+    def __init__(self, index: TextIndex, text: str, videos: Collection[str] | None = None) -> None:
         self._index, self._text, field = index, text, index.field
-        self._analyser = field.index.analyser
+        self._analyser = index.analyser
         words = list(self._analyser.words(text))
         self._sequence = [word.term for word in words]
         telling = [word for word in words if word.folded not in self._analyser.stop_words] or words
@@ -47,7 +47,7 @@ class TextQuery:
             word.term: idf(len(field.postings(word.term)[0]), len(field.index) + _PRIOR_WINDOWS)
             for word in telling
         }
-        self._allowed = allowed
+        self._allowed = None if videos is None else index.windows_of(videos)
 
     def best(self, count: int) -> list[Moment]:
         """The likeliest `count` by words and as many by meaning, strongest first."""
@@ -105,11 +105,9 @@ class TextQuery:
         return Moment(stretch.video, stretch.source, *stretch.times(*span), similarity, shown, text)
 
 
-def places_of(
-    index: TextIndex, phrase: str, videos: Collection[str]
-) -> dict[str, list[tuple[float | None, float | None]]]:
+def places_of(index: TextIndex, phrase: str, videos: Collection[str]) -> dict[str, list[Span]]:
     """When these videos say the phrase, in any form of its words."""
-    sought, places = list(index.field.index.analyser.words(phrase)), defaultdict(list)
+    sought, places = list(index.analyser.words(phrase)), defaultdict(list)
     numbers = _holding(index, sought, index.windows_of(videos))
     for stretch, begins, ends in _occurrences(index, sought, numbers, "term"):
         places[stretch.video].append(stretch.times(begins, ends))
@@ -132,9 +130,7 @@ def _occurrences(
     """Each one's stretch and span. `form` is a field of `Word`."""
     wanted, seen = [getattr(word, form) for word in sought], set()
     for stretch, first, last in index.read(numbers):
-        words = list(
-            index.field.index.analyser.words(stretch.text, first, last + 2 * sought[-1].end)
-        )
+        words = list(index.analyser.words(stretch.text, first, last + 2 * sought[-1].end))
         forms = [getattr(word, form) for word in words]
         for n in range(len(words) - len(wanted) + 1):
             place = (id(stretch), words[n].start)
@@ -199,11 +195,5 @@ def _joined(text: str, words: list[Word]) -> str:
 
 def _apart(moments: Iterable[Moment]) -> list[Moment]:
     """Strongest first, without those that overlap a stronger one. A video has one untimed."""
-    kept: list[Moment] = []
-    of_video: dict[str, list[Moment]] = {}
-    for moment in sorted(moments, key=lambda moment: -moment.similarity.strength()):
-        others = of_video.setdefault(moment.video, [])
-        if not any(overlap((moment.start, moment.end), (o.start, o.end)) for o in others):
-            others.append(moment)
-            kept.append(moment)
-    return kept
+    ranked = sorted(moments, key=lambda moment: -moment.similarity.strength())
+    return list(without_overlaps(ranked, lambda moment: (moment.video, (moment.start, moment.end))))

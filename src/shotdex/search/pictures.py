@@ -1,6 +1,6 @@
 """Method: rank items by their keyframes' similarity to a topic."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,7 @@ from shotdex.models.image_text import Encoder
 from shotdex.models.source import ModelSource
 from shotdex.search.keyframe_scoring import Query
 from shotdex.search.queries import embed_topics, load_topics
-from shotdex.search.scoring import (
-    CONTEXT_SECONDS,
-    HUBNESS_WEIGHT,
-    fit_scorer,
-    keyframe_scores,
-)
+from shotdex.search.scoring import CONTEXT_SECONDS, HUBNESS_WEIGHT, fit_scorer, keyframe_scores
 from shotdex.store.artifacts import Artifact
 from shotdex.store.jobs import Input, Job
 
@@ -72,23 +67,21 @@ def rank_by_keyframes(
     appeal_weight: float,
     depth: int,
 ) -> dict[str, list[tuple[str, float]]]:
-    items, asked = Part(part), load_topics(topics)
-    arrays, rankings = dict(embedded.load()), {}
-    vectors = unit_vectors(items, pictures, arrays["generic"].shape[1])
-    scorer = fit_scorer(
-        vectors, items.video_numbers, items.times, arrays["generic"], context_seconds
-    )
-    for topic, query in zip(asked, embedded_queries(asked, arrays), strict=True):
+    items, generic, rankings = Part(part), embedded.load()["generic"], {}
+    vectors = unit_vectors(items, pictures, generic.shape[1])
+    scorer = fit_scorer(vectors, items.video_numbers, items.times, generic, context_seconds)
+    for topic, query in embedded_queries(topics, embedded):
         scores = keyframe_scores(vectors, scorer, query.sentence, query.examples, appeal_weight)
         rankings[topic.id] = items.ranking(items.best_per_item(scores), depth)
     return rankings
 
 
-def embedded_queries(topics: list[Topic], arrays: Mapping[str, np.ndarray]) -> Iterator[Query]:
-    """From what `embed` stored."""
-    for n, topic in enumerate(topics):
+def embedded_queries(topics: Input, embedded: Input) -> Iterator[tuple[Topic, Query]]:
+    """Each topic, with what `embed` stored for it."""
+    arrays = dict(embedded.load())
+    for n, topic in enumerate(load_topics(topics)):
         sentence = arrays["sentences"][n] if topic.text.strip() else None
-        yield Query(sentence, [arrays[f"{n}.{k}"] for k in range(len(topic.examples))])
+        yield topic, Query(sentence, [arrays[f"{n}.{k}"] for k in range(len(topic.examples))])
 
 
 def unit_vectors(items: Part, features: Input, width: int) -> np.ndarray:

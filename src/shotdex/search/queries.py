@@ -2,22 +2,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from shotdex.errors import UserError
 from shotdex.inputs.topics import Example, Topic
+from shotdex.methods.given import file_reference
 from shotdex.models.image_text import Encoder
-
-if TYPE_CHECKING:
-    from shotdex.store.jobs import Input
+from shotdex.store.jobs import Input
 
 
 def topics_as_json(topics: Sequence[Topic]) -> list[dict[str, Any]]:
     """The form in which a search method's steps get their `run.queries`."""
-    from shotdex.methods.given import file_reference
-
     return [
         {
             "id": topic.id,
@@ -30,7 +27,7 @@ def topics_as_json(topics: Sequence[Topic]) -> list[dict[str, Any]]:
     ]
 
 
-def load_topics(queries: "Input") -> list[Topic]:
+def load_topics(queries: Input) -> list[Topic]:
     return [
         Topic(
             topic["id"],

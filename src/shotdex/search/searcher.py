@@ -196,12 +196,7 @@ class Searcher:
             return []
         from shotdex.search.moments import TextQuery
 
-        def query(among: set[str] | None) -> TextQuery:
-            assert self.text
-            return TextQuery(
-                self.text, words, None if among is None else self.text.windows_of(among)
-            )
-
+        query = partial(TextQuery, self.text, words)
         for phrase in phrases if len(phrases) > 1 else ():  # a video must have them all
             videos = {moment.video for moment in query(videos).exactly(phrase)}
         quoted = [m for phrase in phrases for m in islice(query(videos).exactly(phrase), count)]
@@ -270,10 +265,8 @@ class Searcher:
         keyframe = None
         if self.pictures and found.row is not None:
             keyframe = float(self.pictures.index.times[found.row])
-        shot, told = (
-            found.shot.id if found.shot else None,
-            (found.evidence, found.words, found.text),
-        )
+        shot = found.shot.id if found.shot else None
+        told = found.evidence, found.words, found.text
         return Hit(query, path, found.start or 0.0, end, score, keyframe, shot, *told)
 
 

@@ -48,8 +48,9 @@ class VisualSearch:
             raise UserError("the shots marked right have no pictures")
         encoder = self.for_one if len(topics) == 1 and not topics[0].examples else self.encoder
         excluded = list(encoder.texts(conditions.excluded)) if conditions.excluded else []
-        asking = [topic for topic in topics if topic.text.strip() or topic.examples or not right]
-        embedded = embed_topics(asking, encoder, self.decoded.settings)
+        # Right hits alone are enough of a query.
+        filled = [topic for topic in topics if topic.text.strip() or topic.examples or not right]
+        embedded = embed_topics(filled, encoder, self.decoded.settings)
         for topic in topics:
             bare = right and not (topic.text.strip() or topic.examples)
             sentence, examples = (None, []) if bare else next(embedded)

@@ -30,6 +30,7 @@ class TextIndex:
         self.vectors = Matrix(folder / "vectors.npy")
         self._codes = ApproximateIndex(folder / "codes") if (folder / "codes").exists() else None
         self.field: Field = TermIndex.load(folder / "terms").field()
+        self.analyser = self.field.index.analyser
 
     @cached_property
     def encoder(self) -> SentenceEncoder:

@@ -6,12 +6,14 @@ the size at which both words and meaning are matched.
 
 import bisect
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from shotdex.text.passages import SPEECH, SUBTITLES, Passage
 
+T = TypeVar("T")
 Span = tuple[float | None, float | None]
 
 _PAUSE_SECONDS = 4.0
@@ -29,7 +31,7 @@ class Stretch(NamedTuple):
     text: str
     cues: list[tuple[int, float | None, float | None]]
 
-    def times(self, first: int, last: int) -> tuple[float | None, float | None]:
+    def times(self, first: int, last: int) -> Span:
         """When `text[first:last]` is said: the whole cues, unless one is long."""
         return self._time(first, 1), self._time(max(last - 1, first), 2)
 
@@ -56,7 +58,19 @@ def stretches(passages: Iterable[Passage]) -> Iterator[Stretch]:
         yield _stretch(joined)
 
 
-def overlap(one: Span, other: Span) -> bool:
+def without_overlaps(
+    ranked: Iterable[T], place: Callable[[T], tuple[Hashable, Span]]
+) -> Iterator[T]:
+    """Drop each whose span overlaps that of a kept one. `place` gives its timeline and span."""
+    kept: dict[Hashable, list[Span]] = defaultdict(list)
+    for each in ranked:
+        timeline, span = place(each)
+        if not any(_overlap(span, other) for other in kept[timeline]):
+            kept[timeline].append(span)
+            yield each
+
+
+def _overlap(one: Span, other: Span) -> bool:
     """Spans without times overlap only each other."""
     (a, b), (c, d) = one, other
     if a is None or b is None or c is None or d is None:
