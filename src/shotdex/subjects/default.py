@@ -96,11 +96,8 @@ def label_subjects(
     documents: Input,
     examples: Input | None = None,
 ) -> Answer:
-    parameters, names, ranked = (
-        Parameters(**settings),
-        load_subjects(subjects),
-        load_documents(documents),
-    )
+    parameters, names = Parameters(**settings), load_subjects(subjects)
+    ranked = load_documents(documents)
     labelled = load_documents(examples) if examples else []
     embed = Embedder(ModelSource.read(model.path), job.threads)
     verdicts = classify(Corpus.load(index.path), ranked, labelled, names, embed, parameters)
@@ -124,21 +121,18 @@ def classify(
     weights = settings.title_weight, settings.description_weight, 1, settings.shown_weight
     matcher = Matcher(corpus, dict(zip(corpus.terms.fields, weights, strict=True)))
     names = [subject.name for subject in subjects]
-    queries = matcher.expanded(
-        subjects, word_similarity(corpus, names, embed) if settings.expand else None
-    )
+    similarity = word_similarity(corpus, names, embed) if settings.expand else None
+    queries = matcher.expanded(subjects, similarity)
+    word_weight = _WORDS if settings.meaning else _WORDS_WITHOUT_MEANING
     log_odds = _NO_EVIDENCE + _NAME * np.sqrt(matcher.name_scores(subjects), dtype=float)
-    log_odds += (_WORDS if settings.meaning else _WORDS_WITHOUT_MEANING) * np.sqrt(
-        matcher.scores(queries)
-    )
+    log_odds += word_weight * np.sqrt(matcher.scores(queries))
     vectors = np.empty((len(log_odds), 0), np.float32)
     if settings.meaning:
         vectors = document_vectors([*documents, *examples], embed)
         log_odds += _MEANING * vectors @ subject_vectors(subjects, embed).T
 
-    log_odds = _with_other_documents(
-        log_odds, matcher, vectors, label_matrix(examples, subjects), settings
-    )
+    truth = label_matrix(examples, subjects)
+    log_odds = _with_other_documents(log_odds, matcher, vectors, truth, settings)
     scores = probability(log_odds[: len(documents)])
     if seen is not None:
         scores += (1 - scores) * seen

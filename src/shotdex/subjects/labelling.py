@@ -90,9 +90,8 @@ class SubjectLabels:
         found: dict[tuple[int, int], Evidence] = {}
         for row, marks in enumerate(self.verdicts.assigned):
             if columns := np.flatnonzero(marks).tolist():
-                found |= dict(
-                    zip(((row, c) for c in columns), self.explain(row, columns), strict=True)
-                )
+                for column, evidence in zip(columns, self.explain(row, columns), strict=True):
+                    found[row, column] = evidence
         return found
 
 
@@ -178,8 +177,5 @@ def _classify(
 def _notes(examples: Sequence[Document], subjects: Sequence[Name]) -> list[str]:
     taught = default.label_matrix(examples, subjects).sum(axis=0)
     lacking = ", ".join(s.name for s, known in zip(subjects, taught, strict=True) if not known)
-    return (
-        [f"Scored from the name alone, for want of examples: {lacking}"]
-        if examples and lacking
-        else []
-    )
+    note = f"Scored from the name alone, for want of examples: {lacking}"
+    return [note] if examples and lacking else []

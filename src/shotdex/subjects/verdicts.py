@@ -42,9 +42,7 @@ class Verdicts(NamedTuple):
         for column, name in enumerate(names):
             clues.append({})
             for document, score, is_assigned, *terms in answer.get(name, ()):
-                scores[rows[document], column], assigned[rows[document], column] = (
-                    score,
-                    is_assigned,
-                )
+                scores[rows[document], column] = score
+                assigned[rows[document], column] = is_assigned
                 clues[-1].update(*terms)
         return cls(scores, assigned, clues)

@@ -18,12 +18,11 @@ from shotdex.models.source import ModelSource
 from shotdex.store.artifacts import Artifact
 from shotdex.store.jobs import Input, Job
 from shotdex.tags.footage import Footage
-from shotdex.tags.fusion import SWITCH_NAMES, Examples, Switches
+from shotdex.tags.fusion import SWITCH_NAMES, Examples, Switches, Task
 from shotdex.tags.labelling import labelled_items
 from shotdex.tags.method import Rankings, TagRunSettings, load_concepts, load_labels, rankings
 from shotdex.tags.motion import keyframe_motion
 from shotdex.tags.relations import NO_RELATIONS, with_related
-from shotdex.tags.task import Task
 from shotdex.text.for_methods import run_text
 
 TASK = "tags"

@@ -1,6 +1,6 @@
 """Training files that are in no library, read and described as indexing would, and only once."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +41,9 @@ def describe_files(
         for path in paths
     }
     new = [path for path in paths if not arrays_file(file_cache(), keys[path]).exists()]
-    for done, (path, arrays) in enumerate(_described(new, keyframes, describe), 1):
+    groups = (new[first : first + _FILES_AT_ONCE] for first in range(0, len(new), _FILES_AT_ONCE))
+    described = (each for group in groups for each in _described(group, keyframes, describe))
+    for done, (path, arrays) in enumerate(described, 1):
         cached_arrays(file_cache(), keys[path], arrays.copy)
         if progress:
             progress(done, len(new))
@@ -61,13 +63,6 @@ def describe_files(
 def _described(
     paths: Sequence[Path], keyframes: Mapping[str, Any], describe: Describe
 ) -> Iterator[tuple[Path, dict[str, np.ndarray]]]:
-    for first in range(0, len(paths), _FILES_AT_ONCE):
-        yield from _described_together(paths[first : first + _FILES_AT_ONCE], keyframes, describe)
-
-
-def _described_together(
-    paths: Sequence[Path], keyframes: Mapping[str, Any], describe: Describe
-) -> Iterable[tuple[Path, dict[str, np.ndarray]]]:
     """In one call of `describe`, which can then keep every core busy."""
     from shotdex.media.jpeg import from_jpeg
     from shotdex.shots.files import find_shots

@@ -1,17 +1,25 @@
-"""The default tagger: names, examples, motion and text, as one probability."""
+"""The default tagger: names, examples, motion and text, as one probability.
+
+`Task.scores` is the one function that scores shots, for the command and for a run alike.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from shotdex.inputs.names import Name
+from shotdex.inputs.ontology import Ontology
+from shotdex.methods.part import Part
 from shotdex.models.concepts import ConceptVectors
 from shotdex.tags.calibration import calibrated, probability
 from shotdex.tags.classifier import Classifier, typical
 from shotdex.tags.footage import Footage, middle_rows
 from shotdex.tags.labelling import NEGATIVE, POSITIVE, Labelled
 from shotdex.tags.motion import liveliness, motion_log_odds
+from shotdex.tags.relations import consistent
 from shotdex.tags.zero_shot import NameScorer, in_order_of
 
 
@@ -47,11 +55,42 @@ class Examples(NamedTuple):
     @classmethod
     def of(cls, footage: Footage, labelled: Labelled, is_tagged: bool = False) -> "Examples":
         """An item's keyframes count as one example."""
-        vectors, colours = (
-            footage.mean(a)[labelled.items] for a in (footage.vectors, footage.colours)
-        )
+        vectors = footage.mean(footage.vectors)[labelled.items]
+        colours = footage.mean(footage.colours)[labelled.items]
         items = labelled.items if is_tagged else np.full_like(labelled.items, -1)
         return cls(vectors, colours, labelled.verdicts, items)
+
+
+class Task(NamedTuple):
+    """`scored` are the `asked` concepts, then those that bear on them."""
+
+    asked: list[Name]
+    scored: list[Name]
+    vectors: ConceptVectors
+    ontology: Ontology
+    switches: Switches
+    examples: Examples | None
+    notes: list[str]
+
+    def scores(
+        self,
+        footage: Footage,
+        part: Part,
+        passages: Path | None,
+        speeds: Callable[[], np.ndarray] | None,
+        own: np.ndarray | slice = slice(None),
+    ) -> np.ndarray:
+        """(part's items, asked concepts). Those are the `own` items of the footage."""
+        mentions = None
+        if self.switches.mentions and passages:
+            from shotdex.tags.mentions import mention_log_odds
+
+            mentions = np.zeros((footage.items, len(self.scored)), np.float32)
+            mentions[own] = mention_log_odds(part, passages, self.scored)
+        found = tag_probabilities(
+            footage, self.vectors, self.switches, self.examples, speeds, mentions
+        )
+        return consistent(found[own], self.scored, self.ontology)[:, : len(self.asked)]
 
 
 def tag_probabilities(
@@ -86,12 +125,10 @@ def tag_probabilities(
         log_odds += mentions
     result = np.where(np.isfinite(log_odds), probability(log_odds), np.float32(0))
     if examples is not None:  # what was labelled is known
-        items, verdicts = (
-            array[examples.items >= 0] for array in (examples.items, examples.verdicts)
-        )
-        result[items] = np.select(
-            [verdicts == POSITIVE, verdicts == NEGATIVE], [1, 0], result[items]
-        )
+        tagged = examples.items >= 0
+        items, verdicts = examples.items[tagged], examples.verdicts[tagged]
+        judged = [verdicts == POSITIVE, verdicts == NEGATIVE]
+        result[items] = np.select(judged, [1, 0], result[items])
     return result
 
 

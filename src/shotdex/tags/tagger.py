@@ -28,12 +28,11 @@ from shotdex.shots.table import count_shots, read_keyframes, read_shots, shots_o
 from shotdex.store.cache import cached_arrays
 from shotdex.tags.external_examples import ListedPart, Progress, describe_files
 from shotdex.tags.footage import Footage
-from shotdex.tags.fusion import Examples, Switches
+from shotdex.tags.fusion import Examples, Switches, Task
 from shotdex.tags.labelling import POSITIVE, labelled_items, without_positives
 from shotdex.tags.motion import keyframe_motion
 from shotdex.tags.relations import NO_RELATIONS, general_relations, with_related
 from shotdex.tags.results import Tags
-from shotdex.tags.task import Task
 from shotdex.tags.training import labelled_paths, place_labels, require_shots
 from shotdex.text.stages import join_passages
 
@@ -137,9 +136,8 @@ class Tagger:
         speeds = partial(self._of_keyframes, keyframe_motion)
         footage = self._footage(together, with_colours=examples is not None)
         task = task._replace(examples=examples)
-        return Tags(
-            task.asked, part, task.scores(footage, part, passages and passages[1], speeds, own)
-        )
+        scores = task.scores(footage, part, passages and passages[1], speeds, own)
+        return Tags(task.asked, part, scores)
 
     def _examples(
         self,
@@ -198,15 +196,12 @@ class Tagger:
         self, paths: Sequence[Path], progress: Progress | None = None
     ) -> tuple[Part, Footage]:
         """The shots and features of files that are not in the library."""
-
         from shotdex.features.hsv import hsv_feature
 
         def describe(pictures: list[np.ndarray]) -> dict[str, np.ndarray]:
             vectors = self.encoder.pictures(pictures).astype(np.float16)
-            return {
-                "vectors": vectors,
-                "colours": np.array(list(map(hsv_feature, pictures)), np.float32),
-            }
+            colours = np.array(list(map(hsv_feature, pictures)), np.float32)
+            return {"vectors": vectors, "colours": colours}
 
         recipe = ("vectors and colours 1", self.encoder.folder.name)
         part, arrays = describe_files(paths, self._decoded.settings, describe, recipe, progress)
