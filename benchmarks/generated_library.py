@@ -33,7 +33,7 @@ from shotdex.models.sentences import SentenceEncoder
 from shotdex.models.source import resolve_model
 from shotdex.shots import stored as decoded
 from shotdex.shots.files import find_shots
-from shotdex.shots.keyframes import KeyframeSettings
+from shotdex.shots.tasks import KeyframeSettings
 from shotdex.storage import atomic
 from shotdex.store.checksums import seal
 from shotdex.store.database import creating

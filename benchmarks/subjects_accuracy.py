@@ -17,7 +17,7 @@ from shotdex.evaluation.subject_scores import subject_scores
 from shotdex.inputs.documents import read_documents
 from shotdex.inputs.names import Name, read_names
 from shotdex.library.library import Library
-from shotdex.models.sentences import DEFAULT_MODEL
+from shotdex.library.settings import Text
 from shotdex.subjects import default
 from shotdex.subjects.corpus import Corpus
 from shotdex.subjects.labelling import label_documents
@@ -73,7 +73,7 @@ def reworded(subjects):
 
 def trials(documents, examples, subjects):
     """By name, functions that give verdicts."""
-    embed, corpus = Embedder(DEFAULT_MODEL), Corpus.build(documents)
+    embed, corpus = Embedder(Text().sentence_model), Corpus.build(documents)
     dutch, described = reworded(subjects)
 
     def by_name(texts=documents, names=subjects, **settings):

@@ -4,14 +4,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
+from shotdex.library.settings import Text
 from shotdex.models.pieces import StoredPieces
-from shotdex.models.sentences import DEFAULT_MODEL, SentenceEncoder
+from shotdex.models.sentences import SentenceEncoder
 from shotdex.models.source import resolve_model
 
 
 @pytest.fixture(scope="module")
 def encoder():
-    return SentenceEncoder(resolve_model(DEFAULT_MODEL), 1)
+    return SentenceEncoder(resolve_model(Text().sentence_model), 1)
 
 
 def test_meaning_crosses_languages(encoder):

@@ -6,7 +6,7 @@ from media_makers import pan, photo, write_shots, write_video
 from shotdex.library import batches
 from shotdex.media.jpeg import from_jpeg
 from shotdex.shots.files import find_shots
-from shotdex.shots.keyframes import KeyframeSettings
+from shotdex.shots.tasks import KeyframeSettings
 
 
 def analyse(path):

@@ -28,11 +28,6 @@ def lbp_codes(rgb: np.ndarray) -> np.ndarray:
     return codes
 
 
-def lbp_histogram(codes: np.ndarray) -> np.ndarray:
-    """(256,) of unit length, from `lbp_codes` or any region of them."""
-    return root_histogram(codes, LBP_BINS)
-
-
 def lbp_feature(rgb: np.ndarray) -> np.ndarray:
-    """The histogram of a whole picture, shrunk first."""
-    return lbp_histogram(lbp_codes(fit(rgb)))
+    """(256,) of unit length: the histogram of a whole picture, shrunk first."""
+    return root_histogram(lbp_codes(fit(rgb)), LBP_BINS)

@@ -7,15 +7,15 @@ import numpy as np
 from scipy.linalg import eigh
 from skimage.segmentation import slic
 
-from shotdex.features.histogram import fit
-from shotdex.features.lbp import LBP_BINS, lbp_codes, lbp_histogram
+from shotdex.features.histogram import fit, root_histogram
+from shotdex.features.lbp import LBP_BINS, lbp_codes
 
 # Region maps are this many cells each way, whatever the picture's shape, so that they stack.
 MAP_SIDE = 96
 SUPERPIXELS = 150
 
 
-def region_map(rgb: np.ndarray, regions: int = 8, superpixels: int = SUPERPIXELS) -> np.ndarray:
+def region_map(rgb: np.ndarray, regions: int = 8) -> np.ndarray:
     """(MAP_SIDE, MAP_SIDE) uint8 of region numbers, from 0 and in order of falling area."""
     rows, columns = rgb.shape[:2]
     size = [max(2, round(side * MAP_SIDE / max(rows, columns))) for side in (columns, rows)]
@@ -23,7 +23,7 @@ def region_map(rgb: np.ndarray, regions: int = 8, superpixels: int = SUPERPIXELS
     lab = cv2.cvtColor(small.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
     # SLIC rescales its input to a range of 1, so this is its usual compactness of 10 in Lab.
     compactness = 10 / max(float(np.ptp(lab)), 1.0)
-    pieces = slic(lab, superpixels, compactness, 5, convert2lab=False, start_label=0)
+    pieces = slic(lab, SUPERPIXELS, compactness, 5, convert2lab=False, start_label=0)
     numbers = normalised_cut(_affinities(pieces, lab), regions)[pieces]
     by_area = np.argsort(np.argsort(-np.bincount(numbers.ravel()), kind="stable"))
     return stretched(by_area[numbers].astype(np.uint8), (MAP_SIDE, MAP_SIDE))
@@ -54,7 +54,7 @@ def region_histograms(rgb: np.ndarray, numbers: np.ndarray, regions: int) -> np.
     codes, inside = lbp_codes(picture), stretched(numbers, picture.shape)[1:-1, 1:-1]
     histograms = np.zeros((regions, LBP_BINS), np.float32)
     for region in np.flatnonzero(np.bincount(inside.ravel())):
-        histograms[region] = lbp_histogram(codes[inside == region])
+        histograms[region] = root_histogram(codes[inside == region], LBP_BINS)
     return histograms
 
 

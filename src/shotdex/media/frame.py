@@ -1,5 +1,7 @@
 """One decoded picture, and the views of it that later stages ask for."""
 
+from dataclasses import dataclass
+
 import av
 import cv2
 import numpy as np
@@ -43,25 +45,19 @@ class Display:
         return np.ascontiguousarray(turned[:: self._row_step, :: self._column_step])
 
 
+@dataclass(slots=True, eq=False)
 class Frame:
     """A picture that a player shows from `time` for `duration` seconds.
 
     `after_gap` says that the frames just before it were skipped.
     """
 
-    __slots__ = ("_display", "_planes", "_stored", "after_gap", "duration", "time")
-
-    def __init__(
-        self,
-        stored: av.VideoFrame,
-        time: float,
-        duration: float,
-        display: Display,
-        after_gap: bool = False,
-    ) -> None:
-        self.time, self.duration, self.after_gap = time, duration, after_gap
-        self._stored, self._display = stored, display
-        self._planes: tuple[np.ndarray, ...] | None = None
+    _stored: av.VideoFrame
+    time: float
+    duration: float
+    _display: Display
+    after_gap: bool = False
+    _planes: tuple[np.ndarray, ...] | None = None
 
     @property
     def is_key(self) -> bool:
@@ -72,14 +68,10 @@ class Frame:
         """Read-only planes of 8 or 10 bits, as stored: neither turned nor tone-mapped."""
         if self._planes is None:
             stored = self._stored
-            name = stored.format.name
-            if name in _PLANAR_8_BIT:
-                self._planes = tuple(_view(plane, np.uint8) for plane in stored.planes)
-            elif name in _PLANAR_10_BIT:
-                self._planes = tuple(_view(plane, np.uint16) for plane in stored.planes)
-            else:
+            if stored.format.name not in _PLANAR:
                 stored = self._display.convert(stored, (stored.width, stored.height), "yuv420p")
-                self._planes = tuple(_view(plane, np.uint8) for plane in stored.planes)
+            dtype = np.uint16 if stored.format.name in _PLANAR_10_BIT else np.uint8
+            self._planes = tuple(_view(plane, dtype) for plane in stored.planes)
         return self._planes
 
     def rgb(self, long_side: int) -> np.ndarray:

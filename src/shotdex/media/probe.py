@@ -20,8 +20,6 @@ from shotdex.media.formats import is_still
 from shotdex.media.info import MediaInfo
 from shotdex.media.still import open_still
 
-__all__ = ["MediaInfo", "probe", "stored_until"]
-
 # Work is planned by duration, so a long one that the file's size belies is checked, or refused.
 _FEWEST_BYTES_A_SECOND, _CHECKED_SECONDS, _REFUSED_SECONDS = 500, 3600, 24 * 3600
 # A rate outside these is a clock's, or nonsense. Times come from timestamps in any case.

@@ -13,23 +13,20 @@ from shotdex.storage import digest
 from shotdex.store.cache import make_once
 
 
-def cpu_settings(threads: int) -> dict[str, Any]:
-    """Each input runs alone on one thread, so no result depends on their number."""
-    return {
-        "NUM_STREAMS": threads,
-        "INFERENCE_NUM_THREADS": threads,
-        "ENABLE_HYPER_THREADING": True,
-        "ENABLE_CPU_PINNING": False,  # jobs that run side by side would share the same cores
-    }
-
-
 class VectorModel:
     """An OpenVINO model whose output is one vector."""
 
     def __init__(self, path: Path, threads: int) -> None:
         import openvino
 
-        core, settings = openvino.Core(), cpu_settings(threads)
+        core = openvino.Core()
+        # Each input runs alone on one thread, so no result depends on their number.
+        settings = {
+            "NUM_STREAMS": threads,
+            "INFERENCE_NUM_THREADS": threads,
+            "ENABLE_HYPER_THREADING": True,
+            "ENABLE_CPU_PINNING": False,  # jobs that run side by side would share the same cores
+        }
 
         def compile_to(scratch: Path) -> None:
             from shotdex.models.convolutions import uses_untuned_products, with_convolutions

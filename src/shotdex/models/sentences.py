@@ -12,8 +12,6 @@ from shotdex.models.exports import SENTENCES, exported
 from shotdex.models.runtime import VectorModel, encodable
 from shotdex.models.source import ModelSource
 
-DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-
 _LONGEST_QUERY = 2000
 
 
@@ -21,7 +19,6 @@ class SentenceEncoder:
     """Runs the 8-bit export of a sentence-transformers model. It loads when first used."""
 
     def __init__(self, source: ModelSource, threads: int | None = None) -> None:
-        self.source = source
         self.threads = threads or usable_cores()
         self.folder = exported(source, SENTENCES)
 

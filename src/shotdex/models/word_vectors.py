@@ -31,9 +31,8 @@ def convert_word2vec(path: Path, folder: Path) -> None:
 def embed_words(words: Sequence[str], source: ModelSource, threads: int, folder: Path) -> None:
     """Store the words' vectors from a sentence model. They are computed once on each machine."""
     encoder = SentenceEncoder(source, threads)
-    vectors = cached_arrays(encoder.folder, list(words), lambda: {"rows": encoder.texts(words)})[
-        "rows"
-    ]
+    stored = cached_arrays(encoder.folder, list(words), lambda: {"rows": encoder.texts(words)})
+    vectors = stored["rows"]
     # Lone words are all alike to such a model; without their mean, unrelated ones are near 0.
     _store(folder, words, vectors - vectors.mean(axis=0))
     np.save(folder / "mean.npy", vectors.mean(axis=0))

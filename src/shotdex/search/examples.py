@@ -13,7 +13,7 @@ from shotdex.library.walk import signature
 from shotdex.media.jpeg import from_jpeg
 from shotdex.models.image_text import Encoder
 from shotdex.shots.files import find_shots
-from shotdex.shots.keyframes import KeyframeSettings
+from shotdex.shots.tasks import KeyframeSettings
 from shotdex.storage import digest
 
 # A film given as an example would otherwise take as long as indexing it.

@@ -63,7 +63,7 @@ def _find_shots(task: Task, decoded: DecodedPiece, threads: int) -> None:
 
     transitions = detector.finish()
     decoded.boundaries = [t.time for t in transitions if start <= t.time < piece.end]
-    decoded.samples = list(sampler.samples)
+    decoded.samples = sampler.samples
     if picker:
         starts = [-math.inf, *(transition.end for transition in transitions)]
         ends = [*(transition.start for transition in transitions), math.inf]
@@ -78,7 +78,7 @@ def _follow_given_shots(task: Task, given: GivenShots, decoded: DecodedPiece, th
         given.feed(frame)
         sampler.feed(frame)
     decoded.given_shots, decoded.keyframes = given.finish()
-    decoded.samples = list(sampler.samples)
+    decoded.samples = sampler.samples
 
 
 def _shortfall(task: Task, reached: float | None) -> str:

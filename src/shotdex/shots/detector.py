@@ -22,9 +22,6 @@ from shotdex.shots.transitions import (
     shot_start,
 )
 
-__all__ = ["CONTEXT_SECONDS", "VERSION", "ShotDetector", "Transition"]
-
-VERSION = 1
 CONTEXT_SECONDS = 8.0
 
 _BLOCK_TICKS = 448

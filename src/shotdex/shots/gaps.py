@@ -10,7 +10,8 @@ from shotdex.media.decode import frames
 from shotdex.media.frame import Frame
 from shotdex.media.info import MediaInfo
 from shotdex.media.skimming import NEAR_SECONDS
-from shotdex.shots.detector import ShotDetector, Transition
+from shotdex.shots.detector import ShotDetector
+from shotdex.shots.transitions import Transition
 
 _SECONDS_AROUND = 0.7
 

@@ -8,8 +8,9 @@ from shotdex.media.decode import frames
 from shotdex.media.frame import Frame
 from shotdex.media.info import MediaInfo
 from shotdex.media.jpeg import to_jpeg
-from shotdex.shots.keyframes import KeyframePicker, KeyframeSettings
+from shotdex.shots.keyframes import KeyframePicker
 from shotdex.shots.stored import Keyframe
+from shotdex.shots.tasks import KeyframeSettings
 
 # References round their times, so a frame stamped this little early still opens its shot.
 _ROUNDING_SECONDS = 0.002

@@ -14,8 +14,6 @@ from shotdex.media.jpeg import to_jpeg
 from shotdex.shots.stored import Keyframe
 from shotdex.shots.tasks import KeyframeSettings
 
-__all__ = ["KeyframePicker", "KeyframeSettings"]
-
 _CANDIDATES_PER_SECOND = 2
 # A jump in the picture earns a candidate between the steady ones, so short shots have one too.
 _JUMP_LEVELS, _MIN_JUMP_GAP_SECONDS = 18.0, 0.15

@@ -1,7 +1,6 @@
 """Small grey frames at a steady rate, from which copy fingerprints are made."""
 
 import math
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,11 +13,6 @@ JPEG_QUALITY = 50
 
 # A picture with fewer grey levels than the first is blank; with fewer than the second, dim.
 _BLANK_LEVELS, _DIM_LEVELS = 8, 128
-
-
-class Sample(NamedTuple):
-    time: float
-    jpeg: bytes
 
 
 def stretched(grey: np.ndarray) -> np.ndarray:
@@ -34,7 +28,7 @@ class Sampler:
     """Keeps the first frame of each step on a grid counted from the start of the video."""
 
     def __init__(self) -> None:
-        self.samples: list[Sample] = []
+        self.samples: list[tuple[float, bytes]] = []  # times and JPEGs
         self._last_step: int | None = None
 
     def feed(self, frame: Frame) -> None:
@@ -43,4 +37,4 @@ class Sampler:
             self._last_step = step
             quality = (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY, cv2.IMWRITE_JPEG_OPTIMIZE, 1)
             jpeg = cv2.imencode(".jpg", stretched(frame.grey(LONG_SIDE)), quality)[1]
-            self.samples.append(Sample(frame.time, jpeg.tobytes()))
+            self.samples.append((frame.time, jpeg.tobytes()))

@@ -66,7 +66,7 @@ def _described(
     """In one call of `describe`, which can then keep every core busy."""
     from shotdex.media.jpeg import from_jpeg
     from shotdex.shots.files import find_shots
-    from shotdex.shots.keyframes import KeyframeSettings
+    from shotdex.shots.tasks import KeyframeSettings
 
     files = find_shots(paths, KeyframeSettings(**keyframes))
     for file in files:

@@ -1,7 +1,7 @@
 """Rewrite built shards, without redoing their work: to join small ones, and to erase videos."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from shotdex.errors import WILL_RETRY
@@ -16,14 +16,14 @@ from shotdex.text.stages import embed_passages, read_subtitles_and_titles, trans
 # Of a stage's unit, given its key and its video.
 IsKept = Callable[[Stage, str, str], bool]
 
-_SHARD_STAGES = (read_subtitles_and_titles, transcribe_speech)
+SHARD_STAGES = (read_subtitles_and_titles, transcribe_speech)
 _SMALL_BYTES, _MOST_SMALL = 2**21, 8
 
 
 def merge_small_shards(library: Library) -> bool:
     """Whether there were so many that some were merged."""
-    small, embeddings, merged = defaultdict(list), _embeddings_of_shards(library), False
-    for shard in _declared(library, *_SHARD_STAGES):
+    small, embeddings, merged = defaultdict(list), embeddings_of_shards(library), False
+    for shard in _declared(library, *SHARD_STAGES):
         if (path := library.path(shard)).exists() and path.stat().st_size < _SMALL_BYTES:
             small[without_units(shard).folder].append(shard)
     for alike in small.values():
@@ -33,36 +33,19 @@ def merge_small_shards(library: Library) -> bool:
             size += library.path(shard).stat().st_size
         for group in groups.values():
             if len(group) > 1:
-                _rewrite(library, group, embeddings)
+                rewrite_shards(library, group, embeddings)
                 merged = True
     return merged
 
 
-def shards_to_erase(library: Library, is_kept: IsKept) -> list[Artifact]:
-    """Those, built or not, whose recipe names a unit that is not to be kept."""
-    return [
-        shard
-        for shard in _declared(library, *_SHARD_STAGES)
-        if not all(is_kept(shard.stage, key, video) for key, video, _ in shard.settings["units"])
-    ]
-
-
-def erase_from_shards(library: Library, shards: Iterable[Artifact], is_kept: IsKept) -> None:
-    """Their recipes stay, since the index that queries read is made from them."""
-    embeddings = _embeddings_of_shards(library)
-    for shard in shards:
-        if library.path(shard).exists():
-            _rewrite(library, [shard], embeddings, is_kept)
-
-
 def drop_merged_recipes(library: Library, used: Collection[str]) -> None:
     """Of shards and their vectors that have no output, unless their folders are `used`."""
-    for artifact in _declared(library, embed_passages, *_SHARD_STAGES):
+    for artifact in _declared(library, embed_passages, *SHARD_STAGES):
         if artifact.folder not in used and not library.path(artifact).exists():
             discard_artifact(library.store, artifact.folder)
 
 
-def _rewrite(
+def rewrite_shards(
     library: Library,
     shards: Sequence[Artifact],
     embeddings: dict[str, list[Artifact]],
@@ -113,7 +96,7 @@ def _write(
         seal(output)
 
 
-def _embeddings_of_shards(library: Library) -> dict[str, list[Artifact]]:
+def embeddings_of_shards(library: Library) -> dict[str, list[Artifact]]:
     found = defaultdict(list)
     for made in _declared(library, embed_passages):
         found[made.inputs["shard"].folder].append(made)

@@ -53,10 +53,8 @@ def plan_text(
     `transcripts` stand in for speech: those of a collection, and the members that name its files.
     """
     sidecars, text, infos = known_sidecars(library), settings.text, library.catalogue.infos()
-    reading, tables = (
-        read_subtitles_and_titles(units=[], attempt=0),
-        [*library.planned(join_passages)],
-    )
+    reading = read_subtitles_and_titles(units=[], attempt=0)
+    tables = list(library.planned(join_passages))
     units = written_units(library, reading.stage, infos, sidecars)
     shards, waiting = plan_shards(library, reading, units, tables)
     if text.speech != "never" and not transcripts:
@@ -95,9 +93,8 @@ def use_text(
     """Have queries read the text, once it is built. Sidecars have been scanned."""
     plan = plan_text(library, settings, parts)
     # Merging names a new table and index, so it waits until those have to be made anyway.
-    if not (library.is_draft or library.path(plan.passages).exists()) and merge_small_shards(
-        library
-    ):
+    is_settled = library.is_draft or library.path(plan.passages).exists()
+    if not is_settled and merge_small_shards(library):
         plan = plan_text(library, settings, parts)
     library.use(plan.passages)
     library.use(plan.search_index)
@@ -135,9 +132,8 @@ def _speech_units(
 ) -> Iterator[Unit]:
     for batch, videos in library.batches.items():
         for video, start, _, seconds in library.catalogue.pieces(batch):
-            subtitled = video in sidecars and any(
-                f.stands_for_speech for f in sidecars[video].files
-            )
+            files = sidecars[video].files if video in sidecars else ()
+            subtitled = any(file.stands_for_speech for file in files)
             if video in videos and infos[video].has_sound and not subtitled:
                 # An audio file is one piece, however long.
                 count = max(1, round(seconds / MAX_PIECE_SECONDS))

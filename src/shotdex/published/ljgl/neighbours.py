@@ -147,15 +147,11 @@ def _describe_outside(
 
     def describe(pictures: list[np.ndarray]) -> dict[str, np.ndarray]:
         frames = encoder.pictures(pictures) if encoder else [lbp_feature(rgb) for rgb in pictures]
-        if not count:
-            return {"frames": np.array(frames)}
-        cut = (pictures, maps_of(pictures, count), count)
-        if encoder:
-            return {
-                "frames": np.array(frames),
-                "regions": vectors_of(*cut, encoder),
-            }
-        return {"frames": np.array(frames), "regions": histograms_of(*cut)}
+        arrays = {"frames": np.array(frames)}
+        if count:
+            cut = (pictures, maps_of(pictures, count), count)
+            arrays["regions"] = vectors_of(*cut, encoder) if encoder else histograms_of(*cut)
+        return arrays
 
     recipe = (code_of(sys.modules[__name__]), count, encoder and encoder.folder.name)
     files, arrays = describe_files(labelled_paths(labels), keyframes, describe, recipe)

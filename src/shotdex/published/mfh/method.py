@@ -98,7 +98,7 @@ def describe_queries_lbp_hsv(
     from shotdex.features.hsv import HSV_BINS, hsv_feature
     from shotdex.features.lbp import LBP_BINS, lbp_feature
     from shotdex.shots.files import find_shots
-    from shotdex.shots.keyframes import KeyframeSettings
+    from shotdex.shots.tasks import KeyframeSettings
 
     arrays, warnings = {}, []
     for n, (query, path) in enumerate(query_files(queries).items()):
