@@ -93,7 +93,7 @@ def test_the_classifier_equals_scikit_learns():
     features = np.column_stack(
         [
             terms * learning._TERM_VARIANCE**0.5,
-            vectors * learning._MEANING_VARIANCE**0.5,
+            vectors * learning._EMBEDDING_VARIANCE**0.5,
             np.full(80, learning._BIAS_VARIANCE**0.5),
         ]
     )

@@ -111,9 +111,9 @@ class _Writer:
             np.save(self._folder / f"{name}.npy", array)
         write_json(self._folder / "videos.json", self._videos, compact=True)
         if self._is_large:
-            self._write_codes()
+            self._write_ann_indexes()
 
-    def _write_codes(self) -> None:
+    def _write_ann_indexes(self) -> None:
         def with_hubness(rows: np.ndarray) -> np.ndarray:
             return np.column_stack([self._blends.floats(rows), self._scorer.hubness[rows]])
 

@@ -51,14 +51,14 @@ def _of_moment(
     moment: "Moment", shot: Shot | None, row: int | None, picture: float, scale: Scale
 ) -> Candidate:
     """A hit spans the moment if the text explains it best, and else the shot."""
-    strength = moment.similarity.strength()
-    lead, start, end = scale.lead(picture, strength), moment.start, moment.end
+    text_score = moment.similarity.score()
+    lead, start, end = scale.lead(picture, text_score), moment.start, moment.end
     evidence = [moment.source, *([PICTURES] if scale.shows(picture) else [])]
     if lead < 0 and np.isfinite(picture):
         evidence = [PICTURES, moment.source]
     if shot and (start is None or evidence[0] == PICTURES):
         start, end = shot.start, shot.end
-    found = Candidate(moment.video, start, end, scale.fused(picture, strength), shot, row)
+    found = Candidate(moment.video, start, end, scale.fused(picture, text_score), shot, row)
     if evidence[0] == PICTURES and (lead < _NOTEWORTHY_LEAD or not moment.similarity.is_telling()):
         return found
     return found._replace(evidence="+".join(evidence), words=moment.words, text=moment.text)

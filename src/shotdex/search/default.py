@@ -84,8 +84,9 @@ def search_shots(
     are_shots = all(keyframe.shot == items.items[keyframe.item].id for keyframe in items.keyframes)
     top = depth if are_shots else len(items.keyframes)
     for topic, query in pictures.embedded_queries(topics, embedded):
-        scores, look = np.full(len(items.items), -np.inf), partial(visual.scored, query)
-        for hit in searcher.candidates(topic.text, look, top, moments, videos=items.videos)[0]:
+        scores, score_pictures = np.full(len(items.items), -np.inf), partial(visual.scored, query)
+        hits, _ = searcher.candidates(topic.text, score_pictures, top, moments, videos=items.videos)
+        for hit in hits:
             shot = items.numbers.get(hit.shot.id) if hit.shot else None
             np.maximum.at(scores, in_time.during(hit.video) if shot is None else shot, hit.score)
         rankings[topic.id] = items.ranking(scores, depth)

@@ -22,7 +22,8 @@ _SAMPLE = 2048
 class SearchIndex:
     """Row i of each array is keyframe i of `shot_table`.
 
-    A large index holds float16, and also each keyframe's blend with its context, and codes of both.
+    A large index holds float16, and also each keyframe's blend with its context, and an
+    approximate nearest-neighbour (ANN) index of each.
     Methods that take `rows` take None for `sample`.
     """
 
@@ -36,8 +37,8 @@ class SearchIndex:
         self.is_large = (folder / "blends.npy").exists()
         if self.is_large:
             self.blends = Matrix(folder / "blends.npy")
-            self.vector_codes = ApproximateIndex(folder / "vector-codes")
-            self.blend_codes = ApproximateIndex(folder / "blend-codes")
+            self.vector_ann = ApproximateIndex(folder / "vector-codes")
+            self.blend_ann = ApproximateIndex(folder / "blend-codes")
 
     @cached_property
     def videos(self) -> dict[str, VideoRows]:

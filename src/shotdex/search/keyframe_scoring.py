@@ -1,7 +1,7 @@
 """One query's scores for a library's keyframes, and the best of them.
 
-In a small library every keyframe is scored. In a large one the codes give a shortlist, and only
-that is scored, by the same formula.
+In a small library every keyframe is scored. In a large one an ANN index gives a shortlist, and
+only that is scored, by the same formula.
 """
 
 from collections.abc import Sequence
@@ -95,10 +95,10 @@ class Scores:
         if query.sentence is not None:
             seen += of_words * query.sentence
             direction = np.append(seen.mean(axis=0), -index.hubness_weight * of_words)
-            found.append(index.blend_codes.shortlist(direction[None], length, allowed))
+            found.append(index.blend_ann.shortlist(direction[None], length, allowed))
         if is_mixed:
             each = max(length // len(seen), _LEAST_FOR_AN_EXAMPLE)
-            found.append(index.vector_codes.shortlist(seen, each, allowed))
+            found.append(index.vector_ann.shortlist(seen, each, allowed))
         return found[0] if len(found) == 1 else np.union1d(*found)
 
     def _similarity(self, rows: np.ndarray | None) -> _Similarity:

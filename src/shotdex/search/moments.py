@@ -98,7 +98,7 @@ class TextQuery:
         if len(run) == len(self._sequence):
             matched = run
         span = (first, last)
-        if matched and similarity.by_words() >= similarity.by_meaning() - 1:
+        if matched and similarity.by_words() >= similarity.by_embedding() - 1:
             span = (matched[0].start, matched[-1].end)
             first, last = _around(stretch.text, *span)
         shown, text = _joined(stretch.text, matched), stretch.text[first:last].strip()
@@ -195,5 +195,5 @@ def _joined(text: str, words: list[Word]) -> str:
 
 def _apart(moments: Iterable[Moment]) -> list[Moment]:
     """Strongest first, without those that overlap a stronger one. A video has one untimed."""
-    ranked = sorted(moments, key=lambda moment: -moment.similarity.strength())
+    ranked = sorted(moments, key=lambda moment: -moment.similarity.score())
     return list(without_overlaps(ranked, lambda moment: (moment.video, (moment.start, moment.end))))

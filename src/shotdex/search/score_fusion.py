@@ -41,15 +41,15 @@ class Similarity(NamedTuple):
         fitting = 3 * max((self.cosine or 0) - _TYPICAL_COSINE, 0)
         return 4 * self.coverage - 2 + several + in_order + fitting
 
-    def by_meaning(self) -> float:
+    def by_embedding(self) -> float:
         return -np.inf if self.cosine is None else 10 * (self.cosine - 0.52)
 
     def is_telling(self) -> bool:
         """Whether it is more than a chance word."""
-        return self.strength() > 0
+        return self.score() > 0
 
-    def strength(self) -> float:
-        return max(self.by_words(), self.by_meaning()) + _OF_SOURCE.get(self.source, 0.0)
+    def score(self) -> float:
+        return max(self.by_words(), self.by_embedding()) + _OF_SOURCE.get(self.source, 0.0)
 
 
 class Scale(NamedTuple):
@@ -63,16 +63,16 @@ class Scale(NamedTuple):
         """For words alone: zero is a picture's similarity to the nearest generic sentences."""
         return cls((1 - hubness_weight) * float(hubness.mean()) if len(hubness) else 0.0)
 
-    def lead(self, picture: float, strength: float) -> float:
+    def lead(self, picture: float, text_score: float) -> float:
         """By how much the text explains a hit better than its picture, which may be -inf."""
         seen = self._seen(picture)
-        return strength + _PICTURE_SHARE * max(seen, _UNRELATED) - seen
+        return text_score + _PICTURE_SHARE * max(seen, _UNRELATED) - seen
 
-    def fused(self, picture: float, strength: float) -> float:
+    def fused(self, picture: float, text_score: float) -> float:
         """A picture score, raised by a match in the text."""
-        lift = _SOFTNESS * float(np.logaddexp(0, self.lead(picture, strength) / _SOFTNESS))
+        lift = _SOFTNESS * float(np.logaddexp(0, self.lead(picture, text_score) / _SOFTNESS))
         if not np.isfinite(picture):
-            return self.zero + self.unit * (_UNRELATED + self.lead(picture, strength))
+            return self.zero + self.unit * (_UNRELATED + self.lead(picture, text_score))
         return picture + self.unit * lift
 
     def shows(self, picture: float) -> bool:

@@ -110,8 +110,10 @@ class Searcher:
         unseen: Iterator[Scored] = repeat((None, Scale()))
         seen, hits = self.pictures.scores(topics, conditions) if self.pictures else unseen, []
         for topic in topics:
-            look, moments = partial(next, seen), top + _SPARE_MOMENTS
-            found, scores = self.candidates(topic.text, look, top, moments, conditions, videos)
+            score_pictures, moments = partial(next, seen), top + _SPARE_MOMENTS
+            found, scores = self.candidates(
+                topic.text, score_pictures, top, moments, conditions, videos
+            )
             penalty = _REPEAT_PENALTY * scores.spread if variety and scores else 0.0
             hits += self._hits(topic.id, found, files, top, penalty)
         return hits
@@ -119,15 +121,15 @@ class Searcher:
     def candidates(
         self,
         words: str,
-        look: Callable[[], Scored],
+        score_pictures: Callable[[], Scored],
         top: int,
         moments: int,
         conditions: Conditions = _NO_CONDITIONS,
         videos: set[str] | None = None,
     ) -> tuple[list[Candidate], Scores | None]:
-        """The `top` shots and more, best first, from the scores that `look` gives and the text."""
-        listen = partial(self._moments, words, conditions.phrases, videos, moments)
-        heard, (scores, scale) = self._both(listen, look)
+        """The `top` shots and more, best first, by their pictures and their text."""
+        search_text = partial(self._moments, words, conditions.phrases, videos, moments)
+        heard, (scores, scale) = self._both(search_text, score_pictures)
         with reading(self._shot_table) as table:
             said = list(of_moments(table, heard, scores, scale))
         allowed = None
@@ -143,13 +145,13 @@ class Searcher:
         return self._meeting(without_repeats(shown + said), conditions, kept), scores
 
     def _both(
-        self, listen: Callable[[], list["Moment"]], look: Callable[[], Scored]
+        self, search_text: Callable[[], list["Moment"]], score_pictures: Callable[[], Scored]
     ) -> tuple[list["Moment"], Scored]:
         """Each has a model to load and run, so they go side by side if there is a second thread."""
         if self._threads == 1 or not self._text_folder:
-            return listen(), look()
+            return search_text(), score_pictures()
         with ThreadPoolExecutor(1) as pool:
-            moments, scored = pool.submit(listen), look()
+            moments, scored = pool.submit(search_text), score_pictures()
             return moments.result(), scored
 
     def _tagged(
@@ -241,12 +243,13 @@ class Searcher:
             return []
         _, numbers = np.unique([path for _, path in listed], return_inverse=True)
         scores = np.array([candidate.score for candidate, _ in listed])
-        picked, lowered = spread(scores, self._looks([c for c, _ in listed]), numbers, top, penalty)
+        vectors = self._keyframe_vectors([candidate for candidate, _ in listed])
+        picked, lowered = spread(scores, vectors, numbers, top, penalty)
         return [
             self._hit(query, *listed[n], score) for n, score in zip(picked, lowered, strict=True)
         ]
 
-    def _looks(self, candidates: list[Candidate]) -> np.ndarray:
+    def _keyframe_vectors(self, candidates: list[Candidate]) -> np.ndarray:
         """Their keyframes' vectors; zero for speech, as a talking head is no repeat."""
         if not self.pictures:
             return np.zeros((len(candidates), 0), np.float32)

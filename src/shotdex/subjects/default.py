@@ -38,9 +38,9 @@ QUERY_SUPPLIES = (DOCUMENTS,)
 
 # Log odds without evidence, and what a unit of each kind adds. Every kind has a fixed scale, not
 # one relative to the collection, so that a subject may fit no document or all of them.
-_NO_EVIDENCE, _NAME, _WORDS, _MEANING = -5.2, 0.6, 4.3, 5.5
+_NO_EVIDENCE, _NAME, _WORDS, _EMBEDDING = -5.2, 0.6, 4.3, 5.5
 _NEIGHBOURS, _SELF_TAUGHT = 3.0, 0.2
-_WORDS_WITHOUT_MEANING = 6.0
+_WORDS_WITHOUT_EMBEDDINGS = 6.0
 _CONFIDENT = 0.4
 # Terms that more of the documents hold say little about similarity, and cost the most.
 _COMMON_SHARE, _COMMON_COUNT = 0.25, 20
@@ -123,13 +123,13 @@ def classify(
     names = [subject.name for subject in subjects]
     similarity = word_similarity(corpus, names, embed) if settings.expand else None
     queries = matcher.expanded(subjects, similarity)
-    word_weight = _WORDS if settings.meaning else _WORDS_WITHOUT_MEANING
+    word_weight = _WORDS if settings.meaning else _WORDS_WITHOUT_EMBEDDINGS
     log_odds = _NO_EVIDENCE + _NAME * np.sqrt(matcher.name_scores(subjects), dtype=float)
     log_odds += word_weight * np.sqrt(matcher.scores(queries))
     vectors = np.empty((len(log_odds), 0), np.float32)
     if settings.meaning:
         vectors = document_vectors([*documents, *examples], embed)
-        log_odds += _MEANING * vectors @ subject_vectors(subjects, embed).T
+        log_odds += _EMBEDDING * vectors @ subject_vectors(subjects, embed).T
 
     truth = label_matrix(examples, subjects)
     log_odds = _with_other_documents(log_odds, matcher, vectors, truth, settings)

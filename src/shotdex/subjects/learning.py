@@ -1,4 +1,4 @@
-"""Logistic regression on terms and meanings, as a correction to what the names alone suggest."""
+"""Logistic regression on terms and sentence embeddings, as a correction to zero-shot scores."""
 
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 # Prior variances of the weights.
-_TERM_VARIANCE, _MEANING_VARIANCE, _BIAS_VARIANCE = 20.0, 3.0, 4.0
+_TERM_VARIANCE, _EMBEDDING_VARIANCE, _BIAS_VARIANCE = 20.0, 3.0, 4.0
 _SUBJECTS_AT_ONCE, _MOST_STEPS = 16, 60
 _FOLDS, _MOST_SELF_TAUGHT = 3, 2000
 # A name is trusted in full if it scores its examples this many deviations above the mean.
@@ -26,7 +26,7 @@ def learnt_log_odds(
     # Only the examples are joined: a sparse copy of every document's vector would be large.
     blocks = [terms, vectors, np.ones((len(vectors), 1), np.float32)]
     widths = [block.shape[1] for block in blocks]
-    scales = np.repeat(np.sqrt([_TERM_VARIANCE, _MEANING_VARIANCE, _BIAS_VARIANCE]), widths)
+    scales = np.repeat(np.sqrt([_TERM_VARIANCE, _EMBEDDING_VARIANCE, _BIAS_VARIANCE]), widths)
     examples = hstack([csr_array(block[rows]) for block in blocks], "csr", np.float32)
     examples.data *= scales[examples.indices]
     learnt = prior.copy()

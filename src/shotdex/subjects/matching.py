@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 # Far above search's 1.2: a talk about a subject keeps naming it.
 _K1 = 6.0
-_LEAST_LIKENESS = 0.35
+_LEAST_SIMILARITY = 0.35
 # A word this like a subject is as good as its name, as its translation would be.
 _FULL_AFFINITY = 0.5
 _DESCRIPTION_AFFINITY = 0.3
@@ -54,7 +54,7 @@ class Matcher:
             named = len(self._index.analyser.terms(subject.name))
             texts = [(subject.description, _DESCRIPTION_AFFINITY), (subject.name, 1 / (named or 1))]
             if similarity is not None:
-                above = (similarity[row] - _LEAST_LIKENESS) / (1 - _LEAST_LIKENESS)
+                above = (similarity[row] - _LEAST_SIMILARITY) / (1 - _LEAST_SIMILARITY)
                 texts += [(self._words[n], float(above[n]) ** 2) for n in np.flatnonzero(above > 0)]
             affinities: dict[int, float] = {}
             for text, affinity in texts:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 # Neighbours are sought among this many documents, so that time grows linearly.
 _ANCHORS = 2048
-_NEIGHBOURS, _MEANING_SHARE, _LEAST_LIKENESS = 25, 0.2, 0.05
+_NEIGHBOURS, _EMBEDDING_SHARE, _LEAST_SIMILARITY = 25, 0.2, 0.05
 # Counts as a neighbour without any subject, so that a few faint ones say little.
 _DOUBT = 0.05
 
@@ -23,9 +23,9 @@ def neighbour_means(terms: "csr_array", vectors: np.ndarray, values: np.ndarray)
 
     def means(rows: np.ndarray) -> np.ndarray:
         similarity = (terms[rows] @ anchor_terms).toarray()
-        similarity += _MEANING_SHARE * vectors[rows] @ vectors[anchors].T
+        similarity += _EMBEDDING_SHARE * vectors[rows] @ vectors[anchors].T
         similarity[rows[:, None] == anchors] = 0
-        floor = np.full((len(rows), 1), _LEAST_LIKENESS, np.float32)
+        floor = np.full((len(rows), 1), _LEAST_SIMILARITY, np.float32)
         if len(anchors) > _NEIGHBOURS:
             floor = np.maximum(floor, np.partition(similarity, -_NEIGHBOURS)[:, [-_NEIGHBOURS]])
         weights = np.maximum(similarity - floor, 0)

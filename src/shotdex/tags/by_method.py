@@ -35,7 +35,7 @@ def tag_by_method(
     videos = {path: shots.items[items[0]].video for path, items in shots.files.items()}
     supplied = {
         "labels": [asdict(replace(row, file=videos.get(row.file or ""))) for row in placed.inside],
-        "outside": list(map(asdict, placed.outside)),
+        "outside": list(map(asdict, placed.external)),
     }
     run.parameters = run.parameters.model_copy(update={"depth": len(shots.items)})
     asked = concepts_as_json(concepts)

@@ -20,7 +20,7 @@ from shotdex.tags.footage import Footage, middle_rows
 from shotdex.tags.labelling import NEGATIVE, POSITIVE, Labelled
 from shotdex.tags.motion import liveliness, motion_log_odds
 from shotdex.tags.relations import consistent
-from shotdex.tags.zero_shot import NameScorer, in_order_of
+from shotdex.tags.zero_shot import ZeroShotScorer, in_order_of
 
 
 @dataclass(frozen=True)
@@ -111,12 +111,12 @@ def tag_probabilities(
         return np.zeros_like(log_odds)
     rows = slice(None) if switches.all_keyframes else middle_rows(footage.item_of)
     footage = footage.take(rows)
-    scorer = NameScorer(concepts, footage.vectors, switches.neighbours)
-    by_name, pictured = scorer.ranking_scores(footage.vectors), np.unique(footage.item_of)
+    scorer = ZeroShotScorer(concepts, footage.vectors, switches.neighbours)
+    zero_shot, pictured = scorer.ranking_scores(footage.vectors), np.unique(footage.item_of)
     alone = footage.pooled(scorer.log_odds(footage.vectors))
-    log_odds[pictured] = in_order_of(footage.pooled(by_name)[pictured], alone[pictured])
+    log_odds[pictured] = in_order_of(footage.pooled(zero_shot)[pictured], alone[pictured])
     if examples is not None and (taught := (examples.verdicts == POSITIVE).any(axis=0)).any():
-        learnt = _learn(footage, examples, scorer, by_name)
+        learnt = _learn(footage, examples, scorer, zero_shot)
         log_odds[np.ix_(pictured, taught)] = learnt[np.ix_(pictured, taught)]
 
     if switches.motion and motion and (lively := liveliness(scorer.asked, scorer.general)).any():
@@ -133,12 +133,12 @@ def tag_probabilities(
 
 
 def _learn(
-    footage: Footage, examples: Examples, scorer: NameScorer, by_name: np.ndarray
+    footage: Footage, examples: Examples, scorer: ZeroShotScorer, zero_shot: np.ndarray
 ) -> np.ndarray:
     centres = typical(examples.vectors, footage.vectors), typical(examples.colours, footage.colours)
     named = scorer.ranking_scores(examples.vectors)
     classifier = Classifier(examples.vectors, examples.colours, named, examples.verdicts, centres)
-    scores = footage.pooled(classifier.scores(footage.vectors, footage.colours, by_name))
+    scores = footage.pooled(classifier.scores(footage.vectors, footage.colours, zero_shot))
     learnt, held_out = calibrated(scores, classifier.held_out_scores, examples.verdicts)
     # An example's own silence on a concept must not count against it.
     tagged = examples.items >= 0

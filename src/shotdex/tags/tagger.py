@@ -152,12 +152,12 @@ class Tagger:
         footage = self._footage(inside.items, with_colours=True)
         examples = Examples.of(footage, inside._replace(items=np.arange(footage.items)))
         examples = examples._replace(items=inside.items)
-        if not placed.outside:
+        if not placed.external:
             return examples
-        part, training = self.read_files(labelled_paths(placed.outside), progress)
-        require_shots(part, placed.outside)
+        part, training = self.read_files(labelled_paths(placed.external), progress)
+        require_shots(part, placed.external)
         training = training._replace(colours=training.colours[:, : footage.colours.shape[1]])
-        others = Examples.of(training, labelled_items(part, placed.outside, scored, ontology))
+        others = Examples.of(training, labelled_items(part, placed.external, scored, ontology))
         return Examples(*map(np.concatenate, zip(examples, others, strict=True)))
 
     def _footage(self, shots: np.ndarray, with_colours: bool) -> Footage:

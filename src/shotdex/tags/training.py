@@ -19,7 +19,7 @@ class PlacedLabels(NamedTuple):
     """Labels of the library's shots and of other files, with each `file` as a whole path."""
 
     inside: list[Label]
-    outside: list[Label]
+    external: list[Label]
 
 
 def place_labels(labels: Iterable[Label], library: Part, folder: Path | None) -> PlacedLabels:
@@ -35,7 +35,7 @@ def place_labels(labels: Iterable[Label], library: Part, folder: Path | None) ->
                 if (path := training[name]) not in copies:
                     copies[path] = indexed.get(content_id(path))
                 if not (file := copies[path]):
-                    placed.outside.append(replace(label, file=str(path)))
+                    placed.external.append(replace(label, file=str(path)))
                     continue
             elif not (file := in_library.find(label.file, label.where)):
                 places = (

@@ -23,7 +23,7 @@ _EVEN_ODDS, _LOG_ODDS_PER_DEVIATION = 3.5, 1.25
 _BREADTH_WEIGHT = 2.3
 
 
-class NameScorer:
+class ZeroShotScorer:
     """`library` is the (keyframes, dimensions) that pictures are ranked against."""
 
     def __init__(self, concepts: ConceptVectors, library: np.ndarray, neighbours: bool = True):

@@ -28,7 +28,7 @@ class TextIndex:
         self.folder = folder
         self.windows, self.embedded = mapped(folder, "windows"), mapped(folder, "embedded")
         self.vectors = Matrix(folder / "vectors.npy")
-        self._codes = ApproximateIndex(folder / "codes") if (folder / "codes").exists() else None
+        self._ann = ApproximateIndex(folder / "codes") if (folder / "codes").exists() else None
         self.field: Field = TermIndex.load(folder / "terms").field()
         self.analyser = self.field.index.analyser
 
@@ -54,11 +54,11 @@ class TextIndex:
         Among them are the `count` nearest of the `allowed`, and those of `also`, which are allowed.
         """
         mask = None if allowed is None else allowed[self.embedded]
-        if not self._codes:
+        if not self._ann:
             rows = slice(None) if mask is None else mask
             return self.embedded[rows], (self._all_vectors @ sentence)[rows]
         places = self.embedded.searchsorted(also).clip(max=len(self.embedded) - 1)
-        near = self._codes.shortlist(sentence[None], shortlist_length(count // 2), mask)
+        near = self._ann.shortlist(sentence[None], shortlist_length(count // 2), mask)
         listed = np.union1d(near, places[self.embedded[places] == also])
         return self.embedded[listed], self.vectors.products(listed, sentence)
 

@@ -60,13 +60,13 @@ class _Writer:
             database = stack.enter_context(creating(self._folder / "stretches.sqlite", _SCHEMA))
             if earlier:
                 stack.enter_context(attached(database, earlier.folder / "stretches.sqlite"))
-                had_meaning = np.isin(np.arange(len(earlier.windows)), earlier.embedded)
+                was_embedded = np.isin(np.arange(len(earlier.windows)), earlier.embedded)
             for video, group in groupby(passages, attrgetter("video")):
                 own = list(group)
                 key = hashlib.sha256(json.dumps(own).encode()).hexdigest()[:16]
                 if earlier and (known := earlier.videos.get(video)) and known.key == key:
                     rows = np.arange(known.first, known.stop)
-                    block = np.column_stack([earlier.windows[rows], had_meaning[rows], rows])
+                    block = np.column_stack([earlier.windows[rows], was_embedded[rows], rows])
                     low, high = int(block[0, 0]), int(block[-1, 0])
                     database.execute(_COPY, (stretch - low, low, high))
                     block[:, 0] += stretch - low

@@ -37,7 +37,7 @@ class _Source(NamedTuple):
     files: list[FileRecord]
 
 
-def read_screens(job: Job, decoded: Path) -> None:
+def recognise_screen_text(job: Job, decoded: Path) -> None:
     catalogue = job.library.catalogue
     sources = [
         _Source(piece, catalogue.info(piece.video), catalogue.files_of(piece.video))

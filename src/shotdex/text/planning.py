@@ -28,7 +28,7 @@ from shotdex.text.stages import (
     read_subtitles_and_titles,
     transcribe_speech,
 )
-from shotdex.text.subtitles import written_units
+from shotdex.text.subtitles import subtitle_units
 
 
 class TextPlan(NamedTuple):
@@ -55,7 +55,7 @@ def plan_text(
     sidecars, text, infos = known_sidecars(library), settings.text, library.catalogue.infos()
     reading = read_subtitles_and_titles(units=[], attempt=0)
     tables = list(library.planned(join_passages))
-    units = written_units(library, reading.stage, infos, sidecars)
+    units = subtitle_units(library, reading.stage, infos, sidecars)
     shards, waiting = plan_shards(library, reading, units, tables)
     if text.speech != "never" and not transcripts:
         always = text.speech == "always"

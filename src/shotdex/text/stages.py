@@ -44,9 +44,9 @@ def transcribe_speech(
 
 @step(".sqlite", "batch", 1, "screen-text", weight=2, merge=merge_tables, reads_videos=True)
 def read_screen_text(job: Job, decoded: Input) -> None:
-    from shotdex.text.ocr import read_screens
+    from shotdex.text.ocr import recognise_screen_text
 
-    read_screens(job, decoded.path)
+    recognise_screen_text(job, decoded.path)
 
 
 @step(".npz", version=1, name="meanings", seconds=_seconds_of_videos)

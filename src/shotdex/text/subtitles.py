@@ -37,7 +37,7 @@ _ROW, _SIDECAR, _VIDEO = "row", "sidecar", "video"
 _READING_COST = 0.05
 
 
-def written_units(
+def subtitle_units(
     library: Library, stage: Stage, infos: Mapping[str, MediaInfo], sidecars: Mapping[str, Sidecars]
 ) -> Iterator[Unit]:
     combined = _combined_units(library, stage)

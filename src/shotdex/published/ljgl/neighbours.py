@@ -81,7 +81,7 @@ def gather_labelled_frames(
     groups = [(part, inside, {name: part.features(source) for name, source in stored.items()})]
     if others:
         count = regions.artifact.inputs["maps"].settings["count"] if regions else 0
-        files, arrays = _describe_outside(others, part.decoded.artifact.settings, count, model)
+        files, arrays = _describe_external(others, part.decoded.artifact.settings, count, model)
         groups.append((files, others, arrays))
 
     blocks = []
@@ -138,7 +138,7 @@ def for_all_items(part: Part, scores: np.ndarray) -> np.ndarray:
     return spread
 
 
-def _describe_outside(
+def _describe_external(
     labels: list[Label], keyframes: Mapping[str, Any], count: int, model: Input | None
 ) -> tuple[Part, dict[str, np.ndarray]]:
     from shotdex.features.lbp import lbp_feature
