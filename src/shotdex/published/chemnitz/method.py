@@ -1,14 +1,13 @@
 """Method: each label is a query, as in "Classification as an IR task" (Chemnitz, 2009)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import PositiveInt
 
 from shotdex.errors import UserError
-from shotdex.inputs.names import Name
 from shotdex.inputs.thesaurus import read_thesaurus
 from shotdex.methods.given import file_reference
 from shotdex.methods.run import Run
@@ -72,59 +71,6 @@ def plan(run: Run[Parameters]) -> Artifact:
     return search_subject_queries(index=index, labels=labels, **searching)
 
 
-def wordings(
-    corpus: Corpus,
-    subjects: Sequence[Name],
-    embed: Embedder,
-    thesaurus: Path | None,
-    expand: bool,
-    translate: bool,
-) -> dict[str, list[str]]:
-    """Each label with its translation and its synonyms."""
-    analyser = corpus.terms.analyser
-
-    def with_its_words(text: str) -> list[str]:
-        words = (text[word.start : word.end] for word in analyser.words(text) if word.term)
-        return list(dict.fromkeys(entry.casefold() for entry in (text, *words)))
-
-    labels = {subject.name: with_its_words(subject.name) for subject in subjects}
-
-    def add(found: Mapping[str, list[str]]) -> None:
-        for entries in labels.values():
-            entries.extend([word for entry in entries for word in found.get(entry, ())])
-
-    if translate:
-        foreign = [entry for entries in labels.values() for entry in entries]
-        add(nearest_words(corpus, foreign, embed, 1, _TRANSLATION_COSINE))
-    if expand and thesaurus:
-        add(read_thesaurus(thesaurus, set().union(*labels.values())))
-    elif expand:
-        whole = [entries[0] for entries in labels.values()]
-        add(nearest_words(corpus, whole, embed, _SYNONYMS, _SYNONYM_COSINE))
-    return labels
-
-
-def search(
-    corpus: Corpus,
-    labels: Mapping[str, list[str]],
-    field: str,
-    expand: bool,
-    limit: Limit,
-    per: Direction,
-) -> Verdicts:
-    text = corpus.terms.field(dict.fromkeys(_FIELDS[field], 1.0))
-    queries = [
-        list(dict.fromkeys(corpus.terms.analyser.terms(" ".join(w)))) for w in labels.values()
-    ]
-    if expand:
-        queries = [
-            q + feedback_terms(text, q, _FEEDBACK_DOCUMENTS, _FEEDBACK_TERMS) for q in queries
-        ]
-    scores = np.column_stack([classic_scores(text, query) for query in queries])
-    clues = [{term: 1 / place for place, term in enumerate(query, 1)} for query in queries]
-    return Verdicts(scores, cut_off(scores, limit, per), clues)
-
-
 @step(".json", name="subject_queries")
 def expand_subject_queries(
     job: Job,
@@ -135,18 +81,52 @@ def expand_subject_queries(
     expand: bool,
     translate: bool,
 ) -> dict[str, list[str]]:
-    embed = Embedder(ModelSource.read(model.path), job.threads)
-    path = Path(thesaurus["path"]) if thesaurus else None
-    return wordings(
-        Corpus.load(index.path), load_subjects(subjects), embed, path, expand, translate
-    )
+    """Each label with its translation and its synonyms."""
+    corpus, embed = Corpus.load(index.path), Embedder(ModelSource.read(model.path), job.threads)
+    analyser = corpus.terms.analyser
+
+    def with_its_words(text: str) -> list[str]:
+        words = (text[word.start : word.end] for word in analyser.words(text) if word.term)
+        return list(dict.fromkeys(entry.casefold() for entry in (text, *words)))
+
+    labels = {subject.name: with_its_words(subject.name) for subject in load_subjects(subjects)}
+
+    def add(found: Mapping[str, list[str]]) -> None:
+        for entries in labels.values():
+            entries.extend([word for entry in entries for word in found.get(entry, ())])
+
+    if translate:
+        foreign = [entry for entries in labels.values() for entry in entries]
+        add(nearest_words(corpus, foreign, embed, 1, _TRANSLATION_COSINE))
+    if expand and thesaurus:
+        add(read_thesaurus(Path(thesaurus["path"]), set().union(*labels.values())))
+    elif expand:
+        whole = [entries[0] for entries in labels.values()]
+        add(nearest_words(corpus, whole, embed, _SYNONYMS, _SYNONYM_COSINE))
+    return labels
 
 
 @step(".json", name="chemnitz_rankings")
 def search_subject_queries(
-    job: Job, index: Input, labels: Input, unassigned: bool, **searching: Any
+    job: Job,
+    index: Input,
+    labels: Input,
+    field: str,
+    expand: bool,
+    limit: Limit,
+    per: Direction,
+    unassigned: bool,
 ) -> Answer:
-    corpus, queries = Corpus.load(index.path), labels.load()
-    return search(corpus, queries, **searching).answer(
-        corpus.ids, queries, len(corpus.ids) * unassigned
-    )
+    corpus, wordings = Corpus.load(index.path), labels.load()
+    text = corpus.terms.field(dict.fromkeys(_FIELDS[field], 1.0))
+    queries = [
+        list(dict.fromkeys(corpus.terms.analyser.terms(" ".join(w)))) for w in wordings.values()
+    ]
+    if expand:
+        queries = [
+            q + feedback_terms(text, q, _FEEDBACK_DOCUMENTS, _FEEDBACK_TERMS) for q in queries
+        ]
+    scores = np.column_stack([classic_scores(text, query) for query in queries])
+    clues = [{term: 1 / place for place, term in enumerate(query, 1)} for query in queries]
+    verdicts = Verdicts(scores, cut_off(scores, limit, per), clues)
+    return verdicts.answer(corpus.ids, wordings, len(corpus.ids) * unassigned)
