@@ -134,7 +134,7 @@ def test_a_corrected_subtitle_redoes_only_its_videos_text(shotdex, footage, tmp_
     before = set(library.store.glob("written/*"))
     subtitles.write_text(subtitles.read_text().replace("drought", "locusts"))
     shotdex(*index)
-    redone = {"read_written", "embed_passages", "join_passages", "build_text_index"}
+    redone = {"read_subtitles_and_titles", "embed_passages", "join_passages", "build_text_index"}
     assert jobs_in(log.read_text()) == dict.fromkeys(redone, 1)
     [shard] = set(library.store.glob("written/*")) - before
     assert len(Artifact.load(library.store, f"written/{shard.name}").settings["units"]) == 1

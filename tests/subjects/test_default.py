@@ -106,7 +106,7 @@ def test_the_measures_equal_scikit_learns():
     rng = np.random.default_rng(0)
     scores, truth = rng.random((30, 3)), rng.random((30, 3)) < 0.3
     ids, names = [f"d{n}" for n in range(30)], ["a", "b c", "d"]
-    answer = Verdicts(scores, scores > 0.6, []).answer(ids, names, 30)
+    answer = Verdicts(scores, scores > 0.6, [{}] * len(names)).answer(ids, names, 30)
     true = {name: [ids[n] for n in np.flatnonzero(truth[:, k])] for k, name in enumerate(names)}
     measures, _ = subject_scores(answer, true)
     assert measures["AP"] == pytest.approx(average_precision_score(truth, scores))
