@@ -12,11 +12,11 @@ from shotdex.inputs.judgments import read_captions, read_judgments
 from shotdex.inputs.labels import read_labels
 from shotdex.inputs.names import read_names
 from shotdex.inputs.ontology import read_ontology
-from shotdex.inputs.parts import read_parts
 from shotdex.inputs.qrels import read_qrels
 from shotdex.inputs.settings_file import read_settings_file
 from shotdex.inputs.shot_ids import read_shot_ids
 from shotdex.inputs.shot_reference import read_shot_reference
+from shotdex.inputs.splits import read_splits
 from shotdex.inputs.text import read_text
 from shotdex.inputs.thesaurus import read_thesaurus
 from shotdex.inputs.topics import read_topics
@@ -81,7 +81,7 @@ READERS = {
     "concepts.txt": (read_names, "dog\nred kite: a bird\n"),
     "concepts.csv": (read_names, "id,concept,description\n1,dog,a pet\n"),
     "ontology.txt": (read_ontology, "cat implies animal\nnight excludes day\n"),
-    "parts.csv": (read_parts, "file,split\na.mp4,train\nb.mp4,test\n"),
+    "parts.csv": (read_splits, "file,split\na.mp4,train\nb.mp4,test\n"),
     "truth.csv": (read_copy_truth, "query,transformation,file,start,end\n1,gamma,a.mp4,2,6\n"),
     "families.csv": (read_relatives, "file,family\na.mp4,x\nb.mp4,x\n"),
     "catalogue.csv": (read_archive_catalogue, "file,title,keywords\na.mp4,A day,sea\n"),

@@ -5,7 +5,7 @@ import pytest
 from shotdex.errors import UserError
 from shotdex.inputs.labels import Label, read_labels
 from shotdex.inputs.names import Name, read_names
-from shotdex.inputs.parts import read_parts
+from shotdex.inputs.splits import read_splits
 
 
 def test_labels(saved):
@@ -40,15 +40,15 @@ def test_an_entry_that_looks_like_a_header_is_kept(saved):
 
 
 def test_parts(saved):
-    assert read_parts(saved("video,set\na,Training\nb,val\n")) == {"a": "train", "b": "validation"}
+    assert read_splits(saved("video,set\na,Training\nb,val\n")) == {"a": "train", "b": "validation"}
     with pytest.raises(UserError, match="line 3: a is in both train and test"):
-        read_parts(saved("file,split\na,train\na,test\n"))
+        read_splits(saved("file,split\na,train\na,test\n"))
 
 
 def test_public_tables(data):
     corel = data / "corel5k"
     assert len(read_labels(corel / "labels.tsv")) == 6351
     assert len(read_labels(data / "coco" / "labels.tsv")) == 791
-    assert Counter(read_parts(corel / "images.tsv").values()) == {"train": 1200, "test": 600}
+    assert Counter(read_splits(corel / "images.tsv").values()) == {"train": 1200, "test": 600}
     assert read_names(corel / "concepts.tsv")[:2] == [Name("beach"), Name("bear")]
     assert read_names(data / "trecvid/concepts/sin2011_partial.tsv")[0] == Name("Actor", id="1")

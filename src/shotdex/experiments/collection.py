@@ -1,12 +1,12 @@
-"""A collection as the planner sees it: a scanned library, its parts, and what was supplied."""
+"""A collection as the planner sees it: a scanned library, its splits, and what was supplied."""
 
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import astuple
-from functools import cached_property
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from shotdex.errors import UserError
 from shotdex.experiments.prescriptions import prescriptions
@@ -14,7 +14,7 @@ from shotdex.experiments.sample import write_sample
 from shotdex.experiments.settings import CollectionSettings
 from shotdex.inputs.labels import read_labels
 from shotdex.inputs.ontology import read_ontology
-from shotdex.inputs.parts import read_parts
+from shotdex.inputs.splits import read_splits
 from shotdex.inputs.transcripts import read_transcripts
 from shotdex.library.library import Library
 from shotdex.library.scan import scan
@@ -29,7 +29,7 @@ from shotdex.store.artifacts import Artifact
 from shotdex.store.compaction import split_off_returned_videos
 from shotdex.upkeep import lock
 
-T = TypeVar("T")
+Reader = TypeVar("Reader", bound=Callable[..., Any])
 
 SHIPPED = "shipped:"
 
@@ -53,10 +53,10 @@ class Collection:
             self._base = write_sample(drafts / name if drafts else self._base)
         held_out = settings.validation if isinstance(settings.validation, list) else []
         groups = {"test": settings.videos, "train": settings.train, "validation": held_out}
-        self._roots = {self.path(root): part for part, roots in groups.items() for root in roots}
-        if len(self._roots) < len({(part, root) for part in groups for root in groups[part]}):
+        self._roots = {self.path(root): split for split, roots in groups.items() for root in roots}
+        if len(self._roots) < len({(split, root) for split in groups for root in groups[split]}):
             raise UserError(f"collection {name} lists a folder or file twice")
-        self._remembered: dict[object, Any] = {}
+        self.remembered: dict[object, Any] = {}
         self.library = Library(results / name / "library", create=True, draft=bool(drafts))
         self._lock = lock(self.library)
         self._scan()
@@ -73,12 +73,6 @@ class Collection:
             raise UserError(f"collection {self.name}: {path} is not there{hint}")
         return path
 
-    def once(self, key: object, make: Callable[[], T]) -> T:
-        """What a task reads from the collection's files, kept for all its runs."""
-        if key not in self._remembered:
-            self._remembered[key] = make()
-        return self._remembered[key]
-
     @cached_property
     def files(self) -> dict[str, str]:
         """The video of each file, by the file's name within the collection."""
@@ -90,34 +84,34 @@ class Collection:
         return FileNames(self._paths)
 
     @cached_property
-    def parts(self) -> dict[str, list[str]]:
-        """The names of the files in each part that has any."""
-        part_of = {name: self._roots[self._root_of(self._paths[name])] for name in self.files}
+    def splits(self) -> dict[str, list[str]]:
+        """The names of the files in each split that has any."""
+        split_of = {name: self._roots[self._root_of(self._paths[name])] for name in self.files}
         if self.settings.parts:
-            for written, part in read_parts(self.path(self.settings.parts)).items():
-                if (name := self.names.find(written, self.settings.parts)) in part_of:
-                    part_of[str(name)] = part
+            for written, split in read_splits(self.path(self.settings.parts)).items():
+                if (name := self.names.find(written, self.settings.parts)) in split_of:
+                    split_of[str(name)] = split
         if isinstance(share := self.settings.validation, float):
-            source = "train" if "train" in part_of.values() else "test"
-            # By content, so that a file keeps its part as others come, and copies stay together.
+            source = "train" if "train" in split_of.values() else "test"
+            # By content, so that a file keeps its split as others come, and copies stay together.
             for name, video in self.files.items():
-                if part_of[name] == source and int(digest(video), 16) < share * 16**16:
-                    part_of[name] = "validation"
-        parts = defaultdict(list)
-        for name, part in part_of.items():
-            parts[part].append(name)
-        if "test" not in parts and self._roots:
+                if split_of[name] == source and int(digest(video), 16) < share * 16**16:
+                    split_of[name] = "validation"
+        splits = defaultdict(list)
+        for name, split in split_of.items():
+            splits[split].append(name)
+        if "test" not in splits and self._roots:
             raise UserError(f"collection {self.name} has no readable file in its test part")
-        if isinstance(share, float) and self._roots and "validation" not in parts:
+        if isinstance(share, float) and self._roots and "validation" not in splits:
             problem = f"a share of {share:g} leaves no file for validation; raise it"
             raise UserError(f"collection {self.name}: {problem}")
-        return dict(parts)
+        return dict(splits)
 
     @cached_property
     def members(self) -> dict[str, Artifact]:
         everyone = members_of(self.library, self.files, self.settings.unit == "video")
         return {
-            part: given([everyone[name] for name in names]) for part, names in self.parts.items()
+            split: given([everyone[name] for name in names]) for split, names in self.splits.items()
         }
 
     @cached_property
@@ -177,3 +171,18 @@ class Collection:
             return {}
         top = os.path.commonpath([root if root.is_dir() else root.parent for root in self._roots])
         return dict(sorted((path.relative_to(top).as_posix(), path) for path in paths))
+
+
+def once(read: Reader) -> Reader:
+    """Keep what a task reads from a collection's files for all its runs.
+
+    `functools.cache` would keep the collection too, and with it the lock on its library.
+    """
+
+    @wraps(read)
+    def remembering(collection: Collection, *arguments: str) -> Any:
+        if (key := (read, *arguments)) not in collection.remembered:
+            collection.remembered[key] = read(collection, *arguments)
+        return collection.remembered[key]
+
+    return cast(Reader, remembering)

@@ -1,4 +1,4 @@
-"""Split a part's files into references and unrelated footage, so that ground truth is exact.
+"""Divide a split's files into references and unrelated footage, so that ground truth is exact.
 
 Were a reference's duplicate among the references, finding it would count as a false alarm; and
 among the unrelated footage, it would put a copy into a query that is said to have none.
@@ -16,7 +16,7 @@ from shotdex.storage import digest
 
 
 def split_footage(
-    collection: Collection, part: str, settings: CopyQuestions
+    collection: Collection, split: str, settings: CopyQuestions
 ) -> tuple[list[str], list[str]]:
     """The names of the references and of the unrelated videos: one file of each family."""
     files, infos = collection.files, collection.library.catalogue.infos()
@@ -27,7 +27,7 @@ def split_footage(
 
     longest = {
         family_of[files[name]]: name
-        for name in sorted(collection.parts[part], key=lambda name: (seconds(name), name))
+        for name in sorted(collection.splits[split], key=lambda name: (seconds(name), name))
     }
     usable = [name for name in longest.values() if seconds(name) >= settings.lengths[0]]
     if isinstance(settings.unrelated, float):
@@ -42,7 +42,7 @@ def split_footage(
     if not 0 < len(unrelated.intersection(usable)) < len(usable):
         raise UserError(
             f"collection {collection.name}: copy queries need a reference and an unrelated video "
-            f"of at least {settings.lengths[0]:g} s, but its {part} part has {len(usable)} "
+            f"of at least {settings.lengths[0]:g} s, but its {split} part has {len(usable)} "
             f"distinct videos that long, {len(unrelated.intersection(usable))} of them unrelated"
         )
     return sorted(set(longest.values()) - unrelated), sorted(unrelated)

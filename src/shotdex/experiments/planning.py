@@ -67,31 +67,30 @@ def _warn_of_unused_features(collection: Collection, planned: Sequence[PlannedRu
 def _plan_run(collection: Collection, expanded: ExpandedRun) -> Iterator[PlannedRun]:
     task_name = expanded.method.TASK
     task = load_task(task_name)
-    parts = task.parts(collection)
-    if not parts:
+    splits = task.splits(collection)
+    if not splits:
         raise NotApplicable(f"it poses no {task_name} task")
-    for part, ranked in parts.items():
-        if part == "validation" and expanded.sweep is None:
+    for split in splits:
+        if split == "validation" and expanded.sweep is None:
             continue  # there is nothing to choose
-        own_parts = task.own_parts(collection, part) if hasattr(task, "own_parts") else {}
-        supplied = task.supplied(collection, part) if hasattr(task, "supplied") else {}
+        problem = task.pose(collection, split)
         run = Run(
             expanded.parameters,
-            ranked,
-            task.queries(collection, part),
-            collection.members | own_parts,
-            collection.supplied | supplied,
+            problem.ranked,
+            problem.queries,
+            {**collection.members, **problem.members},
+            {**collection.supplied, **problem.supplied},
             collection.library,
         )
-        run = without_answers(run, collection, part)
+        run = without_answers(run, collection, split)
         if not isinstance(answer := expanded.method.plan(run), Artifact):
             raise UserError(f"run {expanded.name}: `plan` must return what its last step gives")
-        evaluation = task.evaluate(collection, part, run, answer)
-        figures = run.figures if part == "test" else []
+        evaluation = task.evaluate(collection, run, answer, problem.truth)
+        figures = run.figures if split == "test" else []
         entry = {
             "collection": collection.name,
             "task": task_name,
-            "part": part,
+            "part": split,
             "name": expanded.name,
             "method": expanded.entry.method,
             "sweep": expanded.sweep,

@@ -93,13 +93,13 @@ def score_rankings(
 
 
 def evaluate_ranking(
-    collection: Collection, run: PlannedMethod, answer: Artifact, judgments: Artifact
+    collection: Collection, run: PlannedMethod, answer: Artifact, truth: Artifact
 ) -> Artifact:
     """`run.queries` is a list of mappings with an `id` and a `text`; `answer` a ranking by id."""
     others = {f"{name}_part": run.items_of(name) for name in run.members if name != run.part_name}
     return score_rankings(
         answer=answer,
-        pooled=pool_split_judgments(judgments=judgments, part=run.part, **others),
+        pooled=pool_split_judgments(judgments=truth, part=run.part, **others),
         part=run.part,
         queries=run.queries,
         depth=run.parameters.depth,
@@ -111,10 +111,8 @@ def ranking_files(result: Result, kind: str) -> dict[str, str]:
     """`kind` is the task's XML layout, unless the run names another."""
     attributes = {key: str(value) for key, value in result.xml.items()}
     kind = attributes.pop("kind", kind)
-    run, qrels = (
-        answered_run(result.evaluation.source("answer")),
-        _qrels(result.evaluation.source("pooled")),
-    )
+    run = answered_run(result.evaluation.source("answer"))
+    qrels = _qrels(result.evaluation.source("pooled"))
     submitted = {topic: ranking[: MOST_ITEMS[kind]] for topic, ranking in run.items()}
     return {
         ".txt": run_text(with_judged_ids(run, qrels), result.name),

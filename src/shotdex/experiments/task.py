@@ -2,7 +2,8 @@
 
 import importlib
 import pkgutil
-from typing import Protocol
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
 
 from shotdex.errors import UserError
 from shotdex.experiments import tasks
@@ -12,28 +13,36 @@ from shotdex.methods.run import Run
 from shotdex.store.artifacts import Artifact
 
 
+class Problem(NamedTuple):
+    """A task as the test or validation split poses it.
+
+    `ranked` names the split whose files are ranked. `members` and `supplied` add to the
+    collection's, or replace them: so a task may rank a split of its own.
+    """
+
+    ranked: str
+    queries: Artifact
+    truth: Artifact
+    members: Mapping[str, Artifact] = {}
+    supplied: Mapping[str, Artifact] = {}
+
+
 class Task(Protocol):
     """A task may also define, for its section of the report:
 
     `LOWER_IS_BETTER`, a set of measures;
     `hits(result: Result, topics: list[str]) -> dict[topic, list[Hit]]`, for thumbnails;
     `extras(results: list[Result]) -> list[Table | Picture]`.
-
-    To rank only some of a part's files, it defines `own_parts(collection, part)`: the members of
-    a part of its own, under the name that `parts` gives. `supplied(collection, part)` adds to what
-    a method can ask for with `Run.need`.
     """
 
-    def parts(self, collection: Collection) -> dict[str, str]:
-        """Which part's files are ranked for "test", and for "validation" if there is one.
+    def splits(self, collection: Collection) -> list[str]:
+        """Which of "test" and "validation" pose this task; neither, if the collection does not."""
 
-        Empty if the collection does not pose this task.
-        """
+    def pose(self, collection: Collection, split: str) -> Problem: ...
 
-    def queries(self, collection: Collection, part: str) -> Artifact:
-        """What runs are asked in the test or validation part."""
-
-    def evaluate(self, collection: Collection, part: str, run: Run, answer: Artifact) -> Artifact:
+    def evaluate(
+        self, collection: Collection, run: Run, answer: Artifact, truth: Artifact
+    ) -> Artifact:
         """A step that scores what the method's `plan` returned, and calls `write_summary`."""
 
     def run_files(self, result: Result) -> dict[str, str]:

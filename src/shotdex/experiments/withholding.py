@@ -12,8 +12,8 @@ from shotdex.store.jobs import Input, Job
 _ANSWERS = ("labels", "judgments")
 
 
-def without_answers(run: Run, collection: Collection, part: str) -> Run:
-    splits = {name: run.items_of(name) for name in (part, "test") if name in collection.members}
+def without_answers(run: Run, collection: Collection, posed: str) -> Run:
+    splits = {name: run.items_of(name) for name in (posed, "test") if name in collection.members}
     screened = {
         name: withhold_answers(rows=run.supplied[name], **splits)
         for name in _ANSWERS

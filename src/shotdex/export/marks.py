@@ -4,6 +4,7 @@ from typing import Literal, TextIO
 
 from shotdex.errors import UserError
 from shotdex.export.spreadsheet import write_csv
+from shotdex.inputs.tables import YES_OR_NO
 from shotdex.library.library import Library
 from shotdex.library.marks import Judged, Marks
 from shotdex.shots.stages import join_shot_table
@@ -12,7 +13,6 @@ from shotdex.store.database import reading
 MarksFile = Literal["labels", "judgments", "topics"]
 
 _PLACE = ("file", "start", "end", "shot")
-_RELEVANCE = {"positive": 1, "negative": 0, "skip": -1}
 
 
 def write_marks(library: Library, kind: MarksFile, file: TextIO, name: str | None = None) -> None:
@@ -28,7 +28,7 @@ def write_marks(library: Library, kind: MarksFile, file: TextIO, name: str | Non
         labels = ((*where, mark.name, mark.verdict) for mark, where in located)
         write_csv(file, (*_PLACE, "concept", "judgment"), labels)
     elif kind == "judgments":
-        judgments = ((mark.topic, *where, _RELEVANCE[mark.verdict]) for mark, where in located)
+        judgments = ((mark.topic, *where, YES_OR_NO[mark.verdict]) for mark, where in located)
         write_csv(file, ("topic", *_PLACE, "relevance"), judgments)
     else:
         file.writelines(dict.fromkeys(f"{mark.topic} {mark.name}\n" for mark, _ in located))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from shotdex.copies.method import CopyRunSettings, read_matches
 from shotdex.errors import UserError
@@ -19,12 +19,13 @@ from shotdex.evaluation.copy_scores import (
     overall,
 )
 from shotdex.evaluation.report.content import Picture, Table
-from shotdex.experiments.collection import Collection
+from shotdex.experiments.collection import Collection, once
 from shotdex.experiments.copy_generation import generated_queries
 from shotdex.experiments.copy_given import given_queries
 from shotdex.experiments.copy_references import split_footage
 from shotdex.experiments.copy_settings import CopyQuestions
 from shotdex.experiments.results import Result, write_summary
+from shotdex.experiments.task import Problem
 from shotdex.methods.given import given
 from shotdex.methods.members import members_of
 from shotdex.methods.run import Run
@@ -35,34 +36,41 @@ from shotdex.store.jobs import Input, Job
 LOWER_IS_BETTER = frozenset([*COSTS, "missed", "false-alarms"])
 
 
-class _Questions(NamedTuple):
-    references: Artifact
-    queries: Artifact
-    truth: Artifact
-
-
-def parts(collection: Collection) -> dict[str, str]:
+def splits(collection: Collection) -> list[str]:
     settings = collection.settings.copies
     if settings is None:
-        return {}
+        return []
     posed = ("test",) if settings.queries else ("test", "validation")
-    return {part: f"{part} references" for part in posed if part in collection.parts}
+    return [split for split in posed if split in collection.splits]
 
 
-def own_parts(collection: Collection, part: str) -> dict[str, Artifact]:
-    return {parts(collection)[part]: _questions(collection, part).references}
+@once
+def pose(collection: Collection, split: str) -> Problem:
+    """Only the split's references are ranked."""
+    settings, files = _settings(collection), collection.files
+    if settings.queries and settings.truth:
+        distinct = {files[name]: name for name in reversed(collection.splits[split])}
+        folder, table = collection.path(settings.queries), collection.path(settings.truth)
+        queries, truth = given_queries(collection, folder, table, distinct)
+        references = {name: files[name] for name in sorted(distinct.values())}
+    else:
+        references, unrelated = (
+            {name: files[name] for name in side}
+            for side in split_footage(collection, split, settings)
+        )
+        footage = given({"references": references, "unrelated": unrelated})
+        queries, truth = generated_queries(footage, settings)
+    members = members_of(collection.library, references, whole=False)
+    ranked = f"{split} references"
+    return Problem(ranked, queries, truth, {ranked: given(list(members.values()))})
 
 
-def queries(collection: Collection, part: str) -> Artifact:
-    return _questions(collection, part).queries
-
-
-def evaluate(collection: Collection, part: str, run: Run, answer: Artifact) -> Artifact:
-    costs, questions = _settings(collection).costs, _questions(collection, part)
+def evaluate(collection: Collection, run: Run, answer: Artifact, truth: Artifact) -> Artifact:
+    costs = _settings(collection).costs
     return score_copies(
         answer=answer,
-        truth=questions.truth,
-        references=questions.references,
+        truth=truth,
+        references=run.members[run.part_name],
         threshold=_submission(run.parameters.model_dump()).threshold,
         betas={
             name: beta(getattr(costs, name), costs.miss, costs.target_rate) for name in PROFILES
@@ -116,8 +124,9 @@ def score_copies(
 
 
 def run_files(result: Result) -> dict[str, str]:
-    submission, found = _submission(result.parameters), read_matches(_source(result, "answer"))
-    matches = {query.id: found.get(query.id, []) for query in _truth(_source(result, "truth"))}
+    submission, source = _submission(result.parameters), result.evaluation.source
+    found = read_matches(source("answer"))
+    matches = {query.id: found.get(query.id, []) for query in _truth(source("truth"))}
     lines = [
         f"{measure}\t{name}\t{value:.6f}\n"
         for name, values in [*result.summary["measures"].items(), ("all", result.scores)]
@@ -128,7 +137,7 @@ def run_files(result: Result) -> dict[str, str]:
 
 
 def truth_file(result: Result) -> str:
-    return truth_table(_truth(_source(result, "truth")))
+    return truth_table(_truth(result.evaluation.source("truth")))
 
 
 def extras(results: list[Result]) -> Iterator[Table | Picture]:
@@ -154,28 +163,6 @@ def extras(results: list[Result]) -> Iterator[Table | Picture]:
     yield from comparisons(runs)
 
 
-def _questions(collection: Collection, part: str) -> _Questions:
-    settings, files = _settings(collection), collection.files
-
-    def pose() -> _Questions:
-        if settings.queries and settings.truth:
-            distinct = {files[name]: name for name in reversed(collection.parts[part])}
-            folder, table = collection.path(settings.queries), collection.path(settings.truth)
-            names, asked = distinct.values(), given_queries(collection, folder, table, distinct)
-            references = {name: files[name] for name in sorted(names)}
-        else:
-            references, unrelated = (
-                {name: files[name] for name in side}
-                for side in split_footage(collection, part, settings)
-            )
-            footage = given({"references": references, "unrelated": unrelated})
-            asked = generated_queries(footage, settings)
-        members = members_of(collection.library, references, whole=False)
-        return _Questions(given(list(members.values())), *asked)
-
-    return collection.once(("copies", part), pose)
-
-
 def _settings(collection: Collection) -> CopyQuestions:
     return collection.settings.copies or CopyQuestions()
 
@@ -185,10 +172,6 @@ def _submission(parameters: dict[str, Any]) -> CopyRunSettings:
     return CopyRunSettings.check(
         {k: parameters[k] for k in {"threshold", "profile"} & {*parameters}}
     )
-
-
-def _source(result: Result, name: str) -> Input:
-    return result.evaluation.source(name)
 
 
 def _truth(truth: Input) -> list[Query]:

@@ -1,82 +1,68 @@
-"""Ad-hoc search: rank a part's items for each topic."""
+"""Ad-hoc search: rank a split's items for each topic."""
 
 from shotdex.errors import UserError
 from shotdex.evaluation.runs import match_topics
-from shotdex.experiments.collection import Collection
+from shotdex.experiments.collection import Collection, once
 from shotdex.experiments.rankings import evaluate_ranking, qrels_file, ranking_files, ranking_hits
 from shotdex.experiments.results import Result
 from shotdex.experiments.settings import Questions
+from shotdex.experiments.task import Problem
 from shotdex.inputs.judgments import read_captions, read_judgments
-from shotdex.inputs.topics import read_topics
+from shotdex.inputs.topics import Topic, read_topics
 from shotdex.methods.given import given
-from shotdex.methods.run import Run
 from shotdex.search.queries import topics_as_json
-from shotdex.store.artifacts import Artifact
 
+evaluate = evaluate_ranking
 hits = ranking_hits
 truth_file = qrels_file
 
 
-def parts(collection: Collection) -> dict[str, str]:
+def splits(collection: Collection) -> list[str]:
     settings = collection.settings
     if not (settings.topics or settings.captions):
-        return {}
+        return []
     if isinstance(settings.validation, Questions):
-        return {"test": "test", "validation": "test"}
-    return {part: part for part in ("test", "validation") if part in collection.parts}
+        return ["test", "validation"]
+    return [split for split in ("test", "validation") if split in collection.splits]
 
 
-def queries(collection: Collection, part: str) -> Artifact:
-    return _questions(collection, part)[0]
+@once
+def pose(collection: Collection, split: str) -> Problem:
+    settings: Questions = collection.settings
+    ranked = split
+    if split == "validation" and isinstance(collection.settings.validation, Questions):
+        settings, ranked = collection.settings.validation, "test"
 
+    if settings.captions and not (settings.topics or settings.judgments):
+        topics, judgments = read_captions(collection.path(settings.captions))
+        rows = collection.rows(judgments)
+        # A caption is only asked of the split that holds its file.
+        files = set(collection.splits[ranked])
+        asked = {row["topic"] for row in rows if row["file"] in files}
+        topics = [topic for topic in topics if topic.id in asked]
+    elif settings.topics and not settings.captions:
+        examples = collection.path(settings.examples) if settings.examples else None
+        topics = read_topics(collection.path(settings.topics), examples)
+        judged = settings.judgments
+        rows = collection.rows(read_judgments(collection.path(judged))) if judged else []
+    else:
+        raise UserError(f"collection {collection.name}: give either topics or captions")
 
-def supplied(collection: Collection, part: str) -> dict[str, Artifact]:
-    """The judgments that a method may learn from: those of relevance, outside the test split."""
-
-    def development() -> dict[str, Artifact]:
-        topics, judgments = (
-            asked.value[0] for asked in _questions(collection, part) if asked.value
-        )
-        ids = match_topics([topic["id"] for topic in topics], {row["topic"] for row in judgments})
-        asked, tested = {new: old for old, new in ids.items()}, set(collection.parts["test"])
-        rows = [
-            row | {"topic": asked[row["topic"]]}
-            for row in judgments
-            if row["topic"] in asked and row["file"] not in tested and row["relevance"] > 0
-        ]
-        return {"judgments": given(rows)} if rows else {}
-
-    return collection.once(("development judgments", part), development)
-
-
-def evaluate(collection: Collection, part: str, run: Run, answer: Artifact) -> Artifact:
-    return evaluate_ranking(collection, run, answer, _questions(collection, part)[1])
+    development = _development(topics, rows, set(collection.splits["test"]))
+    supplied = {"judgments": given(development)} if development else {}
+    return Problem(ranked, given(topics_as_json(topics)), given(rows), supplied=supplied)
 
 
 def run_files(result: Result) -> dict[str, str]:
     return ranking_files(result, "adhoc")
 
 
-def _questions(collection: Collection, part: str) -> tuple[Artifact, Artifact]:
-    """The topics and judgments of a part."""
-    settings: Questions = collection.settings
-    if part == "validation" and isinstance(collection.settings.validation, Questions):
-        settings = collection.settings.validation
-
-    def read() -> tuple[Artifact, Artifact]:
-        if settings.captions and not (settings.topics or settings.judgments):
-            topics, judgments = read_captions(collection.path(settings.captions))
-            # A caption is only asked of the part that holds its file.
-            files = set(collection.parts[parts(collection)[part]])
-            asked = {row["topic"] for row in collection.rows(judgments) if row["file"] in files}
-            topics = [topic for topic in topics if topic.id in asked]
-        elif settings.topics and not settings.captions:
-            examples = collection.path(settings.examples) if settings.examples else None
-            topics = read_topics(collection.path(settings.topics), examples)
-            judged = settings.judgments
-            judgments = read_judgments(collection.path(judged)) if judged else []
-        else:
-            raise UserError(f"collection {collection.name}: give either topics or captions")
-        return given(topics_as_json(topics)), given(collection.rows(judgments))
-
-    return collection.once(("search", part), read)
+def _development(topics: list[Topic], judgments: list[dict], tested: set[str]) -> list[dict]:
+    """The judgments that a method may learn from: those of relevance, outside the test split."""
+    ids = match_topics([topic.id for topic in topics], {row["topic"] for row in judgments})
+    asked = {new: old for old, new in ids.items()}
+    return [
+        row | {"topic": asked[row["topic"]]}
+        for row in judgments
+        if row["topic"] in asked and row["file"] not in tested and row["relevance"] > 0
+    ]

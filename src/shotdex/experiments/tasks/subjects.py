@@ -1,4 +1,4 @@
-"""Subject labels: rank a part's documents for each subject, and assign some."""
+"""Subject labels: rank a split's documents for each subject, and assign some."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -8,10 +8,11 @@ from shotdex.evaluation.report.content import Table
 from shotdex.evaluation.runs import qrels_text, run_text
 from shotdex.evaluation.subject_paper import findings_table, paper_table, published_scores
 from shotdex.evaluation.subject_scores import as_qrels, subject_scores
-from shotdex.experiments.collection import Collection
+from shotdex.experiments.collection import Collection, once
 from shotdex.experiments.results import Result, write_summary
+from shotdex.experiments.task import Problem
 from shotdex.inputs.documents import Document, read_documents
-from shotdex.inputs.names import Name, read_names
+from shotdex.inputs.names import read_names
 from shotdex.inputs.trec import field
 from shotdex.methods.given import file_reference, given
 from shotdex.methods.run import Run
@@ -21,31 +22,36 @@ from shotdex.store.artifacts import Artifact
 from shotdex.store.jobs import Input, Job
 from shotdex.subjects.parts import DOCUMENTS, EXAMPLES, subjects_as_json
 
-_PART_OF_SPLIT = {"": "test", "training": "train"} | {p: p for p in ("train", "validation", "test")}
+_SPLITS = {"": "test", "training": "train"} | {s: s for s in ("train", "validation", "test")}
 
 
-def parts(collection: Collection) -> dict[str, str]:
+def splits(collection: Collection) -> list[str]:
     settings = collection.settings
     if not (settings.subjects or settings.documents):
-        return {}
+        return []
     if not (settings.subjects and settings.documents):
         raise UserError(f"collection {collection.name}: `subjects` and `documents` need each other")
-    return {part: part for part in ("test", "validation") if part in _labels(collection)}
+    return [split for split in ("test", "validation") if split in _labels(collection)]
 
 
-def supplied(collection: Collection, part: str) -> dict[str, Artifact]:
-    def listed() -> dict[str, Artifact]:
-        labels = _labels(collection)
-        file = file_reference(collection.path(str(collection.settings.documents)))
-        wanted = {DOCUMENTS: part} | ({EXAMPLES: "train"} if "train" in labels else {})
-        return {
-            name: select_documents(
-                listed=given(file | {"ids": [*labels[split]]}), labelled=name == EXAMPLES
-            )
-            for name, split in wanted.items()
-        }
+@once
+def pose(collection: Collection, split: str) -> Problem:
+    settings, labels = collection.settings, _labels(collection)
+    subjects, ids = read_names(collection.path(str(settings.subjects))), defaultdict(list)
+    for document, own in labels[split].items():
+        for label in own:
+            ids[label].append(document)
+    truth = given({subject.name: ids[subject.name.casefold()] for subject in subjects})
 
-    return collection.once(("subject documents", part), listed)
+    file = file_reference(collection.path(str(settings.documents)))
+    wanted = {DOCUMENTS: split} | ({EXAMPLES: "train"} if "train" in labels else {})
+    supplied = {
+        name: select_documents(
+            listed=given(file | {"ids": [*labels[source]]}), labelled=name == EXAMPLES
+        )
+        for name, source in wanted.items()
+    }
+    return Problem(split, given(subjects_as_json(subjects)), truth, supplied=supplied)
 
 
 @step(".json", name="documents")
@@ -55,20 +61,8 @@ def select_documents(job: Job, listed: Input, labelled: bool) -> list[Document]:
     return [document if labelled else document._replace(labels=()) for document in documents]
 
 
-def queries(collection: Collection, part: str) -> Artifact:
-    return given(subjects_as_json(_subjects(collection)))
-
-
-def evaluate(collection: Collection, part: str, run: Run, answer: Artifact) -> Artifact:
-    def truth() -> Artifact:
-        ids = defaultdict(list)
-        for document, labels in _labels(collection)[part].items():
-            for label in labels:
-                ids[label].append(document)
-        return given({s.name: ids[s.name.casefold()] for s in _subjects(collection)})
-
-    known = collection.once(("subject truth", part), truth)
-    return score_subjects(answer=answer, truth=known, measure=collection.settings.measure)
+def evaluate(collection: Collection, run: Run, answer: Artifact, truth: Artifact) -> Artifact:
+    return score_subjects(answer=answer, truth=truth, measure=collection.settings.measure)
 
 
 @step("", name="subject_scores")
@@ -107,30 +101,22 @@ def extras(results: list[Result]) -> list[Table]:
     return [table for table in (paper_table(ours), findings_table(ours)) if table.rows]
 
 
-def _subjects(collection: Collection) -> list[Name]:
-    path = collection.path(str(collection.settings.subjects))
-    return collection.once("subjects", lambda: read_names(path))
-
-
+@once
 def _labels(collection: Collection) -> dict[str, dict[str, set[str]]]:
-    """The case-folded labels of each document, by part."""
-
-    def read() -> dict[str, dict[str, set[str]]]:
-        path = collection.path(str(collection.settings.documents))
-        documents = read_documents(path, labelled=True)
-        if unknown := [d for d in documents if d.split not in _PART_OF_SPLIT]:
-            name, split = unknown[0].id, unknown[0].split
-            raise UserError(f"{path}: {name}'s split is {split!r}, not train, validation or test")
-        share = collection.settings.validation
-        source = "train" if any(_PART_OF_SPLIT[d.split] == "train" for d in documents) else "test"
-        found: dict[str, dict[str, set[str]]] = defaultdict(dict)
-        for document in documents:
-            part = _PART_OF_SPLIT[document.split]
-            if part == source and isinstance(share, float):
-                part = "validation" if int(digest(document.id), 16) < share * 16**16 else part
-            found[part][document.id] = {label.casefold() for label in document.labels}
-        if "test" not in found:
-            raise UserError(f"{path} has no document in the test split")
-        return dict(found)
-
-    return collection.once("subject labels", read)
+    """The case-folded labels of each document, by split."""
+    path = collection.path(str(collection.settings.documents))
+    documents = read_documents(path, labelled=True)
+    if unknown := [d for d in documents if d.split not in _SPLITS]:
+        name, split = unknown[0].id, unknown[0].split
+        raise UserError(f"{path}: {name}'s split is {split!r}, not train, validation or test")
+    share = collection.settings.validation
+    source = "train" if any(_SPLITS[d.split] == "train" for d in documents) else "test"
+    found: dict[str, dict[str, set[str]]] = defaultdict(dict)
+    for document in documents:
+        split = _SPLITS[document.split]
+        if split == source and isinstance(share, float):
+            split = "validation" if int(digest(document.id), 16) < share * 16**16 else split
+        found[split][document.id] = {label.casefold() for label in document.labels}
+    if "test" not in found:
+        raise UserError(f"{path} has no document in the test split")
+    return dict(found)

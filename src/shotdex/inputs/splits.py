@@ -15,12 +15,12 @@ _SPELLINGS = {
 }
 
 
-def read_parts(path: Path) -> dict[str, str]:
-    """Each file's part in lower case: `train`, `validation`, `test`, or the table's own word."""
-    parts: dict[str, str] = {}
+def read_splits(path: Path) -> dict[str, str]:
+    """Each file's split in lower case: `train`, `validation`, `test`, or the table's own word."""
+    splits: dict[str, str] = {}
     for row in parse_table(read_text(path), path, _COLUMNS, ("file", "split")):
         file, word = row.text("file"), row.text("split").lower()
-        part = _SPELLINGS.get(word, word)
-        if parts.setdefault(file, part) != part:
-            raise row.mistake(f"{file} is in both {parts[file]} and {part}")
-    return parts
+        split = _SPELLINGS.get(word, word)
+        if splits.setdefault(file, split) != split:
+            raise row.mistake(f"{file} is in both {splits[file]} and {split}")
+    return splits
