@@ -4,7 +4,7 @@ import argparse
 
 from shotdex.cli.erasing import erase_dead, freed_in_words
 from shotdex.cli.named_run import read_settings
-from shotdex.cli.options import add_library_option
+from shotdex.cli.options import add_shared
 from shotdex.library.library import Library
 from shotdex.stages import INDEXES
 from shotdex.status import incomplete_videos
@@ -17,7 +17,7 @@ from shotdex.upkeep import lock
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Missing videos stay, since their drive may only be unplugged."
-    add_library_option(parser)
+    add_shared(parser, "--library")
 
 
 def run(args: argparse.Namespace) -> None:

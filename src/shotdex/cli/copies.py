@@ -2,13 +2,13 @@
 
 import argparse
 import os
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shotdex.cli.named_run import add_method_option
-from shotdex.cli.options import add_library_option, positive_integer
-from shotdex.cli.output import Row, add_format_option, print_rows
+from shotdex.cli.options import add_shared
+from shotdex.cli.output import Row, print_rows
 from shotdex.cli.progress import StatusLine
 from shotdex.errors import MediaError, UserError
 from shotdex.library.library import Library
@@ -30,10 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--all", action="store_true", help="also list weak candidates, and shared sound alone"
     )
-    parser.add_argument("--cores", type=positive_integer, default=usable_cores(), metavar="N")
-    add_method_option(parser)
-    add_library_option(parser)
-    add_format_option(parser)
+    add_shared(parser, "--cores", "--method", "--library", "--format")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -55,19 +52,14 @@ def run(args: argparse.Namespace) -> None:
     if not detector.is_current:
         note("Indexing has not finished, so the newest files are not searched.")
 
-    threshold, line = 0.0 if args.all else THRESHOLD, StatusLine()
-
-    def report(done: int, total: int) -> None:
-        line.show(f"Compared {done} of {total}")
-
-    try:
+    threshold, cores = 0.0 if args.all else THRESHOLD, args.cores or usable_cores()
+    with closing(StatusLine()) as line:
+        report = line.counter("Compared {done} of {total}")
         if paths:
             paths = list(dict.fromkeys(paths))
-            copies, problems = copies_of_files(detector, paths, threshold, args.cores, report)
+            copies, problems = copies_of_files(detector, paths, threshold, cores, report)
         else:
-            copies, problems = copies_within(detector, threshold, args.cores, report), []
-    finally:
-        line.close()
+            copies, problems = copies_within(detector, threshold, cores, report), []
     if paths and len(problems) == len(paths):
         raise MediaError("; ".join(problems))
     for problem in problems:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import get_args
 
-from shotdex.cli.options import add_library_option
+from shotdex.cli.options import add_shared
 from shotdex.errors import UserError
 from shotdex.export.formats import FORMATS, export, format_for
 from shotdex.export.marks import MarksFile, write_marks
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--drop-frame", action="store_true", help="for 29.97 and 59.94 files with no time code")
     add("--marks", choices=get_args(MarksFile), help="instead of rows, what you judged on the page")
     add("--overwrite", action="store_true", help="replace the file if it is there")
-    add_library_option(parser)
+    add_shared(parser, "--library")
 
 
 def run(args: argparse.Namespace) -> None:

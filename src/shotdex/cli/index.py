@@ -9,9 +9,9 @@ import yaml
 
 from shotdex.cli.building import build_missing
 from shotdex.cli.erasing import erase_dead
-from shotdex.cli.named_run import SETTINGS_FILE, add_method_option, named_run, read_settings
-from shotdex.cli.options import add_library_option, add_profile_option, positive_integer
-from shotdex.cli.output import add_format_option, print_rows
+from shotdex.cli.named_run import SETTINGS_FILE, named_run, read_settings
+from shotdex.cli.options import add_shared
+from shotdex.cli.output import print_rows
 from shotdex.cli.progress import StatusLine, length_in_words
 from shotdex.errors import UserError
 from shotdex.library.library import Library
@@ -32,17 +32,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="folders or files; remembered")
     parts = ",".join(PARTS)
     parser.add_argument("--only", metavar="PARTS", help=f"build only some of {parts}")
-    parser.add_argument("--cores", type=positive_integer, metavar="N", help="default: all")
-    add_profile_option(parser)
     parser.add_argument("--model", help="an image-text model's hub name or folder; remembered")
     parser.add_argument("--catalogue", metavar="FILE", help="titles and descriptions; remembered")
     parser.add_argument("--configfile", type=Path, metavar="FILE", help="settings; remembered")
     parser.add_argument(
         "--verify", action="store_true", help="read the whole library to find silent damage"
     )
-    add_method_option(parser)
-    add_library_option(parser)
-    add_format_option(parser)
+    add_shared(parser, "--cores", "--profile", "--method", "--library", "--format")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -56,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
         parts = _parts(args.only) if args.only else [] if named else PARTS
         before, has_text = set(outcomes(library)), not set(TEXT_PARTS).isdisjoint(parts)
 
-        add_and_scan(library, args.paths, lambda n, of: line.show(f"Reading file {n} of {of}"))
+        add_and_scan(library, args.paths, line.counter("Reading file {done} of {total}"))
         line.close()
         if has_text or named:
             note_sidecars(library, settings)
@@ -92,9 +88,8 @@ def _settings(library: Library, args: argparse.Namespace) -> LibrarySettings:
     settings = LibrarySettings.check(values)
     picture_model(settings)  # a wrong folder is refused before the scan, which may take hours
     # One that has served before may be on an unplugged drive; a new one must be there.
-    if (catalogue := settings.text.catalogue) and catalogue != read_settings(
-        library
-    ).text.catalogue:
+    catalogue = settings.text.catalogue
+    if catalogue and catalogue != read_settings(library).text.catalogue:
         from shotdex.inputs.archive_catalogue import read_archive_catalogue
 
         read_archive_catalogue(Path(catalogue))

@@ -5,8 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from shotdex.cli.named_run import SETTINGS_FILE
-from shotdex.cli.options import add_library_option
-from shotdex.cli.output import add_format_option, print_rows
+from shotdex.cli.options import add_shared
+from shotdex.cli.output import print_rows
 from shotdex.inputs.settings_file import read_settings_file
 from shotdex.library.library import default_library
 from shotdex.location import ready_configuration
@@ -24,8 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="settings, an experiment, or a ready experiment's name (default: the library's)",
     )
     parser.add_argument("--data", metavar="DIR", help="where the experiment's collections are")
-    add_library_option(parser)
-    add_format_option(parser)
+    add_shared(parser, "--library", "--format")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -1,6 +1,5 @@
 """A library's remembered settings, and the named run that `--method` picks."""
 
-import argparse
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,14 +12,6 @@ if TYPE_CHECKING:
     from shotdex.methods.direct import DirectRun
 
 SETTINGS_FILE = "settings.yaml"
-
-
-def add_method_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--method",
-        metavar="NAME",
-        help="a named run, such as a published method; NAME@KEY=VALUE,... changes its parameters",
-    )
 
 
 def read_settings(library: Library, path: Path | None = None) -> "LibrarySettings":

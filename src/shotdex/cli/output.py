@@ -1,6 +1,5 @@
 """Print rows as a readable table, JSON or CSV."""
 
-import argparse
 import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,10 +13,6 @@ Row = Mapping[str, object]
 _TIME_COLUMNS = {"start", "end", "query_start", "query_end", "duration", "keyframe"}
 # A table is aligned in parts of this many rows, so that millions need not be held.
 _ALIGNED_ROWS = 50_000
-
-
-def add_format_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--format", choices=("table", "json", "csv"), default="table")
 
 
 def print_rows(rows: Iterable[Row], columns: Sequence[str], output_format: str) -> None:

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from shotdex.library.library import Library
 from shotdex.store.artifacts import Artifact
@@ -27,12 +27,15 @@ class StatusLine:
         self._shown_at = time.monotonic() - _SECONDS_BETWEEN_LOGGED_LINES + 3
 
     def show(self, text: str) -> None:
-        if time.monotonic() - self._shown_at >= (
-            0.1 if self._live else _SECONDS_BETWEEN_LOGGED_LINES
-        ):
+        pause = 0.1 if self._live else _SECONDS_BETWEEN_LOGGED_LINES
+        if time.monotonic() - self._shown_at >= pause:
             self._shown_at = time.monotonic()
             print(f"\r{text}\x1b[K" if self._live else f"{text}\n", end="", file=sys.stderr)
             sys.stderr.flush()
+
+    def counter(self, template: str) -> Callable[[int, int], None]:
+        """A progress callback that fills in `{done}` and `{total}`."""
+        return lambda done, total: self.show(template.format(done=done, total=total))
 
     def close(self) -> None:
         if self._live:

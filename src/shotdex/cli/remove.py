@@ -3,7 +3,7 @@
 import argparse
 
 from shotdex.cli.erasing import erase_dead, freed_in_words
-from shotdex.cli.options import add_library_option
+from shotdex.cli.options import add_shared
 from shotdex.errors import UserError
 from shotdex.library.library import Library
 from shotdex.library.removal import displaced_within, drop_roots, forget_missing, remove_files
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--missing", action="store_true", help="only those that are missing, anywhere or in PATH"
     )
-    add_library_option(parser)
+    add_shared(parser, "--library")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -4,7 +4,7 @@ import argparse
 import sys
 from contextlib import closing
 
-from shotdex.cli.options import add_profile_option
+from shotdex.cli.options import add_shared
 from shotdex.cli.progress import StatusLine
 from shotdex.inputs.settings_file import read_settings_file
 from shotdex.location import ready_configuration
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Every other argument goes to Snakemake. With -n or -p it describes each job."
     parser.add_argument("--configfile", metavar="FILE", help="a file, or a ready experiment's name")
     parser.add_argument("-c", "--cores", metavar="N")
-    add_profile_option(parser)
+    add_shared(parser, "--profile")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -5,8 +5,8 @@ import gc
 from collections.abc import Container, Sequence
 from pathlib import Path
 
-from shotdex.cli.options import positive_integer
-from shotdex.cli.output import add_format_option, print_rows
+from shotdex.cli.options import add_shared, positive_integer
+from shotdex.cli.output import print_rows
 from shotdex.errors import UserError
 from shotdex.evaluation.runs import Run, read_run
 from shotdex.evaluation.scoring import CUTOFFS, NIST_DEPTH, Scores, mean, run_warnings, score_run
@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="K",
         help=f"ranks for precision and recall (default: {' '.join(map(str, CUTOFFS))})",
     )
-    add_format_option(parser)
+    add_shared(parser, "--format")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -6,9 +6,9 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from shotdex.cli.named_run import add_method_option, named_run
-from shotdex.cli.options import add_library_option, positive_integer
-from shotdex.cli.output import add_format_option, print_rows
+from shotdex.cli.named_run import named_run
+from shotdex.cli.options import add_shared, positive_integer
+from shotdex.cli.output import print_rows
 from shotdex.errors import UserError
 from shotdex.inputs.topics import Example, Topic, read_topics
 from shotdex.library.library import Library
@@ -42,9 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     for flag, metavar, meaning in _CONDITIONS.values():
         parser.add_argument(flag, action="append", default=[], metavar=metavar, help=meaning)
-    add_method_option(parser)
-    add_library_option(parser)
-    add_format_option(parser)
+    add_shared(parser, "--method", "--library", "--format")
 
 
 def run(args: argparse.Namespace) -> None:

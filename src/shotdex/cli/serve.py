@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from shotdex.cli.named_run import named_run
-from shotdex.cli.options import add_library_option
+from shotdex.cli.options import add_shared
 from shotdex.errors import UserError
 from shotdex.inputs.names import Name, read_names
 from shotdex.library.catalogue import FILE_NAME
@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--host", default="127.0.0.1", metavar="ADDRESS", help="beyond loopback, a token is needed")
     add("--subjects", type=Path, metavar="FILE", help="subjects to label videos with, one a line")
     add("--no-browser", action="store_true", help="do not open the page")
-    add_library_option(parser)
+    add_shared(parser, "--library")
 
 
 def run(args: argparse.Namespace) -> None:

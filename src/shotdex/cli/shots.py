@@ -6,8 +6,8 @@ from fractions import Fraction
 from functools import cache
 from pathlib import Path
 
-from shotdex.cli.options import add_library_option, positive_integer
-from shotdex.cli.output import Row, add_format_option, print_rows
+from shotdex.cli.options import add_shared
+from shotdex.cli.output import Row, print_rows
 from shotdex.errors import UserError
 from shotdex.library.library import Library
 from shotdex.library.walk import absolute_roots, walk
@@ -19,7 +19,6 @@ from shotdex.terminal import note
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="files or folders; no library")
-    parser.add_argument("--cores", type=positive_integer, metavar="N")
     parser.add_argument(
         "--frame-rate",
         type=_frame_rate,
@@ -27,8 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="RATE",
         help="of numbered pictures, given as a FILE like frame%%04d.png (default: 24)",
     )
-    add_library_option(parser)
-    add_format_option(parser)
+    add_shared(parser, "--cores", "--library", "--format")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -3,8 +3,8 @@
 import argparse
 from itertools import groupby
 
-from shotdex.cli.options import add_library_option
-from shotdex.cli.output import add_format_option, print_rows
+from shotdex.cli.options import add_shared
+from shotdex.cli.output import print_rows
 from shotdex.library.library import Library
 from shotdex.status import file_statuses
 from shotdex.terminal import printable
@@ -13,8 +13,7 @@ _COLUMNS = ("video", "state", "duration", "reason")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_library_option(parser)
-    add_format_option(parser)
+    add_shared(parser, "--library", "--format")
 
 
 def run(args: argparse.Namespace) -> None:

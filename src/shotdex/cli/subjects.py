@@ -6,9 +6,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from shotdex.cli.named_run import add_method_option, named_run
-from shotdex.cli.options import add_library_option, positive_integer
-from shotdex.cli.output import add_format_option, print_rows
+from shotdex.cli.named_run import named_run
+from shotdex.cli.options import add_shared, positive_integer
+from shotdex.cli.output import print_rows
 from shotdex.cli.progress import StatusLine
 from shotdex.errors import UserError
 from shotdex.inputs.documents import read_documents
@@ -45,9 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--stemmer", metavar="LANGUAGE", help="the documents' language (default: detected)")
     add("--thesaurus", metavar="FILE", help="for CUT runs: an OpenOffice .dat file")
     add("--translate", action="store_const", const=True, help="for CUT runs: translate labels")
-    add_method_option(parser)
-    add_library_option(parser)
-    add_format_option(parser)
+    add_shared(parser, "--method", "--library", "--format")
 
 
 def run(args: argparse.Namespace) -> None:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from shotdex.cli.named_run import add_method_option, named_run
-from shotdex.cli.options import add_library_option, positive_integer
-from shotdex.cli.output import add_format_option, print_rows
+from shotdex.cli.named_run import named_run
+from shotdex.cli.options import add_shared, positive_integer
+from shotdex.cli.output import print_rows
 from shotdex.cli.progress import StatusLine
 from shotdex.errors import UserError
 from shotdex.inputs.labels import Label, read_labels
@@ -44,9 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     amount("--per-shot", type=positive_integer, metavar="N", help="the best N for each shot")
     add("--all", action="store_true", help="also list what is not assigned")
     add("--without", action="append", default=[], choices=SWITCH_NAMES, help="switch off")
-    add_method_option(parser)
-    add_library_option(parser)
-    add_format_option(parser)
+    add_shared(parser, "--method", "--library", "--format")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -94,13 +92,11 @@ def _sections(
         switches = method.parameters.switches
     switches = replace(switches, **dict.fromkeys(args.without, False))
 
-    def reading(done: int, total: int) -> None:
-        line.show(f"Reading training file {done} of {total}")
-
     def tagging(done: int, total: int) -> None:
         if done:
             line.show(f"Tagging: {done / total:.0%}")
 
+    reading = line.counter("Reading training file {done} of {total}")
     task = tagger.task(concepts, labels, args.train, ontology, switches, reading)
     line.close()
     for message in task.notes:

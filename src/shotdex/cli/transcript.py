@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from shotdex.cli.options import add_library_option
+from shotdex.cli.options import add_shared
 from shotdex.cli.output import print_rows
 from shotdex.errors import UserError
 from shotdex.inputs.transcripts import Cue, write_subtitles
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--source", choices=SOURCES, help="only this kind of text")
     parser.add_argument("--track", metavar="NAME", help="only these subtitles, such as en")
     parser.add_argument("--format", choices=("table", "json", "csv", "srt", "vtt"), default="table")
-    add_library_option(parser)
+    add_shared(parser, "--library")
 
 
 def run(args: argparse.Namespace) -> None:
