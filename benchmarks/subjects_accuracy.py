@@ -12,8 +12,8 @@ import random
 from collections import defaultdict
 from pathlib import Path
 
-from shotdex.cli.named_run import named_run
 from shotdex.evaluation.subject_scores import subject_scores
+from shotdex.experiments.named_run import named_run
 from shotdex.inputs.documents import read_documents
 from shotdex.inputs.names import Name, read_names
 from shotdex.library.library import Library

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from shotdex.cli.named_run import named_run
 from shotdex.errors import UserError
+from shotdex.experiments.named_run import named_run
 from shotdex.library.library import Library
 from shotdex.published.cmu.method import Parameters
 

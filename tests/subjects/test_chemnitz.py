@@ -4,8 +4,8 @@ from math import log, sqrt
 import numpy as np
 import pytest
 
-from shotdex.cli.named_run import named_run
 from shotdex.evaluation.subject_paper import findings_table, paper_table, published_scores
+from shotdex.experiments.named_run import named_run
 from shotdex.inputs.documents import Document
 from shotdex.inputs.names import Name
 from shotdex.library.library import Library

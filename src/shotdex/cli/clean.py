@@ -3,8 +3,8 @@
 import argparse
 
 from shotdex.cli.erasing import erase_dead, freed_in_words
-from shotdex.cli.named_run import read_settings
 from shotdex.cli.options import add_shared
+from shotdex.experiments.named_run import read_settings
 from shotdex.library.library import Library
 from shotdex.stages import INDEXES
 from shotdex.status import incomplete_videos

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from shotdex.cli.named_run import named_run
 from shotdex.cli.output import print_rows
 from shotdex.copies.method import CopyRunSettings, read_matches
 from shotdex.errors import MediaError, UserError
+from shotdex.experiments.named_run import named_run
 from shotdex.library.library import Library
 from shotdex.library.marks import Marks
 from shotdex.media.probe import probe

@@ -1,7 +1,7 @@
 """Erase what `remove` or `clean` has let go of. Any later writing command finishes the job."""
 
 from shotdex.cli.building import build_missing
-from shotdex.cli.named_run import read_settings
+from shotdex.experiments.named_run import read_settings
 from shotdex.library.library import Library
 from shotdex.machine import usable_cores
 from shotdex.stages import INDEXES

@@ -9,11 +9,11 @@ import yaml
 
 from shotdex.cli.building import build_missing
 from shotdex.cli.erasing import erase_dead
-from shotdex.cli.named_run import SETTINGS_FILE, named_run, read_settings
 from shotdex.cli.options import add_shared
 from shotdex.cli.output import print_rows
 from shotdex.cli.progress import StatusLine, length_in_words
 from shotdex.errors import UserError
+from shotdex.experiments.named_run import SETTINGS_FILE, named_run, read_settings
 from shotdex.library.library import Library
 from shotdex.library.scan import UNFINISHED
 from shotdex.library.settings import LibrarySettings

@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from shotdex.cli.named_run import SETTINGS_FILE
 from shotdex.cli.options import add_shared
 from shotdex.cli.output import print_rows
+from shotdex.experiments.named_run import SETTINGS_FILE
 from shotdex.inputs.settings_file import read_settings_file
 from shotdex.library.library import default_library
 from shotdex.location import ready_configuration

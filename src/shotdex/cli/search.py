@@ -6,10 +6,10 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from shotdex.cli.named_run import named_run
 from shotdex.cli.options import add_shared, positive_integer
 from shotdex.cli.output import print_rows
 from shotdex.errors import UserError
+from shotdex.experiments.named_run import named_run
 from shotdex.inputs.topics import Example, Topic, read_topics
 from shotdex.library.library import Library
 from shotdex.search.queries import topics_as_json

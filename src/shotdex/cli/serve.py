@@ -6,21 +6,15 @@ import signal
 import socket
 import sys
 import webbrowser
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from shotdex.cli.named_run import named_run
 from shotdex.cli.options import add_shared
 from shotdex.errors import UserError
-from shotdex.inputs.names import Name, read_names
+from shotdex.inputs.names import read_names
 from shotdex.library.catalogue import FILE_NAME
 from shotdex.library.library import Library, default_library
 from shotdex.terminal import note
-
-if TYPE_CHECKING:
-    from shotdex.subjects.labelling import SubjectLabels
 
 _PORT = 8150
 _GRACE_SECONDS = 2
@@ -42,9 +36,8 @@ def run(args: argparse.Namespace) -> None:
 
     from shotdex.web.app import create_app
     from shotdex.web.guard import is_loopback, token_for
-    from shotdex.web.labelling import Subjects
 
-    subjects = args.subjects and Subjects(read_names(args.subjects), _label)
+    subjects = read_names(args.subjects) if args.subjects else []
     token = token_for(args.host, os.environ.get("SHOTDEX_TOKEN"))
     folder = (args.library or default_library()).expanduser().absolute()
     if (folder / FILE_NAME).exists():  # one that is yet to be made can be waited for
@@ -65,14 +58,6 @@ def run(args: argparse.Namespace) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that either one tidies up
     with suppress(KeyboardInterrupt):
         uvicorn.Server(settings).run([listener])
-
-
-def _label(library: Library, subjects: Sequence[Name]) -> "SubjectLabels":
-    """As `shotdex subjects` does with no options."""
-    from shotdex.subjects.labelling import label_library
-
-    settings: Any = named_run(library, "default-subjects").parameters
-    return label_library(library, subjects, settings=settings)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -6,11 +6,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from shotdex.cli.named_run import named_run
 from shotdex.cli.options import add_shared, positive_integer
 from shotdex.cli.output import print_rows
 from shotdex.cli.progress import StatusLine
 from shotdex.errors import UserError
+from shotdex.experiments.named_run import named_run
 from shotdex.inputs.documents import read_documents
 from shotdex.inputs.names import read_names
 from shotdex.library.library import Library

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from shotdex.cli.named_run import named_run
 from shotdex.cli.options import add_shared, positive_integer
 from shotdex.cli.output import print_rows
 from shotdex.cli.progress import StatusLine
 from shotdex.errors import UserError
+from shotdex.experiments.named_run import named_run
 from shotdex.inputs.labels import Label, read_labels
 from shotdex.inputs.names import Name, read_names
 from shotdex.inputs.ontology import read_ontology

@@ -1,6 +1,6 @@
 """Put the routes, the page and the guard together."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -12,9 +12,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from shotdex.errors import UserError
+from shotdex.inputs.names import Name
 from shotdex.web.api import copies, exports, judgments, library, media, search
 from shotdex.web.guard import Guard
-from shotdex.web.labelling import Subjects
 from shotdex.web.replies import NotFoundError, refusal
 from shotdex.web.services import Services
 
@@ -22,7 +22,7 @@ _STATIC = Path(__file__).with_name("static")
 _PAGES = ("/", "/video", "/copies", "/compare", "/judged", "/status")
 
 
-def create_app(folder: Path, token: str | None = None, subjects: Subjects | None = None) -> FastAPI:
+def create_app(folder: Path, token: str | None = None, subjects: Sequence[Name] = ()) -> FastAPI:
     services = Services(folder, subjects)
 
     @asynccontextmanager

@@ -1,37 +1,30 @@
 """Tags and subjects, found when first asked for, and kept until the index changes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from starlette.requests import Request
 
 from shotdex.errors import UserError
+from shotdex.experiments.named_run import named_run
 from shotdex.inputs.names import Name
 from shotdex.library.library import Library
 from shotdex.web.background import Workers
 from shotdex.web.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from shotdex.subjects.labelling import SubjectLabels
     from shotdex.tags.tagger import Tagger
 
 Row = dict[str, Any]
 
 
-class Subjects(NamedTuple):
-    """`label` runs in another process, so it must be a module's own function."""
-
-    names: Sequence[Name]
-    label: Callable[[Library, Sequence[Name]], "SubjectLabels"]
-
-
 class Labelling:
-    def __init__(self, subjects: Subjects | None) -> None:
+    def __init__(self, subjects: Sequence[Name]) -> None:
         self._worker, self._subjects = Workers(1, niceness=10), subjects
         self._assigned: tuple[str, dict[str, list[Row]]] = ("", {})
-        self.subject_names = [subject.name for subject in subjects.names] if subjects else []
+        self.subject_names = [subject.name for subject in subjects]
 
     async def tags(self, request: Request, now: Snapshot, video: str) -> list[Row]:
         now.info(video)
@@ -80,6 +73,11 @@ def _tag_rows(library: Path, built: str, video: str, shots: list[str]) -> list[R
     return [tag._asdict() for shot in known for tag in tags.top_concepts(shot)]
 
 
-def _subject_rows(library: Path, subjects: Subjects) -> dict[str, list[Row]]:
-    found = subjects.label(Library(library), subjects.names).by_video()
+def _subject_rows(folder: Path, subjects: Sequence[Name]) -> dict[str, list[Row]]:
+    """As `shotdex subjects` does with no options."""
+    from shotdex.subjects.labelling import label_library
+
+    library = Library(folder)
+    settings: Any = named_run(library, "default-subjects").parameters
+    found = label_library(library, subjects, settings=settings).by_video()
     return {path: [row._asdict() for row in rows] for path, rows in found.items()}

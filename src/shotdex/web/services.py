@@ -1,15 +1,17 @@
 """What the server keeps between requests, and how a route asks for it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from fastapi import Depends, Request
 
+from shotdex.inputs.names import Name
 from shotdex.machine import cache_folder, usable_cores
 from shotdex.web.background import Workers
 from shotdex.web.comparisons import Comparisons
-from shotdex.web.labelling import Labelling, Subjects
+from shotdex.web.labelling import Labelling
 from shotdex.web.searchers import Searchers
 from shotdex.web.snapshot import LiveLibrary, Snapshot
 from shotdex.workers import stop_workers
@@ -18,7 +20,7 @@ from shotdex.workers import stop_workers
 class Services:
     """Playing, exporting and comparing each have their own workers, so none waits for another."""
 
-    def __init__(self, library: Path, subjects: Subjects | None) -> None:
+    def __init__(self, library: Path, subjects: Sequence[Name]) -> None:
         self.library, self.searchers = LiveLibrary(library), Searchers()
         self.players = Workers(min(max(2, usable_cores() // 2), 6), niceness=5)
         self.exporters = Workers(2, niceness=10)
