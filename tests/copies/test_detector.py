@@ -33,7 +33,8 @@ def assert_spans(copies, *expected, within=0.4):
 def test_an_edited_copy_inside_other_footage_is_located(detector, tmp_path, picture):
     source = detector.library.folder.parent / "videos" / "long.mp4"
     bikes = [path for path in packaged_clips() if path.stem == "bikes"]
-    plan = plan_queries([source], bikes, 2, seed=3, lengths=(4, 4), pictures=[picture])[1]
+    plans = plan_queries([source], bikes, 2, seed=3, lengths=(4, 4))
+    plan = [plan for plan in plans if plan.picture == picture][1]
     write_query(plan, tmp_path / "query.mp4", 320)
     truth = plan.truth
     times = truth.query_start, truth.query_end, truth.start, truth.end

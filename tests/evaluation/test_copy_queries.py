@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -25,22 +27,21 @@ def footage(tmp_path_factory):
     return [folder / "clock.mp4"], [folder / "black.mp4"]
 
 
-def test_three_types_take_turns_under_every_pair_of_transformations(footage):
-    plans = plan_queries(*footage, 6, sounds=SOUND_TRANSFORMATIONS)
-    assert len({plan.name for plan in plans}) == 6 * 9 * 7
-    assert [plan.query_type for plan in plans[::63]] == ["alone", "embedded", "unrelated"] * 2
+def test_three_types_take_turns_under_every_transformation(footage):
+    plans = plan_queries(*footage, 6)
+    assert len({plan.name for plan in plans}) == 6 * 9
+    assert [plan.query_type for plan in plans[::9]] == ["alone", "embedded", "unrelated"] * 2
     assert all((plan.truth is None) == (plan.query_type == "unrelated") for plan in plans)
 
 
-def test_a_plan_depends_on_the_seed_and_not_on_the_other_transformations(footage):
-    everything = plan_queries(*footage, 3, seed=5)
-    gamma = plan_queries(*footage, 3, seed=5, pictures=["gamma"])
-    assert gamma == [plan for plan in everything if plan.picture == "gamma"]
-    assert gamma != plan_queries(*footage, 3, seed=6, pictures=["gamma"])
+def test_a_plan_depends_on_the_seed_alone(footage):
+    plans = plan_queries(*footage, 3, seed=5)
+    assert plans == plan_queries(*footage, 3, seed=5) != plan_queries(*footage, 3, seed=6)
 
 
 def test_the_truth_says_what_the_file_shows(footage, tmp_path):
-    plan = plan_queries(*footage, 2, pictures=["repost"], sounds=["mp3"])[1]
+    reposts = [plan for plan in plan_queries(*footage, 2) if plan.picture == "repost"]
+    plan = replace(reposts[1], sound="mp3")
     write_query(plan, tmp_path / "query.mp4", 96)
     info, truth = probe(tmp_path / "query.mp4"), plan.truth
     assert plan.speed != 1 and info.has_sound and info.height > info.width
@@ -56,7 +57,7 @@ def test_the_truth_says_what_the_file_shows(footage, tmp_path):
 
 @pytest.mark.parametrize("picture", PICTURE_TRANSFORMATIONS)
 def test_the_same_plan_gives_the_same_file(footage, tmp_path, picture):
-    (plan,) = plan_queries(*footage, 1, lengths=(1, 1), pictures=[picture])
+    (plan,) = (p for p in plan_queries(*footage, 1, lengths=(1, 1)) if p.picture == picture)
     for name in ("a.mp4", "b.mp4"):
         write_query(plan, tmp_path / name, 96)
     assert (tmp_path / "a.mp4").read_bytes() == (tmp_path / "b.mp4").read_bytes()
@@ -73,7 +74,5 @@ def test_sound_transformations_change_the_sound_but_keep_its_timing(name):
 
 
 def test_mistakes_are_named(footage):
-    with pytest.raises(UserError, match="no transformation is called 'sepia'"):
-        plan_queries(*footage, 1, pictures=["sepia"])
     with pytest.raises(UserError, match="no unrelated video lasts the 6 s"):
         plan_queries(*footage, 1, lengths=(6, 7))

@@ -25,13 +25,6 @@ _TRAINING_PER_CENTROID = 64
 _STEPS_BETWEEN_VIDEOS = 4096
 
 
-class Neighbours(NamedTuple):
-    """A row for each view, the likest region first. Where there are too few, `similarity` is 0."""
-
-    similarity: np.ndarray
-    regions: np.ndarray
-
-
 class Heard(NamedTuple):
     """From `start` to `end`, the query sounds like `video` from `time` on."""
 
@@ -115,8 +108,11 @@ class Segment:
 
     def nearest(
         self, descriptors: np.ndarray, ignored: Collection[int], largest: int
-    ) -> Neighbours:
-        """A smaller segment than the `largest` has wider cells, so fewer find as much."""
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each view's similarities and regions, the likest first; 0 where there are too few.
+
+        A smaller segment than the `largest` has wider cells, so fewer find as much.
+        """
         index: Any = faiss.read_index(
             str(self.folder / "regions.faiss"), faiss.IO_FLAG_MMAP | faiss.IO_FLAG_READ_ONLY
         )
@@ -136,7 +132,7 @@ class Segment:
         parts = np.array_split(descriptors, 1 + len(descriptors) // _VIEWS_AT_ONCE)
         found = (index.search(part, _NEIGHBOURS, params=search) for part in parts)
         distances, regions = map(np.concatenate, zip(*found, strict=True))
-        return Neighbours(np.clip(1 - distances / 2, 0, 1), regions)
+        return np.clip(1 - distances / 2, 0, 1), regions
 
     def locate(self, regions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The video of each region, and its `PLACE` there."""

@@ -40,15 +40,15 @@ def write_sample(folder: Path) -> Path:
         for number, shares in enumerate(_CROPS, 1):
             if not (crop := folder / "train" / f"{photo.stem}-{number}.jpg").exists():
                 _write_crop(photo, shares, crop)
-    for source in packaged_photos() + packaged_clips():
-        if source.stem in _EXAMPLE_PHOTOS:
-            if not (example := folder / "examples" / f"{source.stem}.jpg").exists():
-                _write_crop(source, _MIDDLE, example, mirrored=True)
-        elif (
-            source.stem in _EXAMPLE_CLIPS
-            and not (example := folder / "examples" / source.name).exists()
+        example = folder / "examples" / f"{photo.stem}.jpg"
+        if photo.stem in _EXAMPLE_PHOTOS and not example.exists():
+            _write_crop(photo, _MIDDLE, example, mirrored=True)
+    for clip in packaged_clips():
+        if (
+            clip.stem in _EXAMPLE_CLIPS
+            and not (example := folder / "examples" / clip.name).exists()
         ):
-            _write_clip(source, *_EXAMPLE_CLIPS[source.stem], example)
+            _write_clip(clip, *_EXAMPLE_CLIPS[clip.stem], example)
     return folder
 
 

@@ -103,16 +103,12 @@ def plan_queries(
     count: int,
     seed: int = 0,
     lengths: tuple[float, float] = (4.0, 10.0),
-    pictures: Sequence[str] = PICTURE_TRANSFORMATIONS,
-    sounds: Sequence[str] = (SILENT,),
 ) -> list[QueryPlan]:
-    """Plan `count` base queries, each under every pair of picture and sound transformation.
+    """Plan `count` silent base queries, each under every picture transformation.
 
     The query types take turns, and so do the videos. No footage of `unrelated` may be among
-    the references. A plan does not depend on which other transformations are asked for.
+    the references.
     """
-    _check_names(pictures, PICTURE_TRANSFORMATIONS)
-    _check_names(sounds, (*SOUND_TRANSFORMATIONS, SILENT))
     rng = np.random.default_rng(seed)
     sources = itertools.cycle(_long_enough(references, lengths[0], "reference", rng))
     fillers = itertools.cycle(_long_enough(unrelated, lengths[0], "unrelated", rng))
@@ -127,25 +123,19 @@ def plan_queries(
         seeds = rng.integers(2**31, size=len(PICTURE_TRANSFORMATIONS)).tolist()
         plans += [
             QueryPlan(
-                name=f"q{base:04}.{picture}.{sound}",
+                name=f"q{base:04}.{picture}.{SILENT}",
                 query_type=query_type,
                 picture=picture,
-                sound=sound,
+                sound=SILENT,
                 parts=tuple(parts),
                 copied=copied,
                 other=other,
                 speed=speed if picture == "repost" else 1.0,
-                seed=seeds[PICTURE_TRANSFORMATIONS.index(picture)],
+                seed=own_seed,
             )
-            for picture, sound in itertools.product(pictures, sounds)
+            for picture, own_seed in zip(PICTURE_TRANSFORMATIONS, seeds, strict=True)
         ]
     return plans
-
-
-def _check_names(names: Sequence[str], known: Sequence[str]) -> None:
-    for name in names:
-        if name not in known:
-            raise UserError(f"no transformation is called {name!r}; choose from {', '.join(known)}")
 
 
 def _long_enough(

@@ -30,7 +30,7 @@ def nearest_codes(queries: np.ndarray, references: np.ndarray) -> tuple[np.ndarr
 
 
 def similarity(distance: int, bits: int) -> float:
-    """Unrelated frames differ in half their bits, so that is where likeness starts."""
+    """Unrelated frames differ in half their bits, so that is where similarity starts."""
     return max(0.0, 1 - 2 * distance / bits)
 
 
