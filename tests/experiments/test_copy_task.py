@@ -79,7 +79,7 @@ def test_naming_a_file_unrelated_takes_its_whole_family_out(footage, tmp_path):
 def test_the_public_videos_keep_one_file_of_each_family(data, tmp_path):
     copies = {"duplicates": ["videos/manifest.tsv", "videos/copies.tsv"]}
     settings = CollectionSettings.check({"videos": "videos", "copies": copies})
-    sides = split_footage(Collection("c", settings, data, tmp_path), "test", settings.copies)
+    sides = split_footage(Collection("c", settings, data, tmp_path, None), "test", settings.copies)
     with (data / "videos/manifest.tsv").open() as file:
         family = {row["file"]: row["family"] for row in csv.DictReader(file, delimiter="\t")}
     kept = sorted(family[name] for side in sides for name in side)
