@@ -38,7 +38,7 @@ def test_lists_at_any_depth_multiply_with_named_combinations():
         ({"method": "search.pictures", "depth": []}, "runs.a.depth is an empty list"),
         ({"method": "search.pictures", "depth": [5, 5]}, "two runs would be called a@depth=5"),
         ({"method": "search.nothing"}, "no method 'search.nothing'"),
-        ({"method": "search.scoring"}, "lacks TASK or plan"),
+        ({"method": __file__}, "lacks TASK or plan"),
         ({"method": "absent.py"}, "absent.py is not there"),
         ({}, "runs.a needs a `method`"),
         ({"base": "cmu400"}, "did you mean 'CMU-400'"),
