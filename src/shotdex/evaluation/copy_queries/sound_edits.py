@@ -1,7 +1,10 @@
 """TRECVID's seven sound transformations, on mono samples at `SOUND_RATE`."""
 
+from typing import cast
+
 import av
 import numpy as np
+from av.audio import AudioCodecContext
 
 from shotdex.media.audio import filter_sound, sound_frame
 from shotdex.media.encode import SOUND_RATE
@@ -32,7 +35,8 @@ def transform_sound(name: str, sound: np.ndarray, rng: np.random.Generator) -> n
 
 def _through_mp3(sound: np.ndarray) -> np.ndarray:
     """With no container, since FFmpeg's releases differ in how they record the encoder's delay."""
-    encoder, decoder = av.CodecContext.create("libmp3lame", "w"), av.CodecContext.create("mp3", "r")
+    encoder = av.CodecContext.create("libmp3lame", "w")
+    decoder = cast(AudioCodecContext, av.CodecContext.create("mp3float", "r"))
     encoder.sample_rate, encoder.layout, encoder.format = SOUND_RATE, "mono", "fltp"
     encoder.bit_rate = 32_000
     packets = encoder.encode(sound_frame(sound, SOUND_RATE)) + encoder.encode(None)
