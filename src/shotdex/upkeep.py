@@ -1,9 +1,10 @@
 """Get a library ready for the workflow: lock it, scan its roots, and name what is to be built."""
 
 from collections.abc import Collection, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from shotdex.errors import UserError
 from shotdex.library.library import Library
@@ -23,16 +24,15 @@ from shotdex.text.sidecars import scan_sidecars
 from shotdex.text.stages import TEXT_PARTS
 
 
-def lock(library: Library, thorough: bool = False) -> BaseFileLock:
+def lock(library: Library, thorough: bool = False) -> AbstractContextManager[object]:
     """Begin writing: mend what is damaged, and free what earlier runs left.
 
-    The lock is held while the result lives. The system frees it if the process dies.
+    The lock is held until the result is left or dropped. The system frees it if the process dies.
     """
-    held = FileLock(library.folder / "index.lock", thread_local=False)
     if library.is_draft:
-        return held
+        return nullcontext()
     try:
-        held.acquire(blocking=False)
+        held = FileLock(library.folder / "index.lock", thread_local=False).acquire(blocking=False)
     except Timeout:
         raise UserError(f"another run is writing to {library.folder}; wait for it to end") from None
     library.catalogue.open_for_writing()

@@ -22,6 +22,8 @@ from shotdex.upkeep import add_and_scan
 from shotdex.workflow.launch import build
 
 PHOTOS = ["coffee", "chelsea", "rocket", "china", "astronaut", "flower", "brick", "moon"]
+# Finished outputs, and not the hidden files that they are written as.
+DECODED, SHOTS = (f"*/{stage}/{'?' * 16}/[!.]*.sqlite" for stage in ("decoded", "shots"))
 
 
 def index_command(footage, library):
@@ -102,9 +104,9 @@ def test_kills_and_ctrl_c_cost_only_the_batches_in_flight(unbroken, tmp_path):
     for how, at, turn, outputs in [
         ("group", "*/library/catalogue.sqlite", 1, 0),
         ("alone", "*/.backup/catalogue.sqlite", 3, 0),
-        ("alone", "*/decoded/*.sqlite", 2, 1),
-        ("ctrl-c", "*/decoded/*.sqlite", 2, 2),
-        ("group", "*/shots/*.sqlite", 1, len(Library(unbroken.library).batches)),
+        ("alone", DECODED, 2, 1),
+        ("ctrl-c", DECODED, 2, 2),
+        ("group", SHOTS, 1, len(Library(unbroken.library).batches)),
     ]:
         assert "damaged" not in interrupt(command, tmp_path, how, at, turn)
         assert done.items() <= (done := finished(library)).items()
@@ -120,7 +122,7 @@ def test_snakemake_itself_goes_on_after_a_kill(unbroken, tmp_path):
     words = ["-s", ROOT / "Snakefile", "--cores", 1, "all", "--until", "join_shot_table"]
     words += ["--config", f"videos={unbroken.footage}"]
     command = [sys.executable, "-m", "snakemake", *map(str, words)]
-    interrupt(command, tmp_path, "group", "*/decoded/*.sqlite", 2)
+    interrupt(command, tmp_path, "group", DECODED, 2)
     assert (done := finished(library))
     subprocess.run(command, cwd=tmp_path, check=True)
     assert done.items() <= finished(library).items()
