@@ -38,6 +38,7 @@ rule all:
     default_target: True
     input:
         library=paths(plan.libraries),
+        run_files=plan.run_files,
         results=["results/scores.tsv", "results/report.html"] if plan.runs else [],
 
 

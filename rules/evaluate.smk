@@ -170,7 +170,7 @@ rule write_truth:
 
 
 rule write_scores:
-    """Write the table of every run's scores."""
+    """Write the table of every run's scores, and delete the run files of any others."""
     input:
         scores=paths(plan.runs),
         run_files=plan.run_files,

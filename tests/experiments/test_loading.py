@@ -57,6 +57,7 @@ def test_every_artifact_of_every_run_loads_and_fits_its_axes(load, sample_run):
     [
         ("ljgl-9", "lbp", "test", "no run sample/ljgl-9; choose from .*sample/ljgl-1"),
         ("ljgl-1", "hash_codes", "test", "no artifact 'hash_codes'; choose from .*ncut_regions"),
+        ("ljgl-1", "ljgl_coefficients", "train", "not make ljgl_coefficients for the training"),
         ("ljgl-1", "lbp", "validation", "no validation split"),
     ],
 )

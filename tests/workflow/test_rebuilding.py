@@ -11,6 +11,8 @@ from conftest import ROOT, Finished
 from media_makers import photo, write_shots
 from PIL import Image
 
+from shotdex.notebook import load_artifact
+
 PHOTOS = ("brick", "chelsea", "coffee")
 RUN_FILES = "results/runs/photos/tags"
 FROM_SOLVING_ON = {
@@ -23,17 +25,26 @@ FROM_SOLVING_ON = {
     "write_scores",
 }
 METHOD = """import helper
+from shared.steps import count
 from shotdex.methods.part import Part
 from shotdex.methods.steps import step
 
 TASK = "tags"
 
 @step()
-def rank(job, part):
+def rank(job, part, counted):
     return {"1": [(Part(part).items[helper.BEST].id, 1.0)]}
 
 def plan(run):
-    return rank(part=run.part)
+    return rank(part=run.part, counted=count(test=run.part, learnt=count(test=run.train)))
+"""
+SHARED = """import numpy as np
+from shotdex.methods.part import Part
+from shotdex.methods.steps import step
+
+@step(".npy", name="counted", axes=("item",))
+def count(job, test, learnt=None):
+    return np.array([len(item.file) for item in Part(test).items])
 """
 
 
@@ -47,7 +58,7 @@ class Checkout:
 
     def python(self, *words):
         done = subprocess.run(
-            [sys.executable, "-m", *words],
+            [sys.executable, *words],
             cwd=self.folder,
             env=os.environ | {"PYTHONPATH": str(self.source / "src")},
             capture_output=True,
@@ -58,7 +69,9 @@ class Checkout:
     def snakemake(self, config, *words):
         (self.folder / "config.yaml").write_text(yaml.safe_dump(config))
         snakefile = self.source / "Snakefile"
-        return self.python("snakemake", *words, "-s", snakefile, "-c2", "--configfile=config.yaml")
+        return self.python(
+            "-m", "snakemake", *words, "-s", snakefile, "-c2", "--configfile=config.yaml"
+        )
 
     def stored(self):
         files = (path for path in (self.folder / "results").rglob("*") if path.is_file())
@@ -77,6 +90,8 @@ def checkout(tmp_path_factory):
             lines.append(f"{split}/{name}.png,{name}")
     (made.folder / "labels.csv").write_text("\n".join(lines))
     (made.folder / "mine.py").write_text(METHOD)
+    (made.folder / "shared").mkdir()
+    (made.folder / "shared" / "steps.py").write_text(SHARED)
     (made.folder / "helper.py").write_text("BEST = 0\n")
     made.config = {
         "collections": {"photos": {"videos": "test", "train": "train", "labels": "labels.csv"}},
@@ -93,6 +108,17 @@ def test_a_run_file_asked_for_by_name_builds_that_run_alone(checkout):
     assert checkout.first_files == {"ljgl-1"}
     assert checkout.first.jobs["solve_ljgl_coefficients"] == 1
     assert not checkout.first.jobs.keys() & {"own_mine_rank", "write_scores", "write_report"}
+
+
+def test_a_helpers_step_is_loaded_with_the_items_of_its_own_split(checkout, monkeypatch):
+    monkeypatch.setattr("sys.path", [*sys.path])
+    folders = {path.parent for path in checkout.folder.glob("results/**/artifacts/counted/*/*.npy")}
+    made = [
+        load_artifact(checkout.folder / "results", "photos", "mine", f"counted/{f.name}")
+        for f in folders
+    ]
+    assert {each.items["file"][0] for each in made} == {"test/brick.png", "train/brick.png"}
+    assert all(each.items["file"].str.len().tolist() == each.values.tolist() for each in made)
 
 
 def test_forcing_a_rule_runs_what_follows_it(checkout):
@@ -114,6 +140,37 @@ def test_editing_a_users_helper_runs_their_method_alone(checkout):
     assert PHOTOS[-1] in (checkout.folder / RUN_FILES / "mine.txt").read_text()
 
 
+@pytest.mark.parametrize("name", ["ljgl-1.xml", "all.truth"])
+def test_a_deleted_run_file_is_written_again(checkout, name):
+    checkout.snakemake(checkout.config, "all", "--until", "write_scores")
+    written = (path := checkout.folder / RUN_FILES / name).read_bytes()
+    path.unlink()
+    assert checkout.snakemake(checkout.config, "all").jobs and path.read_bytes() == written
+
+
+def test_only_our_own_files_go_with_a_run_that_is_dropped(checkout):
+    (notes := checkout.folder / RUN_FILES / "notes.json").write_text("{}")
+    checkout.snakemake(checkout.config | {"runs": ["ljgl-1"]}, "results/scores.tsv")
+    assert {path.stem for path in notes.parent.iterdir()} == {"ljgl-1", "all", "notes"}
+    checkout.run()
+
+
+def test_correcting_a_test_label_runs_no_method(checkout):
+    with (checkout.folder / "labels.csv").open("a") as labels:
+        labels.write("\ntest/brick.png,coffee")
+    jobs = checkout.run()
+    assert jobs["score_rankings"] == 2 and "gather_labelled_frames" not in jobs
+
+
+def test_a_job_refuses_code_that_was_edited_after_planning(checkout):
+    output = next(checkout.folder.glob("results/*/library/artifacts/own_mine_rank/*/output.json"))
+    before = (helper := checkout.folder / "helper.py").read_text()
+    helper.write_text("BEST = 1\n")
+    with pytest.raises(AssertionError, match="was edited after this run began"):
+        checkout.python(checkout.source / "scripts" / "run_own_step.py", output, "1")
+    helper.write_text(before)
+
+
 def test_editing_the_decoder_decodes_nothing_again(checkout):
     path = checkout.source / "src" / "shotdex" / "shots" / "batch.py"
     path.write_text(path.read_text() + "\nEDITED = True\n")
@@ -125,6 +182,8 @@ def test_a_dry_run_of_an_experiment_changes_nothing(checkout):
     Image.fromarray(photo("moon")).save(added := checkout.folder / "test" / "moon.png")
     changed = checkout.config | {"runs": {"ljgl-1": {"gamma": 0.5}}}
     planned = checkout.snakemake(changed, "all", "-n").out
+    for flag in ("--sum", "--unlock"):
+        checkout.snakemake(changed, flag)
     added.unlink()
     assert "rule detect_shots_and_keyframes" in planned
     assert "rule solve_ljgl_coefficients" in planned
@@ -140,4 +199,4 @@ def test_a_dry_run_of_a_library_changes_nothing(tmp_path):
     planned = made.snakemake({"videos": "videos", "keyframes": {"size": 200}}, "all", "-n").out
     assert planned.count("rule detect_shots_and_keyframes") == 2
     assert made.stored() == before
-    assert made.python("shotdex", "shots", "--library", "results/library").err == ""
+    assert made.python("-m", "shotdex", "shots", "--library", "results/library").err == ""

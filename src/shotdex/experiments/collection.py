@@ -180,7 +180,7 @@ def once(read: Reader) -> Reader:
     """
 
     @wraps(read)
-    def remembering(collection: Collection, *arguments: str) -> Any:
+    def remembering(collection: Collection, *arguments: object) -> Any:
         if (key := (read, *arguments)) not in collection.remembered:
             collection.remembered[key] = read(collection, *arguments)
         return collection.remembered[key]

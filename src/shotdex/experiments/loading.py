@@ -10,10 +10,10 @@ import pandas as pd
 
 from shotdex.errors import UserError
 from shotdex.experiments.results import Result, read_results
-from shotdex.methods.loading import load_module
+from shotdex.methods.loading import load_module, load_step
 from shotdex.methods.part import Item, Part
 from shotdex.methods.steps import ITEMS
-from shotdex.store.artifacts import RECIPE, Artifact
+from shotdex.store.artifacts import CODE, RECIPE, Artifact
 from shotdex.store.jobs import Input
 
 
@@ -37,23 +37,33 @@ def load_artifact(
 ) -> LoadedArtifact:
     """`name` is the artifact's folder in `results/<collection>/library/artifacts`, or its rule."""
     result = _find_run(Path(results), collection, run, split)
-    made_from = list(result.evaluation.artifact.upstream().values())
-    part = _split_items(made_from, ("train", "train_part") if split == "train" else ("part",))
-    if split == "train" and not part:
+    tops = [made.artifact for made in (*result.figures, result.evaluation)]
+    made_from = list({f: a for top in tops for f, a in top.upstream().items()}.values())
+    part = ranked = _split_items(made_from, ("part",))
+    if split == "train" and not (part := _split_items(made_from, ("train", "train_part"))):
         raise UserError(f"run {run} has no training split")
     source = Input(_find_artifact(made_from, name, part), result.evaluation.locate)
-    stage = source.artifact.stage
-    if stage.scope != "batch":  # it was made for one split, whichever was asked for
-        part = _split_items(list(source.artifact.upstream().values()), ("part",))
+    stage, code = source.artifact.stage, source.artifact.settings.get(CODE, ())
+    if len(code) > 1 and Path(code[0]).exists():  # a user's step, which declares its axes
+        stage = load_step(source.path.parent)
+    if stage.scope != "batch":
+        asked, part = part, _items_behind(source.artifact, ranked)
+        if split == "train" and part and asked and part.folder != asked.folder:
+            raise UserError(f"run {run} does not make {name} for the training split")
     items = Part(Input(part, source.locate)) if part else None
     path, axes = source.path.parent if stage.scope == "batch" else source.path, stage.axes
     if stage.scope == "batch" and stage.suffix == ".npy" and items:
         axes, values = axes or ("keyframe",), items.features(source)
     else:
         values = _read(path)
-    topics = result.evaluation.source("queries").load() if "topic" in axes else None
     rows = pd.DataFrame({"id": values["ids"]}) if "example" in axes else _rows(items, axes)
-    return LoadedArtifact(values, axes, rows, topics and [topic["id"] for topic in topics], path)
+    if isinstance(values, np.ndarray) and rows is not None and len(rows) not in values.shape:
+        raise UserError(
+            f"{name} has the shape {values.shape}, which its axes {axes} do not explain"
+        )
+    has_topics = "topic" in axes and "queries" in result.evaluation.artifact.inputs
+    topics = [t["id"] for t in result.evaluation.source("queries").load()] if has_topics else None
+    return LoadedArtifact(values, axes, rows, topics, path)
 
 
 def _find_run(results: Path, collection: str, run: str, split: str) -> Result:
@@ -66,7 +76,7 @@ def _find_run(results: Path, collection: str, run: str, split: str) -> Result:
     if not (entry := places.get((collection, run))):
         known = ", ".join(map("/".join, places))
         raise UserError(f"there is no run {collection}/{run}; choose from {known}")
-    if not entry["method"].endswith(".py") or Path(entry["method"]).exists():
+    if not entry["method"].endswith(".py"):
         load_module(entry["method"])  # its steps declare their axes
     for result in read_results(plan, f"{collection}/{entry['task']}/{run}/"):
         if result.part == ranked:
@@ -78,6 +88,15 @@ def _split_items(made_from: list[Artifact], names: tuple[str, ...]) -> Artifact 
     """The split that the latest of these steps takes as an input of such a name."""
     inputs = (a.inputs[name] for a in reversed(made_from) for name in names if name in a.inputs)
     return next((source for source in inputs if source.stage.name == ITEMS), None)
+
+
+def _items_behind(artifact: Artifact, ranked: Artifact | None) -> Artifact | None:
+    """The split that a step takes, or else that its inputs took. Of several, the ranked one."""
+    for sources in (artifact.inputs.values(), artifact.upstream().values()):
+        if splits := {each.folder: each for each in sources if each.stage.name == ITEMS}:
+            only = next(iter(splits.values())) if len(splits) == 1 else None
+            return only or (ranked and splits.get(ranked.folder))
+    return None
 
 
 def _find_artifact(made_from: list[Artifact], name: str, part: Artifact | None) -> Artifact:

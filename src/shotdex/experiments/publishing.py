@@ -35,6 +35,18 @@ def write_scores(plan: Path, path: Path) -> None:
                 writer.writerows((*start, m, f"{v:.6f}", *end) for m, v in result.scores.items())
                 for warning in result.summary["warnings"]:
                     note(f"{collection}, {result.name}, {result.part}: {warning}")
+    _drop_other_run_files(path.with_name("runs"), results)
+
+
+def _drop_other_run_files(folder: Path, results: list[Result]) -> None:
+    """Ours are known by their provenance, so that what a user put beside them stays."""
+    kept = {folder / r.collection / r.task / f"{r.name}.json" for r in results}
+    for provenance in set(folder.glob("*/*/*.json")) - kept:
+        if b'"stages"' in provenance.read_bytes():
+            for suffix in (".txt", ".xml", ".assigned.txt", ".scores", ".json"):
+                provenance.with_suffix(suffix).unlink(missing_ok=True)
+            if not any(path.parent == provenance.parent for path in kept):
+                provenance.with_name("all.truth").unlink(missing_ok=True)
 
 
 def write_run_files(plan: Path, first: Path) -> None:

@@ -41,7 +41,12 @@ def load_module(name: str) -> ModuleType:
 def load_step(folder: Path) -> Stage:
     """The user's step that an artifact's folder is for. Its recipe names the file."""
     recipe = json.loads((folder / RECIPE).read_bytes())
-    _load_file(Path(recipe["settings"][CODE][0]))
+    file, module, _ = recipe["settings"][CODE]
+    if module.startswith("own_"):
+        _load_file(Path(file))
+    else:  # a helper, which a method's file imports by this name
+        sys.path.append(str(Path(file).parents[module.count(".") + file.endswith("__init__.py")]))
+        importlib.import_module(module)
     return STAGES[recipe["stage"]["name"]]
 
 

@@ -107,14 +107,13 @@ def compute(
     """Write and seal one file of an artifact whose inputs exist, by default in the library."""
     locate, function = locate or library.path, artifact.stage.function
     assert function
-    settings = {name: value for name, value in artifact.settings.items() if name != CODE}
     inputs = {name: Input(source, locate, batch) for name, source in artifact.inputs.items()}
     seal_of(output := locate(artifact, batch)).unlink(missing_ok=True)
     with atomic(output) as scratch:
         if not artifact.stage.suffix:
             scratch.mkdir()
         job = Job(library, artifact, scratch, batch, threads)
-        if (result := function(job, **inputs, **settings)) is not None:
+        if (result := function(job, **inputs, **_arguments(artifact))) is not None:
             _save(result, scratch)
         elif not scratch.exists():
             raise UserError(f"step {artifact.stage.name} neither returned nor wrote a result")
@@ -131,10 +130,24 @@ def run_job(stage: Stage) -> None:
         library = Library(output.parents[3])
         library.catalogue.database.execute("PRAGMA query_only = ON")  # the scan alone writes
         artifact = library.artifact(f"{stage.name}/{output.parent.name}")
+        _check_code(artifact)
         batch = output.name.removesuffix(stage.suffix) if stage.scope == "batch" else ""
         compute(library, artifact, batch, threads)
     except (UserError, OSError, sqlite3.OperationalError) as error:
         sys.exit(str(error))
+
+
+def _arguments(artifact: Artifact) -> dict[str, Any]:
+    return {name: value for name, value in artifact.settings.items() if name != CODE}
+
+
+def _check_code(artifact: Artifact) -> None:
+    """Or what the new code gives would be stored as what the old gave."""
+    if CODE in artifact.settings:
+        now = artifact.stage(**artifact.inputs, **_arguments(artifact))
+        if now.settings[CODE] != artifact.settings[CODE]:
+            edited = f"the code of {artifact.stage.name} was edited after this run began"
+            raise UserError(f"{edited}; run the same command again")
 
 
 def _save(result: Any, path: Path) -> None:

@@ -9,6 +9,7 @@ import json
 import logging
 import os
 import pkgutil
+import re
 import signal
 import sys
 import threading
@@ -16,9 +17,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-# With these, Snakemake builds the graph of jobs only to describe it.
-_DESCRIBING = {"--dag", "--d3dag", "--rulegraph", "--filegraph", "--lint", "--list", "--summary"}
-_DESCRIBING |= {"--detailed-summary", "--report", "--lc", "--lt", "-l", "-S", "-D"}
+# With these, or with the start of one, Snakemake reads the workflow but runs no job.
+_LISTING = re.compile(r"-[lSD]|--l[ct]|--list.*")
+_WITHOUT_JOBS = ["--dag", "--d3dag", "--rulegraph", "--filegraph", "--lint", "--summary"]
+_WITHOUT_JOBS += ["--detailed-summary", "--report", "--unlock", "--cleanup-metadata"]
 
 
 class Engine:
@@ -28,9 +30,7 @@ class Engine:
         self._workflow = workflow
         self.on_node = not workflow.is_main_process
         self.temporary_folder: Path = workflow.snakemake_tmp_dir
-        flags = (word.partition("=")[0] for word in sys.argv[1:])
-        describes = any(flag in _DESCRIBING or flag.startswith("--list-") for flag in flags)
-        self.is_dry = describes or bool(workflow.output_settings.dryrun)
+        self.is_dry = _only_describes(sys.argv[1:]) or bool(workflow.output_settings.dryrun)
         self.uses_conda = "conda" in map(str, workflow.deployment_settings.deployment_method)
         self.has_own_configuration = bool(workflow.overwrite_configfiles)
 
@@ -64,6 +64,15 @@ class Engine:
             workflow.scheduling_settings.max_jobs_per_timespan = None
         if not self.on_cluster and "mem_mb" not in workflow.resource_settings.resources:
             workflow.register_resource("mem_mb", memory_mb())
+
+
+def _only_describes(arguments: list[str]) -> bool:
+    flags = [word.partition("=")[0] for word in arguments]
+    return not any(flag.startswith("--report-a") for flag in flags) and any(
+        _LISTING.fullmatch(flag) or (len(flag) > 3 and known.startswith(flag))
+        for flag in flags
+        for known in _WITHOUT_JOBS
+    )
 
 
 def run_snakemake(arguments: list[str], progress: Callable[[int, int], None] | None = None) -> bool:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 RESULTS = Path("results")
 RUN_FILES = RESULTS / "runs"
+_SECOND_FORMAT = {"subjects": ".assigned.txt", "copies": ".scores"}
 
 _OWN_VIDEOS = """To search your own videos:  shotdex index FOLDER && shotdex search "some words"
 To run your own experiment: edit config/config.yaml, or pass --configfile FILE"""
@@ -45,8 +46,12 @@ class Plan:
 
     @property
     def run_files(self) -> list[str]:
-        truths = {f"{place.rpartition('/')[0]}/all.truth": None for place in self.tested}
-        return [f"{RUN_FILES}/{name}" for name in (*(f"{p}.txt" for p in self.tested), *truths)]
+        files: dict[str, None] = {}
+        for place, run in self.tested.items():
+            suffixes = (".txt", _SECOND_FORMAT.get(run.entry["task"], ".xml"), ".json")
+            files |= dict.fromkeys(f"{RUN_FILES}/{place}{suffix}" for suffix in suffixes)
+            files[f"{RUN_FILES}/{place.rpartition('/')[0]}/all.truth"] = None
+        return list(files)
 
     def evaluation(self, wildcards: Any) -> list[str]:
         """The scores of the run that a run file is for, or of the first run for a truth file."""
@@ -145,21 +150,12 @@ def _plan_experiments(config: Config, drafts: Path | None) -> Plan:
     if not plan.file.exists() or json.loads(plan.file.read_text()) != entries:
         if drafts:
             plan.file = drafts / plan.file.name
-        else:
-            _drop_other_run_files(plan)
         write_json(plan.file, entries)
 
     lines = [f"Results are in {RESULTS.absolute()}: report.html, scores.tsv and runs/."]
     lines += [_search_hint(c.library) for c in collections if c.settings.sample]
     plan.closing_words = "\n".join([*lines, _OWN_VIDEOS])
     return plan
-
-
-def _drop_other_run_files(plan: Plan) -> None:
-    for path in RUN_FILES.glob("*/*/*"):
-        place = path.relative_to(RUN_FILES).with_suffix("").as_posix().removesuffix(".assigned")
-        if place not in plan.tested:
-            path.unlink()
 
 
 def _known(library: Library) -> Library:
