@@ -16,6 +16,8 @@ from unittest.mock import patch
 import faiss
 import numpy as np
 from generated_library import SETTINGS, Mixer, ingredients
+from threadpoolctl import threadpool_limits
+from timing import median_seconds
 
 from shotdex.indexes.approximate import (
     ApproximateIndex,
@@ -31,13 +33,13 @@ from shotdex.models.source import resolve_model
 from shotdex.shots.decoding import decode_piece
 from shotdex.shots.tasks import KeyframeSettings, Task
 
-REPEATS, VIDEOS, SHOTS, TOP = 5, 2000, 100, 100
+REPEATS, VIDEOS, SHOTS, TOP, RECALL = 5, 2000, 100, 100, 0.995
 STOCK = ("OPQ160_320,PQ160x4fs", "PCAR320,PQ160x4fs", "PQ384x4fs")
 FIRST_QUERY = """import sys, time
-from shotdex.models.sentences import DEFAULT_MODEL, SentenceEncoder
+from shotdex.models.sentences import SentenceEncoder
 from shotdex.models.source import resolve_model
-encoder, start = SentenceEncoder(resolve_model(DEFAULT_MODEL)), time.perf_counter()
-encoder.query("a dog") if sys.argv[1] == "with" else encoder.texts(["a dog"])
+encoder, start = SentenceEncoder(resolve_model(sys.argv[1])), time.perf_counter()
+encoder.query("a dog") if sys.argv[2] == "with" else encoder.texts(["a dog"])
 print(time.perf_counter() - start)
 """
 
@@ -63,7 +65,7 @@ def vp9(data, work):
 
 
 def pieces(data, work):
-    command = [sys.executable, "-c", FIRST_QUERY]
+    command = [sys.executable, "-c", FIRST_QUERY, SETTINGS.text.sentence_model]
     side_by_side(
         "pieces", lambda ours: float(subprocess.check_output([*command, "with" if ours else ""]))
     )
@@ -76,12 +78,19 @@ def projection(data, work):
     best = np.argpartition(-queries @ vectors.T, TOP)[:, :TOP]
     sample, length = vectors[training_rows([SHOTS] * VIDEOS)], shortlist_length(TOP)
 
+    def recall(shortlist, length):
+        found = (shortlist(query[None], length) for query in queries)
+        return np.mean([np.isin(b, f).mean() for b, f in zip(best, found, strict=True)])
+
     def report(name, size, shortlist):
-        start = time.perf_counter()
-        found = [shortlist(query[None]) for query in queries]
-        each = (time.perf_counter() - start) / len(queries) * 1000
-        recall = np.mean([np.isin(b, f).mean() for b, f in zip(best, found, strict=True)])
-        print(f"{name}: {size} bytes a vector, recall {recall:.3f}, {each:.1f} ms", flush=True)
+        """A query also scores its shortlist exactly, so a longer one costs time."""
+        needed = next(n for n in range(200, 20_000, 200) if recall(shortlist, n) >= RECALL)
+        with threadpool_limits(1):
+            seconds = median_seconds(lambda q: vectors[shortlist(q[None], needed)] @ q, queries)
+        print(
+            f"{name}: {size} bytes a vector; recall {recall(shortlist, length):.3f} among {length};"
+            f" {RECALL} among {needed}, in {seconds * 1000:.2f} ms"
+        )
 
     with TemporaryDirectory() as temporary:
         folder, all_new = Path(temporary, "codes"), np.full(len(vectors), -1)
@@ -89,13 +98,13 @@ def projection(data, work):
         build_approximate_index(folder, vectors.__getitem__, sample, typical, None, all_new)
         ours = ApproximateIndex(folder)
         size = np.load(folder / "codes.npy").shape[1]
-        report("ours", size, lambda query: ours.shortlist(query, length))
+        report("ours", size, ours.shortlist)
     centre = sample.mean(axis=0)
     for recipe in STOCK:
         stock = faiss.index_factory(vectors.shape[1], recipe, faiss.METRIC_INNER_PRODUCT)
         stock.train(sample - centre)
         stock.add(vectors - centre)
-        report(recipe, stock.sa_code_size(), lambda query, s=stock: s.search(query, length)[1])
+        report(recipe, stock.sa_code_size(), lambda q, n, s=stock: s.search(q, n)[1][0])
 
 
 if __name__ == "__main__":

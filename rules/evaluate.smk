@@ -173,7 +173,7 @@ rule write_scores:
     """Write the table of every run's scores, and delete the run files of any others."""
     input:
         scores=paths(plan.runs),
-        run_files=plan.run_files,
+        run_files=[file for file in plan.run_files if file.endswith((".txt", ".truth"))],
         plan=plan.file,
     output:
         report("results/scores.tsv", category="Results", labels={"what": "scores"}),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from pydantic import Field
@@ -43,7 +44,7 @@ class Run(Generic[P]):
     library: Library
     figures: list[Artifact] = field(default_factory=list)
 
-    @property
+    @cached_property
     def part(self) -> Artifact:
         """The items to rank. A step reads it with `Part`."""
         return self.items_of(self.part_name)

@@ -4,7 +4,7 @@ from typing import cast
 
 import av
 import numpy as np
-from av.audio import AudioCodecContext
+from av.audio.codeccontext import AudioCodecContext
 
 from shotdex.media.audio import filter_sound, sound_frame
 from shotdex.media.encode import SOUND_RATE
