@@ -1,7 +1,7 @@
 """What three parts of our own gain over doing without: without_own_parts.py DATA WORK [PART...]
 
 `vp9`: finding shots with VP9's loop filter switched off. `pieces`: the first query's vector with
-the stored vocabulary. `projection`: the approximate index beside FAISS's own recipes.
+the stored vocabulary. `projection`: the approximate index beside FAISS's own, at equal recall.
 """
 
 import argparse
@@ -17,24 +17,24 @@ import faiss
 import numpy as np
 from generated_library import SETTINGS, Mixer, ingredients
 from threadpoolctl import threadpool_limits
-from timing import median_seconds
 
 from shotdex.indexes.approximate import (
     ApproximateIndex,
     build_approximate_index,
-    shortlist_length,
     training_rows,
 )
+from shotdex.indexes.matrix import Matrix
 from shotdex.library.records import Piece
 from shotdex.media.probe import probe
 from shotdex.media.vp9 import unfiltered
 from shotdex.models.image_text import Encoder
 from shotdex.models.source import resolve_model
+from shotdex.search.scoring import HUBNESS_WEIGHT, NEAREST_GENERIC
 from shotdex.shots.decoding import decode_piece
 from shotdex.shots.tasks import KeyframeSettings, Task
 
 REPEATS, VIDEOS, SHOTS, TOP, RECALL = 5, 2000, 100, 100, 0.995
-STOCK = ("OPQ160_320,PQ160x4fs", "PCAR320,PQ160x4fs", "PQ384x4fs")
+STOCK = "PCAR320,PQ160x4fs"
 FIRST_QUERY = """import sys, time
 from shotdex.models.sentences import SentenceEncoder
 from shotdex.models.source import resolve_model
@@ -72,39 +72,52 @@ def pieces(data, work):
 
 
 def projection(data, work):
+    """Vectors and queries are as in a search by words: each has one more number, for hubness."""
     real, chance = ingredients(data, work), np.random.default_rng(0)
-    mixer, queries = Mixer(real["pictures"]), real["captions"]
+    typical = Encoder(resolve_model(SETTINGS.pictures.model)).generic_queries()
+    mixer = Mixer(real["pictures"])
     vectors = np.concatenate([mixer.video(chance, SHOTS) for _ in range(VIDEOS)], dtype=np.float32)
+    hubness = np.sort(vectors @ typical.T)[:, -NEAREST_GENERIC:].mean(axis=1)
+    vectors = np.column_stack([vectors, hubness])
+    queries, typical = (
+        np.pad(each, ((0, 0), (0, 1)), constant_values=-HUBNESS_WEIGHT)
+        for each in (real["captions"], typical)
+    )
     best = np.argpartition(-queries @ vectors.T, TOP)[:, :TOP]
-    sample, length = vectors[training_rows([SHOTS] * VIDEOS)], shortlist_length(TOP)
+    sample = vectors[training_rows([SHOTS] * VIDEOS)]
 
     def recall(shortlist, length):
         found = (shortlist(query[None], length) for query in queries)
         return np.mean([np.isin(b, f).mean() for b, f in zip(best, found, strict=True)])
 
-    def report(name, size, shortlist):
-        """A query also scores its shortlist exactly, so a longer one costs time."""
-        needed = next(n for n in range(200, 20_000, 200) if recall(shortlist, n) >= RECALL)
-        with threadpool_limits(1):
-            seconds = median_seconds(lambda q: vectors[shortlist(q[None], needed)] @ q, queries)
-        print(
-            f"{name}: {size} bytes a vector; recall {recall(shortlist, length):.3f} among {length};"
-            f" {RECALL} among {needed}, in {seconds * 1000:.2f} ms"
-        )
-
     with TemporaryDirectory() as temporary:
         folder, all_new = Path(temporary, "codes"), np.full(len(vectors), -1)
-        typical = Encoder(resolve_model(SETTINGS.pictures.model)).generic_queries()
+        np.save(path := folder.with_name("vectors.npy"), vectors.astype(np.float16))
         build_approximate_index(folder, vectors.__getitem__, sample, typical, None, all_new)
-        ours = ApproximateIndex(folder)
-        size = np.load(folder / "codes.npy").shape[1]
-        report("ours", size, ours.shortlist)
-    centre = sample.mean(axis=0)
-    for recipe in STOCK:
-        stock = faiss.index_factory(vectors.shape[1], recipe, faiss.METRIC_INNER_PRODUCT)
-        stock.train(sample - centre)
-        stock.add(vectors - centre)
-        report(recipe, stock.sa_code_size(), lambda q, n, s=stock: s.search(q, n)[1][0])
+        stock = faiss.index_factory(vectors.shape[1], STOCK, faiss.METRIC_INNER_PRODUCT)
+        stock.train(sample - sample.mean(axis=0))
+        stock.add(vectors - sample.mean(axis=0))
+        shortlists = {
+            True: ApproximateIndex(folder).shortlist,
+            False: lambda query, length: np.sort(stock.search(query, length)[1][0]),
+        }
+        needed = {
+            is_ours: next(n for n in range(100, 20_000, 100) if recall(shortlist, n) >= RECALL)
+            for is_ours, shortlist in shortlists.items()
+        }
+        print(f"recall {RECALL} takes a shortlist of {needed[True]}; {STOCK}, {needed[False]}")
+
+        stored = Matrix(path)
+
+        def seconds(is_ours):
+            """For all the queries. Each shortlist is read from disk and scored exactly."""
+            start = time.thread_time()
+            for query in queries:
+                stored.products(shortlists[is_ours](query[None], needed[is_ours]), query)
+            return time.thread_time() - start
+
+        with threadpool_limits(1):
+            side_by_side("projection", seconds)
 
 
 if __name__ == "__main__":
