@@ -131,7 +131,7 @@ def test_a_refused_job_is_explained_in_one_line(shotdex, tmp_path):
     words = ["index", video, "--only", "shots", "--library", tmp_path / "library"]
     failed = shotdex(*words, "--profile", profile, check=False)
     [line] = [line for line in failed.err.splitlines() if not line.startswith("Indexing")]
-    assert failed.code == 1 and re.search("refused the job decode: .*partition", line)
+    assert failed.code == 1 and re.search(r"refused the job detect_shots_\w+: .*partition", line)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=lambda stop: stop.name)

@@ -44,7 +44,7 @@ def load_artifact(
         raise UserError(f"run {run} has no training split")
     source = Input(_find_artifact(made_from, name, part), result.evaluation.locate)
     stage, code = source.artifact.stage, source.artifact.settings.get(CODE, ())
-    if len(code) > 1 and Path(code[0]).exists():  # a user's step, which declares its axes
+    if len(code) > 2 and Path(code[0]).exists():  # a user's step, which declares its axes
         stage = load_step(source.path.parent)
     if stage.scope != "batch":
         asked, part = part, _items_behind(source.artifact, ranked)

@@ -41,7 +41,7 @@ def load_module(name: str) -> ModuleType:
 def load_step(folder: Path) -> Stage:
     """The user's step that an artifact's folder is for. Its recipe names the file."""
     recipe = json.loads((folder / RECIPE).read_bytes())
-    file, module, _ = recipe["settings"][CODE]
+    file, module, *_ = recipe["settings"][CODE]
     if module.startswith("own_"):
         _load_file(Path(file))
     else:  # a helper, which a method's file imports by this name

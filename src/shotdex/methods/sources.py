@@ -28,7 +28,7 @@ _MOST_BYTES_HASHED = 20e6
 
 @cache
 def code_of(module: ModuleType) -> list[str]:
-    """A digest of the module and all it imports, after the path and name of a user's module."""
+    """A user's module's path and name; a digest of it and its imports; one with their data too."""
     path = Path(str(module.__file__))
     pending, seen = [path], {path}
     while pending:
@@ -36,7 +36,8 @@ def code_of(module: ModuleType) -> list[str]:
         pending += new
         seen |= new
     place = [] if path.is_relative_to(_PACKAGE) else [str(path), module.__name__]
-    return [*place, digest(sorted(_read(file)[0] for file in seen))]
+    code = {file for file in seen if file.suffix == ".py"}
+    return [*place, *(digest(sorted(_read(file)[0] for file in files)) for files in (code, seen))]
 
 
 @cache
@@ -77,7 +78,7 @@ def _named_by_user(data: bytes, path: Path) -> Iterator[Path]:
                 case ast.Call(ast.Name("import_module") | ast.Attribute(attr="import_module")):
                     if node.args and isinstance(first := node.args[0], ast.Constant):
                         yield from _modules(str(first.value), roots)
-                case ast.Constant(str(text)):
+                case ast.Constant(str(text)) if Path(text).suffix not in ("", ".log"):
                     yield path.parent / text
 
 

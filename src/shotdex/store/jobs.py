@@ -142,10 +142,10 @@ def _arguments(artifact: Artifact) -> dict[str, Any]:
 
 
 def _check_code(artifact: Artifact) -> None:
-    """Or what the new code gives would be stored as what the old gave."""
+    """Or the new code's result would pass for the old's. Data files may be a step's own writing."""
     if CODE in artifact.settings:
         now = artifact.stage(**artifact.inputs, **_arguments(artifact))
-        if now.settings[CODE] != artifact.settings[CODE]:
+        if now.settings[CODE][:-1] != artifact.settings[CODE][:-1]:
             edited = f"the code of {artifact.stage.name} was edited after this run began"
             raise UserError(f"{edited}; run the same command again")
 
