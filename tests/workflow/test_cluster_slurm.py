@@ -1,5 +1,6 @@
 """On a real Slurm, whose jobs are offline and killed for excess memory. `.ci/slurm` starts one."""
 
+import json
 import os
 import re
 import signal
@@ -88,7 +89,11 @@ def test_an_experiment_gives_a_local_run_s_results_after_a_retry_with_more_memor
 
     slurm, local = (tmp_path / name / "results" for name in ("slurm", "local"))
     assert (slurm / "scores.tsv").read_text() == (local / "scores.tsv").read_text()
-    assert contents(slurm, "runs/**/*.*") == contents(local, "runs/**/*.*") != {}
+    for files in ("runs/**/*.txt", "runs/**/*.xml", "runs/**/*.truth"):
+        assert contents(slurm, files) == contents(local, files) != {}
+    # The plan's key holds the path of the method's file.
+    provenance = [json.loads(next(at.glob("runs/**/*.json")).read_text()) for at in (slurm, local)]
+    assert provenance[0] | {"plan": ""} == provenance[1] | {"plan": ""}
     jobs = slurm_jobs(tmp_path / "slurm")
     first, *_, last = (job for job in jobs if job["rule"] == "own_method_hungry")
     assert (first["JobState"], first["MinMemoryNode"]) in [

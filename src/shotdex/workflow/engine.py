@@ -62,6 +62,9 @@ class Engine:
         if workflow.scheduling_settings:
             # The limit's timers add a second to every run, and multiply as jobs finish.
             workflow.scheduling_settings.max_jobs_per_timespan = None
+        if self.on_node:
+            # A failed job leaves no output, so one that is there is that of a newer run.
+            workflow.execution_settings.keep_incomplete = True
         if not self.on_cluster and "mem_mb" not in workflow.resource_settings.resources:
             workflow.register_resource("mem_mb", memory_mb())
 
