@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from shotdex.errors import UserError
+from shotdex.fixes.applying import apply_fixes
 from shotdex.library.library import Library
 from shotdex.library.marks import Marks
 from shotdex.library.removal import readmit
@@ -63,6 +64,7 @@ def add_and_scan(
     if readmit(catalogue, set(roots).difference(known, *(root.parents for root in known))):
         scan(catalogue, roots, report=report)
     if not library.is_draft:
+        apply_fixes(library, report)
         split_off_returned_videos(library)
         if catalogue.batch_ids() - batches:  # the indexes have to be joined again anyway
             merge_small_batches(library)

@@ -1,4 +1,4 @@
-"""A costly stage's output may change only together with its version.
+"""A costly stage's output may change only together with its version, or with a declared fix.
 
 stage_outputs.json sums up what each version gives for the same lossless footage. Numbers have a
 tolerance, as processors round differently. After raising a version, run with SHOTDEX_RECORD=1 to
@@ -17,6 +17,7 @@ import numpy as np
 import pytest
 from media_makers import pan
 
+from shotdex.fixes.applying import all_fixes
 from shotdex.library.library import Library
 from shotdex.media.audio import sound_frame
 from shotdex.media.jpeg import from_jpeg
@@ -112,6 +113,11 @@ def check(key, found):
     assert is_alike(found, recorded[key]), f"the output has changed, so raise the version: {found}"
 
 
+def version_of(name):
+    revision = max((fix.revision for fix in all_fixes() if fix.stage.name == name), default=0)
+    return f"{name} {STAGES[name].version}" + f".{revision}" * bool(revision)
+
+
 def outputs(library, name):
     made = {f: a for index in INDEXES for f, a in library.find(index)[0].upstream().items()}
     [batch] = library.batches
@@ -122,7 +128,7 @@ def outputs(library, name):
 def test_a_stage_gives_what_its_version_gave(library, name):
     found = sorted((summary(path) for path in outputs(library, name)), key=lambda s: len(str(s)))
     assert found
-    check(f"{name} {STAGES[name].version}", found)
+    check(version_of(name), found)
 
 
 def test_speech_is_heard_as_its_version_heard_it(data, shotdex, tmp_path):
@@ -131,7 +137,7 @@ def test_speech_is_heard_as_its_version_heard_it(data, shotdex, tmp_path):
     [_, (source, track, start, end, text)] = summary(shard)["passages"]
     # The words are the public recording's, so only their number is kept here.
     heard = [source, track, round(start), round(end), len(text.split())]
-    check(f"speech {STAGES['speech'].version}, of a voice", heard)
+    check(f"{version_of('speech')}, of a voice", heard)
 
 
 def test_a_change_is_noticed(library):

@@ -12,6 +12,7 @@ from shotdex.errors import UserError
 from shotdex.experiments.prescriptions import prescriptions
 from shotdex.experiments.sample import write_sample
 from shotdex.experiments.settings import CollectionSettings
+from shotdex.fixes.applying import apply_fixes
 from shotdex.inputs.labels import read_labels
 from shotdex.inputs.ontology import read_ontology
 from shotdex.inputs.splits import read_splits
@@ -61,6 +62,7 @@ class Collection:
         self._lock = lock(self.library)
         self._scan()
         if not drafts:
+            apply_fixes(self.library)
             split_off_returned_videos(self.library)
         self.library.refresh()
 

@@ -17,11 +17,14 @@ from shotdex.media.info import MediaInfo
 from shotdex.storage import atomic, digest
 from shotdex.store.artifacts import STORE
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+# Raised with each release that has fixes for what is stored of some videos: see `shotdex.fixes`.
+REVISION = 1
 FILE_NAME = "catalogue.sqlite"
 
 # Paths are bytes, because a legal file name need not be text in any encoding. A video with a
-# `successor` is the earlier content of a file that was edited; it is kept until `clean`.
+# `successor` is the earlier content of a file that was edited; it is kept until `clean`. Its
+# `revision` is the last one whose fixes it has had, and `redone` gives that of each stage redone.
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE roots (path BLOB PRIMARY KEY);
@@ -30,7 +33,8 @@ CREATE TABLE files (path BLOB PRIMARY KEY, state TEXT NOT NULL, signature TEXT, 
                     content TEXT, video TEXT, reason TEXT NOT NULL, sidecars TEXT, since TEXT,
                     drive BLOB, origin BLOB);
 CREATE INDEX files_by_video ON files (video);
-CREATE TABLE videos (id TEXT PRIMARY KEY, info TEXT NOT NULL, prescription TEXT, successor TEXT);
+CREATE TABLE videos (id TEXT PRIMARY KEY, info TEXT NOT NULL, prescription TEXT, successor TEXT,
+                     revision INTEGER NOT NULL, redone TEXT);
 CREATE TABLE batches (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE);
 CREATE TABLE pieces (batch TEXT NOT NULL, video TEXT NOT NULL, start REAL NOT NULL,
                      end REAL NOT NULL, seconds REAL NOT NULL, PRIMARY KEY (video, start));
@@ -78,17 +82,17 @@ class Catalogue:
         if version < FORMAT_VERSION:
             from shotdex.library.migration import upgrade_catalogue
 
-            upgrade_catalogue(self.database, library)
+            upgrade_catalogue(self.database, library, version)
 
     def open_for_writing(self) -> None:
         """The caller holds the library's lock."""
         self.database.close()
         backup.mend(self._path)
         self.database = _connect(self._path)
-        if self._version() < FORMAT_VERSION:
+        if (version := self._version()) < FORMAT_VERSION:
             from shotdex.library.migration import upgrade_library
 
-            upgrade_library(self.database, self._path.parent)
+            upgrade_library(self.database, self._path.parent, version)
             backup.back_up(self._path)
 
     def roots(self) -> list[Path]:
@@ -188,6 +192,16 @@ class Catalogue:
     def present_videos(self) -> set[str]:
         return {video for (video,) in self._rows("SELECT video FROM files WHERE state = 'present'")}
 
+    def older_videos(self) -> dict[str, int]:
+        """The revision of each live video that has not had every fix."""
+        query = f"SELECT id, revision FROM videos WHERE revision < ? AND id IN ({_LIVE})"
+        return dict(self._rows(query, REVISION))
+
+    def redone(self, stage: str) -> dict[str, int]:
+        """The videos for which a fix has outdated this stage's work, with its revision."""
+        query = "SELECT videos.id, value FROM videos, json_each(redone) WHERE key = ?"
+        return dict(self._rows(query, stage))
+
     def unbatched(self) -> list[str]:
         """Videos that are present and in no batch, in the order of their paths."""
         query = """SELECT video FROM files WHERE state = 'present'
@@ -222,12 +236,25 @@ class Catalogue:
         self.database.executemany("DELETE FROM files WHERE path = ?", [[bytes(p)] for p in paths])
 
     def put_video(self, video: str, info: MediaInfo, prescription: Prescription | None) -> None:
-        row = (video, json.dumps(asdict(info)), prescription and prescription.to_json())
+        """One of an earlier revision keeps its facts, which the fixes compare with the new."""
+        row = (video, json.dumps(asdict(info)), prescription and prescription.to_json(), REVISION)
         self.database.execute(
-            """INSERT INTO videos VALUES (?, ?, ?, NULL)
-               ON CONFLICT DO UPDATE SET info = excluded.info""",
+            """INSERT INTO videos VALUES (?, ?, ?, NULL, ?, NULL) ON CONFLICT DO UPDATE
+               SET info = excluded.info WHERE revision = excluded.revision""",
             row,
         )
+
+    def revise(self, video: str, info: MediaInfo, redone: Iterable[str]) -> None:
+        """Note that a video has had every fix, and which stages are to be done again."""
+        stages = json.dumps(dict.fromkeys(redone, REVISION))
+        self.database.execute(
+            """UPDATE videos SET info = ?, revision = ?,
+               redone = json_patch(coalesce(redone, '{}'), ?) WHERE id = ?""",
+            (json.dumps(asdict(info)), REVISION, stages, video),
+        )
+
+    def drop_pieces(self, video: str) -> None:
+        self.database.execute("DELETE FROM pieces WHERE video = ?", [video])
 
     def supersede(self, earlier: str, successor: str) -> None:
         query = "UPDATE videos SET successor = ? WHERE ? IN (id, successor)"

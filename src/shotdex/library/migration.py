@@ -1,4 +1,4 @@
-"""Upgrade a library of format 1. The SQL here speaks of formats 1 and 2, and does not change."""
+"""Upgrade a library of an earlier format. The SQL here speaks of those, and does not change."""
 
 import json
 import os
@@ -33,10 +33,32 @@ _KEEP_PATHLESS = """UPDATE videos SET successor = id
 # It also blamed files for faults of its own, so all that a decoder failed on is read again.
 _FAULT = "(problem LIKE '%the decoder %' OR problem LIKE '%cannot be read: %')"
 _SIDECARS = "sidecars.json"
+_TO_FORMAT_3 = """
+BEGIN;
+ALTER TABLE videos ADD revision INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE videos ADD redone TEXT;
+UPDATE files SET signature = NULL WHERE state = 'skipped';
+PRAGMA user_version = 3;
+COMMIT;
+"""
 
 
-def upgrade_library(catalogue: sqlite3.Connection, library: Path) -> None:
+def upgrade_library(catalogue: sqlite3.Connection, library: Path, version: int) -> None:
     """The catalogue's version changes last, so an interrupted upgrade is simply run again."""
+    if version < 2:
+        _upgrade_files_of_format_1(catalogue, library)
+    upgrade_catalogue(catalogue, library, version)
+    remove(library / _SIDECARS)
+    catalogue.execute("VACUUM")  # format 1 left the bytes of deleted rows in place
+
+
+def upgrade_catalogue(catalogue: sqlite3.Connection, library: Path, version: int) -> None:
+    if version < 2:
+        _upgrade_catalogue_of_format_1(catalogue, library)
+    catalogue.executescript(_TO_FORMAT_3)
+
+
+def _upgrade_files_of_format_1(catalogue: sqlite3.Connection, library: Path) -> None:
     query = "SELECT id FROM videos WHERE json_extract(info, '$.has_sound')"
     with_sound = {video for (video,) in catalogue.execute(query)}
     for path in _outputs(library, "decoded"):
@@ -54,12 +76,9 @@ def upgrade_library(catalogue: sqlite3.Connection, library: Path) -> None:
         _mark_units_for_retry(path)
     _name_gpu_vectors(library)
     _move_caches(library)
-    upgrade_catalogue(catalogue, library)
-    remove(library / _SIDECARS)
-    catalogue.execute("VACUUM")  # format 1 left the bytes of deleted rows in place
 
 
-def upgrade_catalogue(catalogue: sqlite3.Connection, library: Path) -> None:
+def _upgrade_catalogue_of_format_1(catalogue: sqlite3.Connection, library: Path) -> None:
     catalogue.executescript(_NEW_COLUMNS)
     with catalogue:
         for (raw,) in catalogue.execute("SELECT path FROM files WHERE video NOT NULL").fetchall():

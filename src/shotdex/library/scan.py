@@ -66,7 +66,7 @@ def scan(
         catalogue.set_folders(
             folders.holding(p for p, r in records.items() if r.state == "present")
         )
-        _batch_new_videos(catalogue)
+        batch_new_videos(catalogue)
     return [record.path for record in reconciled.edited]
 
 
@@ -180,7 +180,7 @@ def _with_video(
     return record._replace(video=video)
 
 
-def _batch_new_videos(catalogue: Catalogue) -> None:
+def batch_new_videos(catalogue: Catalogue) -> None:
     pieces, works = [], []
     for video in catalogue.unbatched():
         info = catalogue.info(video)

@@ -6,7 +6,10 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class MediaInfo:
-    """`duration` is in seconds, as the file claims it; a still lasts no time."""
+    """`duration` is in seconds, as the file claims it; a still lasts no time.
+
+    `recorded` is an ISO 8601 date, perhaps with a time. It and `camera` are empty if unknown.
+    """
 
     kind: Literal["video", "still", "audio"]
     duration: float
@@ -15,3 +18,5 @@ class MediaInfo:
     frame_rate: float = 0.0
     has_sound: bool = False
     seekable: bool = True
+    recorded: str = ""
+    camera: str = ""
