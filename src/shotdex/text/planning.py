@@ -130,6 +130,7 @@ def _index(passages: Artifact, shards: list[Shard], model: Artifact) -> Artifact
 def _speech_units(
     library: Library, infos: Mapping[str, MediaInfo], sidecars: Mapping[str, Sidecars]
 ) -> Iterator[Unit]:
+    redone = library.catalogue.redone(transcribe_speech.name)
     for batch, videos in library.batches.items():
         for video, start, _, seconds in library.catalogue.pieces(batch):
             files = sidecars[video].files if video in sidecars else ()
@@ -139,5 +140,7 @@ def _speech_units(
                 count = max(1, round(seconds / MAX_PIECE_SECONDS))
                 edges = [start + seconds * step / count for step in range(count + 1)]
                 in_reach = partial(video_in_reach, library, video)
+                revision = [redone[video]] if video in redone else []
                 for span in map(list, pairwise(edges)):
-                    yield Unit(digest(video, span), video, 1 + seconds / count / 2, span, in_reach)
+                    key = digest(video, span, *revision)
+                    yield Unit(key, video, 1 + seconds / count / 2, span, in_reach)
