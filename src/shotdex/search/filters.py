@@ -7,19 +7,25 @@ from pathlib import Path
 from shotdex.errors import UserError
 from shotdex.library.library import Library
 from shotdex.library.walk import as_catalogued
+from shotdex.search.file_filters import file_facts, meeting
 from shotdex.search.syntax import Conditions
 
 
 def files_in_folders(library: Library, conditions: Conditions) -> dict[Path, str] | None:
-    """The video of each file in any of the folders and none of the excluded; None for all."""
-    if not conditions.folders and not conditions.not_folders:
+    """The video of each file that meets the conditions on folders and files; None for all."""
+    if not (conditions.folders or conditions.not_folders or conditions.on_files):
         return None
     videos = library.catalogue.videos_by_path()
     wanted, unwanted = (
         set().union(*(_below(folder, list(videos)) for folder in folders))
         for folders in (conditions.folders, conditions.not_folders)
     )
-    return {path: videos[path] for path in (wanted or videos.keys()) - unwanted}
+    if wanted or unwanted:
+        videos = {path: videos[path] for path in (wanted or videos.keys()) - unwanted}
+    if conditions.on_files:
+        files = meeting(file_facts(library, videos), conditions.on_files)
+        videos = {file.path: file.video for file in files}
+    return videos
 
 
 def _below(folder: str, files: list[Path]) -> set[Path]:

@@ -1,45 +1,69 @@
 """The conditions on shots that a query can hold, each written as `name:value`."""
 
-import operator
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from shotdex.errors import UserError
+import numpy as np
+
 from shotdex.library.library import Library
-from shotdex.shots.table import Shot, read_shots
-
-# Says which of the library's shots fit a value.
-ShotFilter = Callable[[Library, Sequence[Shot], str], Sequence[bool]]
-
-_COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
+from shotdex.search.values import Condition, Filter, seconds
+from shotdex.store.database import reading
 
 
-class ShotCondition(NamedTuple):
-    name: str
-    value: str
-    is_wanted: bool
+class Masks(NamedTuple):
+    """Booleans by number. In a long take, `keyframes` are those at which the conditions hold."""
+
+    shots: np.ndarray
+    keyframes: np.ndarray
 
 
-def _by_length(library: Library, shots: Sequence[Shot], value: str) -> list[bool]:
-    if not (written := re.fullmatch(r"([<>]=?)(\d+(?:[.,]\d+)?)s?", value)):
-        raise UserError(f"write a shot's length in seconds, as in length:>5, not length:{value}")
-    compare, seconds = _COMPARISONS[written[1]], float(written[2].replace(",", "."))
-    return [compare(round(shot.end - shot.start, 3), seconds) for shot in shots]
+def _lengths(library: Library, table: Path) -> np.ndarray:
+    return _column(table, "CAST((end - start) * 1000 + 0.5 AS INTEGER)", "shots") / 1000
 
 
-SHOT_FILTERS: dict[str, ShotFilter] = {"length": _by_length}
+# Given the library and its table of shots, a fact is an array with a value for each shot.
+SHOT_FILTERS = {
+    "length": Filter(seconds, _lengths, "of the shot", (">5", "2..10", "<1m")),
+}
+
+
+def masks_meeting(library: Library, table: Path, conditions: Sequence[Condition]) -> Masks | None:
+    """What meets them all; None if there is no condition."""
+    if not conditions:
+        return None
+    owners, fitting, there = _column(table, "shot", "keyframes"), [], []
+    for condition in conditions:
+        known = SHOT_FILTERS[condition.name]
+        test = known.test(condition)
+        fitting.append(test(known.fact(library, table)) == condition.is_wanted)
+        if known.at_keyframes and condition.is_wanted:
+            there.append(test(known.at_keyframes(library, table)))
+    shots = np.all(fitting, axis=0)
+    keyframes = shots[owners]
+    if there:
+        at_once, is_narrowed = np.all(there, axis=0), np.zeros(len(shots), bool)
+        is_narrowed[owners[at_once]] = True
+        keyframes &= at_once | ~is_narrowed[owners]
+    return Masks(shots, keyframes)
 
 
 def shots_meeting(
-    library: Library, table: Path, conditions: Sequence[ShotCondition]
+    library: Library, table: Path, conditions: Sequence[Condition]
 ) -> set[int] | None:
     """The numbers of the shots that meet them all; None if there is no condition."""
-    if not conditions:
-        return None
-    shots = read_shots(table)
-    for name, value, is_wanted in conditions:
-        fits = SHOT_FILTERS[name](library, shots, value)
-        shots = [shot for shot, fit in zip(shots, fits, strict=True) if fit == is_wanted]
-    return {shot.number for shot in shots}
+    masks = masks_meeting(library, table, conditions)
+    return masks and set(np.flatnonzero(masks.shots).tolist())
+
+
+def _column(table: Path, whole_number: str, rows: str) -> np.ndarray:
+    return _read_column(table, table.stat().st_mtime_ns, whole_number, rows)
+
+
+@lru_cache(maxsize=4)
+def _read_column(table: Path, written: int, whole_number: str, rows: str) -> np.ndarray:
+    """As one text, which is several times as fast as a tuple for each of a million rows."""
+    query = f"SELECT group_concat(n) FROM (SELECT {whole_number} AS n FROM {rows} ORDER BY number)"
+    with reading(table) as database:
+        return np.fromstring(database.execute(query).fetchone()[0] or "", np.int64, sep=",")

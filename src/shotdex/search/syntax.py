@@ -3,14 +3,42 @@
 import re
 from dataclasses import dataclass, replace
 
-from shotdex.search.shot_filters import SHOT_FILTERS, ShotCondition
+from shotdex.errors import UserError
+from shotdex.search.file_filters import FILE_FILTERS
+from shotdex.search.shot_filters import SHOT_FILTERS
+from shotdex.search.values import Condition
 
-_KEYS = ("folder", "tag", *SHOT_FILTERS)
+FILTERS = FILE_FILTERS | SHOT_FILTERS
+NAMES = ("folder", "tag", *FILTERS)
+
+# A comparison may do without the colon, or have spaces around its sign. Otherwise a space after
+# the colon makes ordinary text.
 _TOKEN = re.compile(
-    rf"""(?P<negated>-(?=[^\s\d-])|NOT\s+)?(?:(?P<key>(?i:{"|".join(_KEYS)})):(?=\S))?
-        (?:"(?P<quoted>[^"]*)"|(?P<bare>\S+))""",
+    rf"""(?P<negated>-(?=[^\s\d-])|NOT\s+)?
+        (?:(?P<name>(?ai:{"|".join(NAMES)}))
+           (?:(?::\s*)?(?P<sign>[<>]=?|[≥≤=])\s*|:(?=\S|\s*$)))?
+        (?:"(?P<quoted>[^"]*)"|(?P<bare>\S+)|(?(name)|(?!)))""",
     re.VERBOSE,
 )
+# What was meant as a filter, unlike 12:30, C:\clips, std::map, a URL, or Chinese with a colon.
+_LIKE_A_FILTER = re.compile(
+    r"""(?!(?:mailto|tel|doi|urn|isbn|arxiv|data|spotify|magnet):)
+        ([a-zß-ž][a-zß-ž_-]+(?=:(?:[\w<>=≥≤"*~]|\.\.?\w|/(?!/)))|[^\W\d]{2,}(?=:[<>]=?\d))""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# What other programs call our filters.
+_OTHER_NAMES = {
+    "date": "year month day time before after since until created recorded",
+    "file": "name filename ext extension type format filetype",
+    "folder": "path dir directory in",
+    "height": "resolution res size",
+    "fps": "rate framerate frame_rate",
+    "duration": "runtime",
+    "camera": "make model device",
+    "movement": "motion move",
+    "framing": "shot",
+    "tag": "concept label keyword",
+}
 _CURLY_QUOTES = str.maketrans("“”„«»", '"""""')
 
 
@@ -26,28 +54,38 @@ class Conditions:
     not_tags: tuple[str, ...] = ()
     right: tuple[str, ...] = ()
     wrong: tuple[str, ...] = ()
-    on_shots: tuple[ShotCondition, ...] = ()
+    on_shots: tuple[Condition, ...] = ()
+    on_files: tuple[Condition, ...] = ()
 
     @property
     def needs_shots(self) -> bool:
         return bool(self.tags) or any(condition.is_wanted for condition in self.on_shots)
+
+    @property
+    def has_filters(self) -> bool:
+        """Whether there is any `name:value`."""
+        on_tags, on_folders = self.tags or self.not_tags, self.folders or self.not_folders
+        return bool(on_tags or on_folders or self.on_shots or self.on_files)
 
     def adding(self, **more: list) -> "Conditions":
         return replace(self, **{key: (*getattr(self, key), *new) for key, new in more.items()})
 
 
 def parse_query(typed: str) -> tuple[str, Conditions]:
-    """The words to search for, phrases included, and the conditions. Any text is a valid query."""
+    """The words to search for, phrases included, and the conditions.
+
+    An unknown filter, or a value that cannot be read, is a UserError.
+    """
     words, conditions = [], Conditions()
     for token in _TOKEN.finditer(typed.translate(_CURLY_QUOTES)):
-        text = token["bare"] or token["quoted"].strip()
+        text = token["bare"] or (token["quoted"] or "").strip()
         has_words = any(map(str.isalnum, text))
-        if text and (name := (token["key"] or "").lower()) in SHOT_FILTERS:
-            condition = ShotCondition(name, text, not token["negated"])
-            conditions = conditions.adding(on_shots=[condition])
-        elif token["key"] and text:
-            key = f"{'not_' if token['negated'] else ''}{token['key'].lower()}s"
-            conditions = conditions.adding(**{key: [text]})
+        if token["name"]:
+            value = (token["sign"] or "").removeprefix("=") + text
+            condition = Condition(token["name"].lower(), value, not token["negated"])
+            conditions = _with_filter(conditions, condition)
+        elif token["bare"] and (unknown := _LIKE_A_FILTER.match(text)):
+            raise _unknown_filter(unknown[1])
         elif token["negated"] and has_words:
             conditions = conditions.adding(excluded=[text])
         elif text:
@@ -55,3 +93,30 @@ def parse_query(typed: str) -> tuple[str, Conditions]:
             if token["quoted"] and has_words:
                 conditions = conditions.adding(phrases=[text])
     return " ".join(words), conditions
+
+
+def _with_filter(conditions: Conditions, condition: Condition) -> Conditions:
+    name, value, is_wanted = condition
+    if value.startswith('"'):
+        raise UserError(f"the quotation mark after {name}: is not closed")
+    if name in FILTERS:
+        FILTERS[name].test(condition)  # a mistake is told before any model loads
+        return conditions.adding(
+            **{"on_files" if name in FILE_FILTERS else "on_shots": [condition]}
+        )
+    if not value:
+        raise UserError(f"{name}: needs a name")
+    return conditions.adding(**{f"{'' if is_wanted else 'not_'}{name}s": [value]})
+
+
+def _unknown_filter(name: str) -> UserError:
+    from difflib import get_close_matches
+
+    meant = {other: ours for ours, others in _OTHER_NAMES.items() for other in others.split()}
+    meant |= {ours: ours for ours in NAMES}
+    near = get_close_matches(name.lower(), meant, 1, 0.7)
+    guess = f" (did you mean {meant[near[0]]}:?)" if near else ""
+    return UserError(
+        f"unknown filter {name}:{guess}; the filters are {', '.join(NAMES)}. "
+        "To search for these words, put a space after the colon"
+    )
