@@ -74,8 +74,8 @@ def float32(task):
         def one(item):
             if task == "pictures":
                 return towers.pictures(torch.tensor(towers.shape.fit(item)[None]))
-            encoded = towers.tokenizer.encode(item)
-            return towers.text(torch.tensor([encoded.ids]), torch.tensor([encoded.attention_mask]))
+            ids, mask = map(torch.tensor, towers.padding.fit(towers.tokenizer.encode(item).ids))
+            return towers.text(towers.text.table.weight[ids], ids, mask)
 
     return lambda items: torch.cat(list(map(one, items))).numpy()
 

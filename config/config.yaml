@@ -1,8 +1,8 @@
 # yaml-language-server: $schema=config.schema.json
 # Every key is explained in docs/reference/configuration.md.
 
-pictures:
-  model: google/siglip-base-patch16-224
+# For a stronger and slower model:
+# pictures: {model: google/siglip2-large-patch16-256}
 
 # Replace the sample with your own collection: see docs/guides/experiments.md.
 collections:

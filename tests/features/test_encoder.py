@@ -26,7 +26,11 @@ def reference(folder):
         list(map(Image.fromarray, PICTURES)), return_tensors="pt"
     )
     tokens = transformers.AutoTokenizer.from_pretrained(folder)(
-        TEXTS, padding="max_length", truncation=True, return_tensors="pt"
+        list(map(str.lower, TEXTS)) if "siglip" in model.config.model_type else TEXTS,
+        padding="max_length",
+        max_length=model.config.text_config.max_position_embeddings,
+        truncation=True,
+        return_tensors="pt",
     )
     with torch.no_grad():
         outputs = model(**pictures, **tokens)

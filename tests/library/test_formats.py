@@ -10,10 +10,10 @@ import pytest
 from shelves import Shelves, write_subtitles
 
 from shotdex.copies.stages import build_copy_index
+from shotdex.experiments.named_run import read_settings
 from shotdex.library.catalogue import FORMAT_VERSION
 from shotdex.library.library import Library
 from shotdex.library.marks import Marks
-from shotdex.library.settings import LibrarySettings
 from shotdex.library.walk import signature
 from shotdex.methods.stages import picture_vectors
 from shotdex.storage import digest
@@ -117,7 +117,7 @@ def test_a_gpus_vectors_of_format_1_are_not_made_again(tmp_path):
     (tmp_path / "library" / "settings.yaml").write_text(json.dumps(values))
     [stored] = tmp_path.glob("library/artifacts/pictures/*/*.npy")
     lock(library := Library(tmp_path / "library"), thorough=True)
-    path = library.path(picture_vectors(LibrarySettings.check(values)), stored.stem)
+    path = library.path(picture_vectors(read_settings(library)), stored.stem)
     assert path != stored and path.read_bytes() == stored.read_bytes()
 
 

@@ -20,7 +20,7 @@ from shotdex.library.settings import LibrarySettings
 from shotdex.machine import usable_cores
 from shotdex.media.probe import probe
 from shotdex.methods.stages import picture_vectors
-from shotdex.models.exports import IMAGE_TEXT
+from shotdex.models.exports import PICTURE_TOWER
 from shotdex.workflow.environment import completed_environment
 from shotdex.workflow.resources import Resources
 
@@ -71,7 +71,7 @@ def test_only_a_gpus_vectors_ask_for_one_and_they_have_a_path_of_their_own(jobs,
 
 def test_a_new_exporter_gives_vectors_a_new_path(monkeypatch):
     before = picture_vectors(LibrarySettings()).folder
-    monkeypatch.setattr("shotdex.methods.stages.IMAGE_TEXT", IMAGE_TEXT._replace(version=2))
+    monkeypatch.setattr("shotdex.methods.stages.PICTURE_TOWER", PICTURE_TOWER._replace(version=2))
     assert picture_vectors(LibrarySettings()).folder != before
 
 

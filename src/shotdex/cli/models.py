@@ -6,11 +6,12 @@ from tempfile import TemporaryDirectory
 
 from shotdex.cli.options import add_shared
 from shotdex.cli.output import print_rows
-from shotdex.experiments.named_run import SETTINGS_FILE
+from shotdex.experiments.named_run import read_settings
 from shotdex.inputs.settings_file import read_settings_file
-from shotdex.library.library import default_library
+from shotdex.library.catalogue import FILE_NAME
+from shotdex.library.library import Library, default_library
 from shotdex.location import ready_configuration
-from shotdex.models.exports import exported
+from shotdex.models.exports import export_whole
 from shotdex.models.source import ModelSource, resolve_model
 from shotdex.workflow.config import Config
 from shotdex.workflow.plan import plan_workflow
@@ -31,11 +32,11 @@ def run(args: argparse.Namespace) -> None:
     values = {}
     if args.configfile:
         values = read_settings_file(ready_configuration(args.configfile))
-    elif (remembered := (args.library or default_library()).expanduser() / SETTINGS_FILE).exists():
-        values = read_settings_file(remembered)
+    elif ((args.library or default_library()).expanduser() / FILE_NAME).exists():
+        values = read_settings(Library(args.library)).model_dump(exclude_unset=True)
     config = Config.check(values | ({"data": args.data} if args.data else {}))
     rows = [
-        {"model": source.name, "revision": source.revision, "export": str(exported(source))}
+        {"model": source.name, "revision": source.revision, "export": str(export_whole(source)[0])}
         for source in _download(config)
     ]
     print_rows(rows, ["model", "revision", "export"], args.format)

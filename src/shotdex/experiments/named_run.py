@@ -18,10 +18,11 @@ def read_settings(library: Library, path: Path | None = None) -> "LibrarySetting
     """From `path`, or else those that the library remembers."""
     from shotdex.inputs.settings_file import read_settings_file
     from shotdex.library.settings import LibrarySettings
+    from shotdex.search.stages import with_kept_model
 
     remembered = library.folder / SETTINGS_FILE
     values = read_settings_file(path or remembered) if path or remembered.exists() else None
-    return LibrarySettings.check(values)
+    return with_kept_model(library, LibrarySettings.check(values))
 
 
 def named_run(

@@ -56,7 +56,7 @@ class Keyframes(Settings):
 
 
 class Pictures(Settings):
-    model: str = "google/siglip-base-patch16-224"
+    model: str = "google/siglip2-base-patch16-224"
     """An image-text model: its name on the Hugging Face hub, or its folder."""
     revision: str | None = None
     """A commit on the hub. By default a library keeps the one it first used."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from shotdex.methods.steps import step
-from shotdex.models.exports import IMAGE_TEXT
+from shotdex.models.exports import PICTURE_TOWER
 from shotdex.models.source import ModelSource
 from shotdex.models.stages import encoding, pinned, prepare_picture_model
 from shotdex.shots.stages import decoded
@@ -23,7 +23,7 @@ def picture_model(settings: "LibrarySettings") -> Artifact:
 
 
 def picture_vectors(settings: "LibrarySettings") -> Artifact:
-    shaping = encoding(IMAGE_TEXT, settings.pictures.precision)
+    shaping = encoding(PICTURE_TOWER, settings.pictures.precision)
     return embed_keyframes(decoded=decoded(settings), model=picture_model(settings), **shaping)
 
 

@@ -18,8 +18,8 @@ from shotdex.media.decode import frames
 from shotdex.media.packaged import packaged_clips, packaged_photos
 from shotdex.media.probe import probe
 from shotdex.models.classifier import SHAPE
-from shotdex.models.pieces import store_pieces
 from shotdex.models.towers import PictureTower, Towers
+from shotdex.models.vocabulary import store_vocabulary
 from shotdex.storage import write_json
 
 _MAX_TOKENS = 128
@@ -63,17 +63,22 @@ class _OutputLayer(PictureTower):
         return self.model(pixel_values=self.normalised(pixels)).logits
 
 
-def export_image_text(model_folder: Path, destination: Path) -> None:
+def export_text_tower(model_folder: Path, destination: Path) -> None:
     towers = Towers(model_folder)
     destination.mkdir()
-    write_json(destination / "shape.json", asdict(towers.shape))
-    towers.tokenizer.save(str(destination / "tokenizer.json"))
-
-    tokens = towers.tokenizer.encode("a photo")
-    text = _convert(towers.text, np.array([tokens.ids]), np.array([tokens.attention_mask]))
+    write_json(destination / "padding.json", asdict(towers.padding))
+    table = towers.text.table.weight.detach().numpy()
+    store_vocabulary(towers.tokenizer, table, destination)
+    ids, mask = towers.padding.fit(towers.tokenizer.encode("a photo").ids)
+    text = _convert(towers.text, table[ids], ids, mask)
     # Only the weights: a query runs once, so its accuracy matters more than its speed.
     openvino.save_model(nncf.compress_weights(text), destination / "text.xml")
 
+
+def export_picture_tower(model_folder: Path, destination: Path) -> None:
+    towers = Towers(model_folder)
+    destination.mkdir()
+    write_json(destination / "shape.json", asdict(towers.shape))
     calibration = [towers.shape.fit(picture)[None].copy() for picture in _calibration_pictures()]
     # The first and last layers cost little time, and most of the accuracy if quantised.
     spared = nncf.IgnoredScope(
@@ -84,16 +89,13 @@ def export_image_text(model_folder: Path, destination: Path) -> None:
 
 
 def export_sentences(model_folder: Path, destination: Path) -> None:
-    """The token vectors are kept apart from the 8-bit model, as a table."""
     model = transformers.AutoModel.from_pretrained(model_folder, dtype=torch.float32).eval()
     tokenizer = transformers.AutoTokenizer.from_pretrained(model_folder).backend_tokenizer
     tokenizer.no_padding()
     tokenizer.enable_truncation(_MAX_TOKENS)
     destination.mkdir()
-    tokenizer.save(str(destination / "tokenizer.json"), pretty=False)
-    store_pieces(tokenizer, destination / "pieces.sqlite")
     table = model.get_input_embeddings().weight.detach().numpy().astype(np.float16)
-    np.save(destination / "tokens.npy", table)
+    store_vocabulary(tokenizer, table, destination)
     model.set_input_embeddings(torch.nn.Embedding(1, table.shape[1]))
 
     calibration = [table[tokenizer.encode(t).ids][None].astype(np.float32) for t in _SENTENCES]

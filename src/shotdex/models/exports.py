@@ -25,15 +25,15 @@ class Exporter(NamedTuple):
         return model_cache(source.name, source.revision, self.version)
 
 
-IMAGE_TEXT = Exporter("shotdex.models.conversion:export_image_text", 1)
+PICTURE_TOWER = Exporter("shotdex.models.conversion:export_picture_tower", 1)
+TEXT_TOWER = Exporter("shotdex.models.conversion:export_text_tower", "text tower 1")
 SENTENCES = Exporter("shotdex.models.conversion:export_sentences", "sentences 3")
 WHISPER = Exporter("shotdex.models.whisper:export_whisper", "whisper 1")
 CLASSIFIER = Exporter("shotdex.models.conversion:export_classifier", "classifier 1")
 
 
-def exported(source: ModelSource, exporter: Exporter | None = None) -> Path:
+def exported(source: ModelSource, exporter: Exporter) -> Path:
     """The folder of a model's export, made now if it is not there."""
-    exporter = exporter or _exporter_for(source)
 
     def export(scratch: Path) -> None:
         # Its own process, so that the memory of PyTorch and the converter is given back.
@@ -52,17 +52,20 @@ def exported(source: ModelSource, exporter: Exporter | None = None) -> Path:
     return folder
 
 
-def is_exported(source: ModelSource) -> bool:
-    return any(e.folder(source).exists() for e in (IMAGE_TEXT, SENTENCES, WHISPER, CLASSIFIER))
-
-
-def _exporter_for(source: ModelSource) -> Exporter:
+def export_whole(source: ModelSource) -> list[Path]:
+    """The folders of all that a model of its kind needs."""
     config = json.loads((source.folder() / "config.json").read_text())
+    exporters = [PICTURE_TOWER, TEXT_TOWER] if "vision_config" in config else [SENTENCES]
     if config.get("model_type") == "whisper":
-        return WHISPER
-    if any("ImageClassification" in name for name in config.get("architectures") or ()):
-        return CLASSIFIER
-    return IMAGE_TEXT if "vision_config" in config else SENTENCES
+        exporters = [WHISPER]
+    elif any("ImageClassification" in name for name in config.get("architectures") or ()):
+        exporters = [CLASSIFIER]
+    return [exported(source, exporter) for exporter in exporters]
+
+
+def is_exported(source: ModelSource) -> bool:
+    """The text tower is exported after the picture tower."""
+    return any(e.folder(source).exists() for e in (TEXT_TOWER, SENTENCES, WHISPER, CLASSIFIER))
 
 
 def _confine(process: int) -> None:

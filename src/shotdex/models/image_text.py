@@ -6,16 +6,17 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from shotdex.errors import UserError
 from shotdex.machine import usable_cores
-from shotdex.models.exports import IMAGE_TEXT, exported
-from shotdex.models.preprocessing import PictureShape
-from shotdex.models.runtime import VectorModel, encodable
+from shotdex.models.exports import PICTURE_TOWER, TEXT_TOWER, exported
+from shotdex.models.preprocessing import Padding, PictureShape
+from shotdex.models.runtime import VectorModel
 from shotdex.models.source import ModelSource
+from shotdex.models.vocabulary import Vocabulary
 from shotdex.store.cache import cached_arrays
 
 Precision = Literal["int8", "float16"]
@@ -33,8 +34,11 @@ class Encoder:
     def __init__(self, source: ModelSource, threads: int | None = None) -> None:
         self.source = source
         self.threads = threads or usable_cores()
-        self.folder = exported(source, IMAGE_TEXT)
+        self.folder = exported(source, PICTURE_TOWER)
         self.shape = PictureShape(**json.loads((self.folder / "shape.json").read_text()))
+        self.text_folder = exported(source, TEXT_TOWER)
+        self._vocabulary = Vocabulary(self.text_folder)
+        self._padding = Padding(**json.loads((self.text_folder / "padding.json").read_text()))
 
     def pictures(self, pictures: Iterable[np.ndarray]) -> np.ndarray:
         """(n, dimensions) for n RGB arrays of any size."""
@@ -42,13 +46,15 @@ class Encoder:
 
     def texts(self, texts: Iterable[str]) -> np.ndarray:
         """(n, dimensions) for n texts; words past the model's length are cut off."""
-        encodings = (self._tokenizer.encode(encodable(t)) for t in texts)
-        inputs = ([np.array([e.ids]), np.array([e.attention_mask])] for e in encodings)
-        return self._text_model.vectors(inputs)
+        spaced = (" ".join(text.split()) for text in texts)
+        padded = (self._padding.fit(self._vocabulary.query_ids(text)) for text in spaced)
+        vectors = self._vocabulary.vectors
+        return self._text_model.vectors([vectors(ids[0]), ids, mask] for ids, mask in padded)
 
     def fixed_texts(self, texts: Sequence[str]) -> np.ndarray:
         """Like `texts`, for a long list that does not change: computed once on each machine."""
-        return cached_arrays(self.folder, list(texts), lambda: {"rows": self.texts(texts)})["rows"]
+        stored = cached_arrays(self.text_folder, list(texts), lambda: {"rows": self.texts(texts)})
+        return stored["rows"]
 
     def generic_queries(self) -> np.ndarray:
         """Vectors of everyday sentences, against which a picture's hubness is measured."""
@@ -56,14 +62,8 @@ class Encoder:
         return self.fixed_texts(lines)
 
     @cached_property
-    def _tokenizer(self) -> Any:
-        from tokenizers import Tokenizer
-
-        return Tokenizer.from_file(str(self.folder / "tokenizer.json"))
-
-    @cached_property
     def _text_model(self) -> VectorModel:
-        return VectorModel(self.folder / "text.xml", self.threads)
+        return VectorModel(self.text_folder / "text.xml", self.threads)
 
     @cached_property
     def _picture_model(self) -> VectorModel:

@@ -1,4 +1,4 @@
-"""Bring pictures into the shape that a model was trained on."""
+"""Bring pictures and tokens into the shape that a model was trained on."""
 
 from dataclasses import dataclass
 
@@ -19,3 +19,16 @@ class PictureShape:
 
         image, size = Image.fromarray(rgb), (self.width, self.height)
         return np.asarray(ImageOps.fit(image, size) if self.crop else image.resize(size))
+
+
+@dataclass(frozen=True)
+class Padding:
+    """A model's number of tokens, and the one that fills what a text leaves."""
+
+    length: int
+    token: int
+
+    def fit(self, ids: list[int]) -> tuple[np.ndarray, np.ndarray]:
+        """The padded ids and their mask, each (1, length)."""
+        padded = np.array([ids + [self.token] * (self.length - len(ids))])
+        return padded, (np.arange(self.length) < len(ids))[None].astype(np.int64)

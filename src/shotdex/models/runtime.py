@@ -79,8 +79,3 @@ def _instructions() -> list[str]:
         with described.open() as lines:
             found.append(next((x for x in lines if x.startswith(("flags", "Features"))), ""))
     return found
-
-
-def encodable(text: str) -> str:
-    """Undecodable bytes from a shell arrive as surrogates, which tokenizers refuse."""
-    return text.encode(errors="replace").decode()

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from shotdex.methods.steps import step
-from shotdex.models.exports import IMAGE_TEXT, SENTENCES, Exporter, exported
+from shotdex.models.exports import PICTURE_TOWER, SENTENCES, Exporter, export_whole
 from shotdex.models.source import folder_revision, resolve_model
 from shotdex.store.artifacts import Artifact, Stage
 from shotdex.store.jobs import Job
@@ -26,7 +26,7 @@ def pin_model(job: Job, name: str, revision: str | None) -> None:
     """Export waits for first use, but on a cluster hundreds of jobs would then wait for one."""
     source = resolve_model(name, revision)
     if os.environ.get(ON_CLUSTER):
-        exported(source)
+        export_whole(source)
     source.write(job.output)
 
 
@@ -38,7 +38,7 @@ def pinned(name: str, revision: str | None = None, stage: Stage = pin_model) -> 
 
 def encoding(exporter: Exporter, precision: str = "int8") -> dict[str, object]:
     """What shapes vectors besides their model. Each is left out while it has its first value."""
-    first = {IMAGE_TEXT.function: 1, SENTENCES.function: "sentences 3"}[exporter.function]
+    first = {PICTURE_TOWER.function: 1, SENTENCES.function: "sentences 3"}[exporter.function]
     if precision != "int8":
         return {"precision": precision}
     return {} if exporter.version == first else {"exporter": exporter.version}

@@ -6,9 +6,10 @@ from typing import Any
 import torch
 import transformers
 from tokenizers import Tokenizer
+from tokenizers.normalizers import NFC, Lowercase, Sequence
 
 from shotdex.errors import UserError
-from shotdex.models.preprocessing import PictureShape
+from shotdex.models.preprocessing import Padding, PictureShape
 
 _MAX_TOKENS = 77
 
@@ -33,13 +34,16 @@ class PictureTower(torch.nn.Module):  # type: ignore[misc]
 
 
 class TextTower(torch.nn.Module):  # type: ignore[misc]
-    """Padded token ids and their mask in, (n, dimensions) float32 out."""
+    """The vectors, ids and mask of padded tokens in, (n, dimensions) float32 out."""
 
-    def __init__(self, model: Any, masks_padding: bool) -> None:
+    def __init__(self, model: Any) -> None:
         super().__init__()
-        self.model, self.masks_padding = model, masks_padding
+        self.model, self.masks_padding = model, not _is_siglip(model)
+        tables = (m for m in model.text_model.modules() if isinstance(m, torch.nn.Embedding))
+        self.table = next(t for t in tables if len(t.weight) == model.config.text_config.vocab_size)
 
-    def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    def forward(self, vectors: torch.Tensor, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        self.table.forward = lambda ids: vectors  # few of these models take `inputs_embeds`
         # SigLIP was trained to read its padding, and gives poor vectors if that is masked.
         masking = {"attention_mask": mask} if self.masks_padding else {}
         return _unit(self.model.get_text_features(input_ids=ids, **masking))
@@ -59,14 +63,21 @@ class Towers:
 
         self.shape = _picture_shape(processor)
         self.pictures = PictureTower(model, processor).eval()
-        masks_padding = "siglip" not in model.config.model_type
-        self.text = TextTower(model, masks_padding).eval()
+        self.text = TextTower(model).eval()
         self.tokenizer = getattr(described, "backend_tokenizer", None) or Tokenizer.from_file(
             str(folder / "tokenizer.json")
         )
         length = min(model.config.text_config.max_position_embeddings, _MAX_TOKENS)
+        self.padding = Padding(length, described.pad_token_id or 0)
         self.tokenizer.enable_truncation(length)
-        self.tokenizer.enable_padding(length=length, pad_id=described.pad_token_id or 0)
+        self.tokenizer.no_padding()
+        if _is_siglip(model):  # trained on lower case, which SigLIP 2's tokenizer does not know
+            own = filter(None, [self.tokenizer.normalizer])
+            self.tokenizer.normalizer = Sequence([NFC(), Lowercase(), *own])
+
+
+def _is_siglip(model: Any) -> bool:
+    return "siglip" in model.config.model_type
 
 
 def _picture_shape(processor: Any) -> PictureShape:

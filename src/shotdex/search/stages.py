@@ -1,18 +1,36 @@
 """The stage that arranges every keyframe's vector for search."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
+from shotdex.library.library import Library
 from shotdex.methods.stages import picture_model, picture_vectors
 from shotdex.methods.steps import step
 from shotdex.shots.stages import shot_table
 from shotdex.store.artifacts import Artifact
+from shotdex.store.files import outputs_in
 from shotdex.store.jobs import Input, Job
 
 if TYPE_CHECKING:
     from shotdex.library.settings import LibrarySettings
 
 _OPEN_BATCHES = 100
+
+S = TypeVar("S", bound="LibrarySettings")
+
+
+def with_kept_model(library: Library, settings: S) -> S:
+    """Settings that name no picture model get the library's own, whatever the default is."""
+    if "model" in settings.pictures.model_fields_set:
+        return settings
+    indexes = sorted(
+        library.planned(build_search_index), key=lambda i: not library.latest(i.folder)
+    )
+    for index in (i for i in indexes if outputs_in(library.store / i.inputs["pictures"].folder)):
+        name, revision = (index.inputs["model"].settings[key] for key in ("name", "revision"))
+        kept = {"model": name, "revision": settings.pictures.revision or revision}
+        return settings.model_copy(update={"pictures": settings.pictures.model_copy(update=kept)})
+    return settings
 
 
 def search_index(settings: "LibrarySettings") -> Artifact:

@@ -11,6 +11,7 @@ from shotdex.errors import UserError
 from shotdex.library.library import Library
 from shotdex.library.settings import LibrarySettings
 from shotdex.methods.stages import picture_vectors
+from shotdex.search.stages import with_kept_model
 from shotdex.stages import PARTS
 from shotdex.storage import digest, write_json
 from shotdex.store.artifacts import STAGES, Stage
@@ -103,6 +104,7 @@ def plan_workflow(config: Config, drafts: Path | None = None) -> Plan:
 def _plan_library(config: Config, draft: bool) -> Plan:
     library = _known(Library(RESULTS / "library", create=True, draft=draft))
     held = lock(library)
+    config = with_kept_model(library, config)
     add_and_scan(library, config.videos)
     note_sidecars(library, config)
     targets = [(library, artifact) for artifact in use_parts(library, config)]
