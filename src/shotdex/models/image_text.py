@@ -12,6 +12,7 @@ import numpy as np
 
 from shotdex.errors import UserError
 from shotdex.machine import usable_cores
+from shotdex.models.calibration import Calibration, calibrate
 from shotdex.models.exports import PICTURE_TOWER, TEXT_TOWER, exported
 from shotdex.models.preprocessing import Padding, PictureShape
 from shotdex.models.runtime import VectorModel
@@ -60,6 +61,10 @@ class Encoder:
         """Vectors of everyday sentences, against which a picture's hubness is measured."""
         lines = Path(__file__).with_name("generic_sentences.txt").read_text().splitlines()
         return self.fixed_texts(lines)
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        return calibrate(self)
 
     @cached_property
     def _text_model(self) -> VectorModel:

@@ -14,10 +14,11 @@ ON_CLUSTER = "SHOTDEX_ON_CLUSTER"
 
 @step(".json", version=1, name="model", pins_model=True)
 def prepare_picture_model(job: Job, name: str, revision: str | None) -> None:
+    from shotdex.models.calibration import calibrate
     from shotdex.models.image_text import Encoder
 
     source = resolve_model(name, revision)
-    Encoder(source, job.threads).generic_queries()
+    calibrate(Encoder(source, job.threads))
     source.write(job.output)
 
 
