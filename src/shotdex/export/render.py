@@ -14,13 +14,13 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from shotdex.errors import MediaError
 from shotdex.media.audio import read_channels
+from shotdex.media.colour import BT709
 from shotdex.media.decode import frames_to_show
 from shotdex.media.info import MediaInfo
 
 _SOUND_READ_SECONDS = 60
 # Times come rounded to milliseconds, from containers and from typed tables.
 _ROUNDING_SECONDS = 0.0015
-_BT709 = 1
 
 
 def pictures(
@@ -79,9 +79,11 @@ def picture_packets(
     """Add a stream with the size of the first picture, and return its packets."""
     size = even_size(first := next(shown))
     stream = container.add_stream("libx264", rate, options)
-    stream.codec_context.width, stream.codec_context.height = size
-    stream.codec_context.colorspace = _BT709
-    stream.codec_context.thread_type = "AUTO"  # encode while the next picture is prepared
+    encoder = stream.codec_context
+    encoder.width, encoder.height = size
+    encoder.colorspace = encoder.color_primaries = encoder.color_trc = BT709
+    encoder.color_range = ColorRange.MPEG
+    encoder.thread_type = "AUTO"  # encode while the next picture is prepared
     scaler = VideoReformatter()
 
     def packets() -> Iterator[av.Packet]:

@@ -2,6 +2,8 @@
 
 import mmap
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from shotdex.workers import progressed
 # FFmpeg's own bound for telling a restarted clock from a pause in the stream.
 _CLOCK_JUMP_SECONDS = 10.0
 _BLOCK_BYTES = 1 << 20
+_PACKETS_TO_FIRST_KEY = 600
 # Tags need not be UTF-8. PyAV 19 lets that pass; 18, the last for Python 3.11, has to be told.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "surrogateescape"} if av.__version__ < "19" else {}
 
@@ -36,11 +39,41 @@ def open_container(path: Path) -> InputContainer:
         raise MediaError("damaged, or not a media format that can be read") from error
 
 
+def path_of(container: InputContainer) -> Path:
+    return Path(container.name.removeprefix("file:"))
+
+
+def tags_of(*holders: InputContainer | Stream) -> dict[str, str]:
+    """Under lower-case names, the later holder's prevailing. Empty ones are left out."""
+    tags = (tag for holder in holders for tag in holder.metadata.items())
+    return {name.lower(): value.strip() for name, value in tags if value.strip()}
+
+
+def picture_streams(container: InputContainer) -> list[VideoStream]:
+    """All but those marked as cover art."""
+    return [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
+
+
 def picture_stream(container: InputContainer) -> VideoStream | None:
-    """The main moving picture; an audio file's cover art is not one."""
-    streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
-    best = container.streams.best("video")
-    return next((s for s in streams if s is best), streams[0] if streams else None)
+    """The main moving picture."""
+    streams = picture_streams(container)
+    if len(streams) <= 1:
+        return streams[0] if streams else None
+    try:
+        status = (path := path_of(container)).stat()
+    except OSError as error:
+        raise unreadable(error) from error
+    index = _main_stream_index(path, status.st_size, status.st_ctime_ns)
+    return next((stream for stream in streams if stream.index == index), streams[0])
+
+
+@lru_cache(maxsize=256)
+def _main_stream_index(path: Path, *version: int) -> int:
+    """Choosing reads and seeks, so it has a container to itself."""
+    from shotdex.media.main_stream import main_stream
+
+    with open_container(path) as container:
+        return main_stream(container).index
 
 
 def read_packets(container: InputContainer, *streams: Stream) -> Iterator[av.Packet]:
@@ -54,7 +87,13 @@ def read_packets(container: InputContainer, *streams: Stream) -> Iterator[av.Pac
     except IndexError:  # PyAV meets a stream that began mid-file, as it flushes at the end
         return
     except av.FFmpegError as error:
-        _raise_unless_damage(error, Path(container.name.removeprefix("file:")))
+        _raise_unless_damage(error, path_of(container))
+
+
+def first_key_packet(container: InputContainer, stream: VideoStream) -> av.Packet | None:
+    """None if there is none near the start."""
+    packets = islice(read_packets(container, stream), _PACKETS_TO_FIRST_KEY)
+    return next((packet for packet in packets if packet.is_keyframe), None)
 
 
 def require_memory(pixels: int = 0) -> None:
@@ -91,6 +130,8 @@ class Timeline:
         self.tick = float(stream.time_base)
         self.origin = (container.start_time or 0) / av.time_base
         self.restarted = False
+        self._shift = self._step = 0
+        self._previous: int | None = None
 
     def seconds(self, timestamp: int) -> float:
         return round(timestamp * self.tick - self.origin, 6)
@@ -99,19 +140,19 @@ class Timeline:
         self._container.seek(int((seconds + self.origin) / self.tick), stream=self._stream)
 
     def packets(self) -> Iterator[av.Packet]:
+        self._shift, self._previous = 0, None
         packets = read_packets(self._container, self._stream)
-        return self._joined(packets) if clock_may_restart(self._container) else packets
+        return map(self.joined, packets) if clock_may_restart(self._container) else packets
 
-    def _joined(self, packets: Iterator[av.Packet]) -> Iterator[av.Packet]:
-        shift, previous, step = 0, None, 0
-        for packet in packets:
-            if packet.dts is not None:
-                gap = 0 if previous is None else packet.dts - previous
-                if not -0.1 < gap * self.tick < _CLOCK_JUMP_SECONDS:
-                    shift += step - gap
-                    self.restarted = True
-                previous, step = packet.dts, packet.duration or step
-                packet.dts += shift
-            if packet.pts is not None:
-                packet.pts += shift
-            yield packet
+    def joined(self, packet: av.Packet) -> av.Packet:
+        """Shift the stream's next packet."""
+        if packet.dts is not None:
+            gap = 0 if self._previous is None else packet.dts - self._previous
+            if not -0.1 < gap * self.tick < _CLOCK_JUMP_SECONDS:
+                self._shift += self._step - gap
+                self.restarted = True
+            self._previous, self._step = packet.dts, packet.duration or self._step
+            packet.dts += self._shift
+        if packet.pts is not None:
+            packet.pts += self._shift
+        return packet

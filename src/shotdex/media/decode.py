@@ -20,6 +20,7 @@ from shotdex.media.formats import names_sequence
 from shotdex.media.frame import Display, Frame
 from shotdex.media.info import MediaInfo
 from shotdex.media.limits import MAX_HOURS, MAX_VIDEO_PIXELS
+from shotdex.media.pixel_shape import PixelShapes
 from shotdex.media.sequence import sequence_pictures
 from shotdex.media.skimming import can_skim, with_leave_to_skip
 from shotdex.media.still import read_still
@@ -89,6 +90,17 @@ def frames_to_show(path: Path, info: MediaInfo, start: float, threads: int = 0) 
     return _from_before(path, info, start, _Manner(threads, start, faithful=True))
 
 
+def decode_singly(stream: VideoStream, packets: Iterable[av.Packet]) -> Iterator[Frame]:
+    """Decode each packet alone, as suits key frames, to see how it is shown. They get no times."""
+    _configure(stream, 1, rough=True)
+    shapes = PixelShapes(stream)
+    for packet in packets:
+        kept = av.Packet(bytes(packet)) if packet.is_discard else packet  # though an edit hides it
+        for picture in shapes.noted(_pictures(stream, [kept])):
+            yield Frame(picture, 0.0, 0.0, Display(picture, shapes.of(picture)))
+        stream.codec_context.flush_buffers()
+
+
 def _from_before(path: Path, info: MediaInfo, start: float, manner: _Manner) -> Iterator[Frame]:
     """Frames from a little before `start`, since the first ones after a seek may be unsound."""
     if names_sequence(path):
@@ -132,7 +144,7 @@ def _decode(path: Path, info: MediaInfo, near: float, manner: _Manner) -> Iterat
         decoder = stream.codec_context
         rough = not manner.faithful and decoder.width * decoder.height >= _SKIP_DEBLOCKING_PIXELS
         _configure(stream, manner.threads, rough)
-        timeline = Timeline(container, stream)
+        timeline, shapes = Timeline(container, stream), PixelShapes(stream)
         if near > 0 and decoder.name == "h264" and "444" in str(decoder.pix_fmt):
             # Old x264 wrote 4:4:4 wrongly. Only the first packet tells the decoder to allow for it.
             deque(_pictures(stream, itertools.islice(timeline.packets(), 1)), 0)
@@ -142,13 +154,13 @@ def _decode(path: Path, info: MediaInfo, near: float, manner: _Manner) -> Iterat
             packets = map(unfiltered, packets)
         skippable: list[int] = []
         if container.format.name == "avi":
-            pictures = _avi_pictures(stream, packets)
+            pictures = _in_avi_order(shapes.noted(_pictures(stream, map(_stamped, packets))))
         elif can_skim(stream):
             until = (manner.skim_until + timeline.origin) / timeline.tick
             marked = with_leave_to_skip(packets, timeline.tick, until)
-            pictures = _pictures(stream, _skimmed(stream, marked, skippable))
+            pictures = shapes.noted(_pictures(stream, _skimmed(stream, marked, skippable)))
         else:
-            pictures = _pictures(stream, packets)
+            pictures = shapes.noted(_pictures(stream, packets))
         if manner.faithful:
             pictures = deinterlaced(pictures)
 
@@ -163,7 +175,8 @@ def _decode(path: Path, info: MediaInfo, near: float, manner: _Manner) -> Iterat
                 after_gap |= heapq.heappop(skippable) < picture.pts
             duration = picture.duration * timeline.tick
             duration = duration if 0 < duration <= info.duration + 1 else 1 / info.frame_rate
-            display = display or Display(picture, float(stream.sample_aspect_ratio or 1))
+            shape = shapes.of(picture)
+            display = display.reshaped(shape) if display else Display(picture, shape)
             yield Frame(picture, time, duration, display, after_gap)
 
 
@@ -210,16 +223,16 @@ def _pictures(stream: VideoStream, packets: Iterable[av.Packet]) -> Iterator[av.
             require_memory(stream.codec_context.width * stream.codec_context.height)
 
 
-def _avi_pictures(stream: VideoStream, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
+def _stamped(packet: av.Packet) -> av.Packet:
+    packet.pts = packet.dts
+    return packet
+
+
+def _in_avi_order(pictures: Iterable[av.VideoFrame]) -> Iterator[av.VideoFrame]:
     """AVI has decoding times only; the n-th picture shown takes the n-th of them."""
-
-    def stamped(packet: av.Packet) -> av.Packet:
-        packet.pts = packet.dts
-        return packet
-
     waiting: deque[av.VideoFrame] = deque()
     stamps: list[int] = []
-    for picture in itertools.chain(_pictures(stream, map(stamped, packets)), [None]):
+    for picture in itertools.chain(pictures, [None]):
         if picture is not None and picture.pts is not None:
             waiting.append(picture)
             heapq.heappush(stamps, picture.pts)

@@ -8,6 +8,7 @@ import av
 import numpy as np
 
 from shotdex.media.audio import sound_frame
+from shotdex.media.colour import BT601
 
 SOUND_RATE = 22_050
 
@@ -22,6 +23,7 @@ def write_video(
         video = container.add_stream("libx264", frame_rate, {"preset": "superfast", "crf": "23"})
         encoder = video.codec_context
         encoder.height, encoder.width = (side + side % 2 for side in first.shape[:2])
+        encoder.colorspace = BT601  # what the conversion uses, whatever the size
         encoder.thread_count = 1  # the same bytes on any number of cores
         if sound is not None:
             audio = container.add_stream("aac", SOUND_RATE, layout="mono")

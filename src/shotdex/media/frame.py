@@ -1,5 +1,7 @@
 """One decoded picture, and the views of it that later stages ask for."""
 
+import copy
+import math
 from dataclasses import dataclass
 
 import av
@@ -8,19 +10,27 @@ import numpy as np
 from av.video.plane import VideoPlane
 from av.video.reformatter import VideoReformatter
 
-from shotdex.media.tonemap import HLG, PQ, tone_map
+from shotdex.media.colour import (
+    FULL_RANGE,
+    HLG,
+    OWN_MATRICES,
+    PQ,
+    UNSPECIFIED,
+    matrix_of,
+    signal_of,
+)
+from shotdex.media.tonemap import needs_mapping, tone_map
 
 _PLANAR_8_BIT = frozenset(
     f"yuv{j}{sampling}p" for j in ("", "j") for sampling in ("420", "422", "444", "411", "410")
 )
 _PLANAR_10_BIT = frozenset(f"yuv{sampling}p10le" for sampling in ("420", "422", "444"))
 _PLANAR = _PLANAR_8_BIT | _PLANAR_10_BIT
-_FULL_RANGE = 2
 _STRETCH_VIDEO_RANGE = np.clip((np.arange(256) - 16) * 255 / 219 + 0.5, 0, 255).astype(np.uint8)
 
 
 class Display:
-    """How a stream's stored pictures are shown: pixel shape, turn and mirroring."""
+    """How a run of stored pictures is shown: pixel shape, turn, mirroring and colours."""
 
     def __init__(self, first: av.VideoFrame, pixel_aspect: float = 1.0) -> None:
         self.pixel_aspect = pixel_aspect
@@ -34,11 +44,44 @@ class Display:
         # Setting a scaler up costs more than using it, so each output shape keeps its own.
         self._scalers: dict[tuple[int, int, str], VideoReformatter] = {}
 
+    def reshaped(self, pixel_aspect: float) -> "Display":
+        """Earlier frames keep the display that they have."""
+        if pixel_aspect == self.pixel_aspect:
+            return self
+        changed = copy.copy(self)
+        changed.pixel_aspect = pixel_aspect
+        return changed
+
+    def size(self, picture: av.VideoFrame, long_side: float = math.inf) -> tuple[int, int]:
+        """The (width, height) in square pixels, shrunk to fit `long_side` but not yet turned."""
+        width, height = picture.width * self.pixel_aspect, picture.height
+        scale = min(1.0, long_side / max(width, height))
+        return max(1, round(width * scale)), max(1, round(height * scale))
+
+    def rgb(self, picture: av.VideoFrame, size: tuple[int, int]) -> np.ndarray:
+        """In BT.709's colours, and not yet turned."""
+        matrix, gamut = matrix_of(picture), (picture.color_trc, picture.color_primaries)
+        if matrix in OWN_MATRICES:
+            planes = self.convert(picture, size, "yuv444p16le").planes
+            signal = signal_of(np.dstack([_view(p, np.uint16) for p in planes]), picture, matrix)
+            deep = (np.clip(signal, 0, 1) * 65535 + 0.5).astype(np.uint16)
+        elif needs_mapping(*gamut):
+            deep = self.convert(picture, size, "rgb48le").to_ndarray()
+        else:
+            return self.convert(picture, size, "rgb24").to_ndarray()
+        return tone_map(deep, *gamut) if needs_mapping(*gamut) else (deep >> 8).astype(np.uint8)
+
     def convert(
-        self, frame: av.VideoFrame, size: tuple[int, int], pixel_format: str
+        self, picture: av.VideoFrame, size: tuple[int, int], pixel_format: str
     ) -> av.VideoFrame:
+        """A matrix that the scaler refuses is hidden from it, so its values pass unmixed."""
         scaler = self._scalers.setdefault((*size, pixel_format), VideoReformatter())
-        return scaler.reformat(frame, *size, pixel_format, interpolation="AREA", threads=1)
+        tagged, matrix = picture.colorspace, matrix_of(picture)
+        picture.colorspace = UNSPECIFIED if matrix in OWN_MATRICES else matrix
+        try:
+            return scaler.reformat(picture, *size, pixel_format, interpolation="AREA", threads=1)
+        finally:
+            picture.colorspace = tagged
 
     def upright(self, pixels: np.ndarray) -> np.ndarray:
         turned = pixels.swapaxes(0, 1) if self.transposed else pixels
@@ -64,6 +107,16 @@ class Frame:
         """Whether decoding can start here."""
         return self._stored.key_frame
 
+    @property
+    def pixel_aspect(self) -> float:
+        return self._display.pixel_aspect
+
+    @property
+    def shown_size(self) -> tuple[int, int]:
+        """Its (width, height) when upright and in square pixels."""
+        width, height = self._display.size(self._stored)
+        return (height, width) if self._display.transposed else (width, height)
+
     def yuv(self) -> tuple[np.ndarray, ...]:
         """Read-only planes of 8 or 10 bits, as stored: neither turned nor tone-mapped."""
         if self._planes is None:
@@ -76,28 +129,19 @@ class Frame:
 
     def rgb(self, long_side: int) -> np.ndarray:
         """Upright (rows, columns, 3) uint8 with square pixels, shrunk to fit `long_side`."""
-        transfer, size = self._stored.color_trc, self._size(long_side)
-        if transfer in (PQ, HLG):
-            signal = self._display.convert(self._stored, size, "rgb48le").to_ndarray()
-            return self._display.upright(tone_map(signal, transfer))
-        return self._display.upright(
-            self._display.convert(self._stored, size, "rgb24").to_ndarray()
-        )
+        size = self._display.size(self._stored, long_side)
+        return self._display.upright(self._display.rgb(self._stored, size))
 
     def grey(self, long_side: int) -> np.ndarray:
         """Like `rgb`, but brightness alone, and several times cheaper."""
         stored = self._stored
-        if stored.color_trc in (PQ, HLG) or stored.format.name not in _PLANAR:
+        has_luma = stored.format.name in _PLANAR and stored.colorspace not in OWN_MATRICES
+        if stored.color_trc in (PQ, HLG) or not has_luma:
             return cv2.cvtColor(self.rgb(long_side), cv2.COLOR_RGB2GRAY)
-        luma = _eight_bits(shrink(self.yuv()[0], self._size(long_side)))
-        if stored.color_range != _FULL_RANGE:
+        luma = _eight_bits(shrink(self.yuv()[0], self._display.size(stored, long_side)))
+        if stored.color_range != FULL_RANGE:
             luma = cv2.LUT(luma, _STRETCH_VIDEO_RANGE)
         return self._display.upright(luma)
-
-    def _size(self, long_side: int) -> tuple[int, int]:
-        width, height = self._stored.width * self._display.pixel_aspect, self._stored.height
-        scale = min(1.0, long_side / max(width, height))
-        return max(1, round(width * scale)), max(1, round(height * scale))
 
 
 def shrink(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:

@@ -8,7 +8,9 @@ from typing import Literal
 class MediaInfo:
     """`duration` is in seconds, as the file claims it; a still lasts no time.
 
-    `recorded` is an ISO 8601 date, perhaps with a time. It and `camera` are empty if unknown.
+    `width` and `height` are those of the first picture as it is shown: upright, in square pixels.
+    `recorded` is ISO 8601, from a bare year to a time with its zone. It and `camera` are empty if
+    the file does not tell them.
     """
 
     kind: Literal["video", "still", "audio"]

@@ -1,8 +1,9 @@
 """Read a photo as a viewer shows it."""
 
+import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 # No consumer needs more, and a JPEG decodes several times faster at a fraction of its size.
 _LONG_SIDE = 1280
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "JPEG2000", "PPM", "AVIF", "HEIF")
+_ORIENTATION, _SIDEWAYS, _EXPOSURE_FOLDER = 0x0112, (5, 6, 7, 8), 0x8769
+_DAMAGED_EXIF = (SyntaxError, ValueError, TypeError, OverflowError, OSError, struct.error)
 
 
 @contextmanager
@@ -37,6 +40,27 @@ def open_still(path: Path) -> Iterator["Image"]:
         if isinstance(error, OSError) and error.errno:  # Pillow's own, for bad data, have none
             raise unreadable(error) from error
         raise MediaError(f"cannot be read: {error}") from error
+
+
+def exif_tags(source: "Image | bytes") -> dict[int, object]:
+    """Of an open photo, or of EXIF as it is stored: as many as can be read."""
+    from PIL import Image
+
+    tags: dict[int, object] = {}
+    with warnings.catch_warnings(action="ignore"), suppress(*_DAMAGED_EXIF):
+        if isinstance(source, bytes):
+            (exif := Image.Exif()).load(source)
+        else:
+            exif = Image.Image.getexif(source)  # PNG's own method would decode the picture
+        tags.update(exif)
+        tags.update(exif.get_ifd(_EXPOSURE_FOLDER))
+    return tags
+
+
+def upright_size(image: "Image") -> tuple[int, int]:
+    # Pillow has already turned a TIFF's size.
+    is_sideways = image.format != "TIFF" and exif_tags(image).get(_ORIENTATION) in _SIDEWAYS
+    return (image.height, image.width) if is_sideways else image.size
 
 
 def read_still(path: Path) -> "np.ndarray":

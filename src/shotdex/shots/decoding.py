@@ -6,8 +6,8 @@ import av
 
 from shotdex.errors import MediaError
 from shotdex.media.decode import frames, frames_around
+from shotdex.media.extent import SHORTFALL_SECONDS, stored_extent
 from shotdex.media.limits import VIDEO_SIZE_IN_WORDS
-from shotdex.media.probe import stored_until
 from shotdex.shots.detector import CONTEXT_SECONDS
 from shotdex.shots.gaps import SkimmingDetector
 from shotdex.shots.given import GivenShots
@@ -16,8 +16,6 @@ from shotdex.shots.samples import Sampler
 from shotdex.shots.stored import DecodedPiece
 from shotdex.shots.tasks import Task
 
-# Headers round durations, and sound may outlast pictures, so a small shortfall means nothing.
-_SHORTFALL_SECONDS = 0.75
 # The last piece runs to the end of the file, whatever its header says. This bounds its memory.
 _OVERRUN_SECONDS = 3600
 
@@ -84,12 +82,12 @@ def _follow_given_shots(task: Task, given: GivenShots, decoded: DecodedPiece, th
 def _shortfall(task: Task, reached: float | None) -> str:
     """Say so if the pictures end well before the header promised."""
     promised, reached = task.info.duration, reached or 0.0
-    if task.piece.end < math.inf or promised - reached <= _SHORTFALL_SECONDS:
+    if task.piece.end < math.inf or promised - reached <= SHORTFALL_SECONDS:
         return ""
-    ends = stored_until(task.path)
-    if promised - (stored := max(ends.values(), default=0.0)) > _SHORTFALL_SECONDS:
-        return f"truncated: holds {stored:.1f} of {promised:.1f} seconds"
-    if ends["video"] - reached > _SHORTFALL_SECONDS:
+    stored = stored_extent(task.path)
+    if promised - stored.anything > SHORTFALL_SECONDS:
+        return f"truncated: holds {stored.anything:.1f} of {promised:.1f} seconds"
+    if stored.pictures - reached > SHORTFALL_SECONDS:
         which = f" after {reached:.1f} seconds" if reached else ""
         return f"its pictures{which} are damaged, or past the limit of {VIDEO_SIZE_IN_WORDS}"
     return ""

@@ -1,0 +1,130 @@
+"""Measure how far a file's pictures and sound really go, whatever its header claims."""
+
+from collections import deque
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+from av.container import InputContainer
+from av.stream import Stream
+
+from shotdex.media.container import (
+    Timeline,
+    clock_may_restart,
+    open_container,
+    picture_stream,
+    read_packets,
+)
+from shotdex.media.info import MediaInfo
+
+# Codecs fill up their last block, and cameras stop the two a moment apart.
+_PADDING_SECONDS = 0.2
+# Containers interleave their streams within this, so a seek this far back misses no end.
+_TAIL_SECONDS = 3.0
+_REORDERED_PACKETS = 32
+# Headers round durations, so a small shortfall means nothing.
+SHORTFALL_SECONDS = 0.75
+
+
+class Extent(NamedTuple):
+    """When the main pictures, the sound and the last stream of any kind end; zero for none.
+
+    A file that was cut short may hold a picture, yet lack those to be shown just before it.
+    `unbroken` is when the first of those would begin.
+    """
+
+    pictures: float
+    sound: float
+    anything: float = 0.0
+    unbroken: float = 0.0
+    restarted: bool = False
+
+    @property
+    def end(self) -> float:
+        """Of what is worth playing."""
+        outlasts = self.sound > self.pictures + _PADDING_SECONDS or not self.pictures
+        return self.sound if outlasts else self.pictures
+
+
+def usable_extent(path: Path, info: MediaInfo) -> Extent:
+    """What an editor would find in the file. Reads only its end, if a seek finds that."""
+    found = None
+    with open_container(path) as container, suppress(av.FFmpegError):
+        is_recording = clock_may_restart(container)  # which is stopped at any byte
+        if info.seekable and info.duration > _TAIL_SECONDS:
+            stream = picture_stream(container) or container.streams.audio[0]
+            Timeline(container, stream).seek(info.duration - _TAIL_SECONDS)
+            found = measure(container)
+    if not found or not (found.pictures if info.kind == "video" else found.sound):
+        found = stored_extent(path)
+    is_cut_short = is_recording or found.anything < info.duration - _PADDING_SECONDS
+    # A header has the last word on where an edit ends, unless it is plainly wrong.
+    limit = info.duration if found.end < info.duration + SHORTFALL_SECONDS else found.end
+    pictures = found.unbroken if is_cut_short else found.pictures
+    sound = found.sound if found.end == found.sound else pictures
+    return Extent(min(pictures, limit), min(sound, limit))
+
+
+def stored_extent(path: Path) -> Extent:
+    """Reads the whole file."""
+    with open_container(path) as container:
+        return measure(container)
+
+
+def measure(container: InputContainer) -> Extent:
+    """Read the packets that are left."""
+    main = picture_stream(container)
+    # A time code track is one packet at the start, which claims the whole length.
+    streams = [s for s in container.streams if s.time_base and s.type != "data"]
+    ends = {stream.index: _End(container, stream) for stream in streams}
+    for packet in read_packets(container, *streams):
+        ends[packet.stream_index].add(packet)
+    sounds = [ends[stream.index] for stream in streams if stream.type == "audio"]
+    pictures = ends.get(main.index) if main else None
+    if pictures and pictures.seconds and clock_may_restart(container):
+        # Other programmes have clocks of their own.
+        sounds = [sound for sound in sounds if sound.first <= pictures.seconds]
+    return Extent(
+        pictures.seconds if pictures else 0.0,
+        max((sound.seconds for sound in sounds), default=0.0),
+        max((end.seconds for end in ends.values()), default=0.0),
+        pictures.unbroken() if pictures else 0.0,
+        any(end.timeline.restarted for end in ([pictures] if pictures else sounds[:1])),
+    )
+
+
+class _End:
+    """Follows one stream's packets."""
+
+    def __init__(self, container: InputContainer, stream: Stream) -> None:
+        self.timeline, self._may_restart = Timeline(container, stream), clock_may_restart(container)
+        self.first = self.seconds = 0.0
+        self._is_avi = container.format.name == "avi"  # which has decoding times only
+        rate = stream.guessed_rate if isinstance(stream, av.VideoStream) else None
+        self._usual_length = round(1 / float(rate) / self.timeline.tick) if rate else 0
+        self._latest: deque[tuple[int, int]] = deque(maxlen=_REORDERED_PACKETS)
+        self._decoded_until: int | None = None
+
+    def add(self, packet: av.Packet) -> None:
+        packet = self.timeline.joined(packet) if self._may_restart else packet
+        if packet.is_discard or (packet.is_corrupt and not self._may_restart):  # cut off midway
+            return
+        stamp = packet.dts if self._is_avi else packet.pts
+        length = packet.duration or self._usual_length
+        if stamp is None:
+            self.seconds += length * self.timeline.tick
+            self._decoded_until = None
+            return
+        self.first = self.first if self.seconds else self.timeline.seconds(stamp)
+        self.seconds = max(self.seconds, self.timeline.seconds(stamp + length))
+        self._latest.append((stamp, stamp + length))
+        self._decoded_until = packet.dts
+
+    def unbroken(self) -> float:
+        if self._decoded_until is not None:
+            for (start, end), (following, _) in pairwise(sorted(self._latest)):
+                if start >= self._decoded_until and following - end > (end - start) / 2:
+                    return self.timeline.seconds(end)
+        return self.seconds
