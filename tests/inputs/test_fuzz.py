@@ -77,4 +77,4 @@ def test_damaged_workbooks(tmp_path_factory, edits, member):
             text = source.read(name).decode()
             copy.writestr(name, damaged(text, edits) if name.endswith(member) else text)
     with suppress(UserError):
-        assert all(entry.file for entry in read_archive_catalogue(path))
+        assert all(entry.row.line > 1 for entry in read_archive_catalogue(path))

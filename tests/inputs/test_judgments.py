@@ -65,7 +65,12 @@ def test_times_name_part_of_a_file(saved):
     [
         ("1 0 a 1 1\n1 0 b 1\n", "line 2: expected"),
         ("1 0 a 1\n1 0 a 0\n", "line 2: a was judged otherwise"),
-        ("topic,start,end,relevance\n1,3,4,1\n", "a table needs a header"),
+        ("topic,start,end,relevance\n1,3,4,1\n", "line 1: no column is headed shot or file"),
+        ("1,a,1\n", "a table needs a header"),
+        ("topik,shot,relevance\n1,a,1\n", r"headed topic \(not recognised: 'topik'\)"),
+        ("topic,shot,relevence\n1,a,good\n", r"headed relevance \(not recognised: 'relevence'\)"),
+        ("topic,shot,Treffer\n1,a,1\n1,b,0\n", "headed relevance .*'Treffer'"),
+        ("topic,file,Anfang,Ende\n1,a,2,5\n", "headed start or end .*'Anfang', 'Ende'"),
         ("1 0 a x\n1 0 b 1\n", "line 1: expected"),
         ("topic,shot,relevance\n1,a,maybe\n", "line 2: relevance is 'maybe'"),
         ("topic,shot,relevance\n1,a,\n", "line 2: the relevance column is empty"),
@@ -75,6 +80,11 @@ def test_times_name_part_of_a_file(saved):
 def test_mistakes_are_named(saved, text, message):
     with pytest.raises(UserError, match=message):
         read_qrels(saved(text))
+
+
+def test_a_column_of_notes_does_no_harm(saved):
+    path = saved("topic,shot,note,rank\n1,a,seen twice,1\n# 1,b,,2\n")
+    assert read_judgments(path) == [Judgment("1", "a")]
 
 
 def test_each_caption_is_a_topic(saved):

@@ -39,6 +39,35 @@ def test_an_entry_that_looks_like_a_header_is_kept(saved):
     assert read_names(saved("\n".join(names))) == list(map(Name, names))
 
 
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("dog,cat,bird", "dog|cat|bird"),
+        ("dog, cat, red kite\n", "dog|cat|red kite"),
+        ("dog;cat", "dog|cat"),
+        ("dog,cat,bird\ncar,bus,tram\n", "dog|cat|bird|car|bus|tram"),
+        ("1,000 cranes", "1,000 cranes"),
+        ('1,000 cranes,"Washington, DC"', "1,000 cranes|Washington, DC"),
+        ("dog\n1,000 cranes\n4:3 screen\n", "dog|1,000 cranes|4:3 screen"),
+    ],
+)
+def test_commas_among_names(saved, text, names):
+    assert read_names(saved(text)) == list(map(Name, names.split("|")))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("dog,pet\ncat,pet\n", "line 1: 'dog,pet' is ambiguous"),
+        ("Begriff,description\ndog,a pet that barks\n", "no column is headed name .*'Begriff'"),
+        ("name,descripton\ndog,a pet\n", "no column is headed description .*'descripton'"),
+    ],
+)
+def test_names_that_could_be_misread_are_refused(saved, text, message):
+    with pytest.raises(UserError, match=message):
+        read_names(saved(text))
+
+
 def test_parts(saved):
     assert read_splits(saved("video,set\na,Training\nb,val\n")) == {"a": "train", "b": "validation"}
     with pytest.raises(UserError, match="line 3: a is in both train and test"):

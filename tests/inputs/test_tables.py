@@ -10,7 +10,7 @@ from shotdex.errors import UserError
 from shotdex.export.spreadsheet import write_csv
 from shotdex.inputs.tables import FILE, SPAN, parse_table
 
-CELLS = st.text('ab é,;"', min_size=1).map(lambda text: f"x{text}x")
+CELLS = st.text('ab é,;"\t\n#', min_size=1).map(lambda text: f"x{text}x")
 
 
 def rows(text):
@@ -45,9 +45,28 @@ def test_what_we_guard_from_spreadsheets_reads_back():
     ]
 
 
-def test_stray_quotes_in_a_tab_separated_file_are_text():
-    found = rows('file\ttext\na\t"one\nb\ttwo"\n')
-    assert [(row.line, row.cells["text"]) for row in found] == [(2, '"one'), (3, 'two"')]
+def test_stray_quotes_are_text_and_leave_other_cells_quoted():
+    found = rows('file\ttext\na\t"one\nb\t"two" three\nc\t"four\n\tfive"\nd\t6"\n')
+    texts = [(2, '"one'), (3, '"two" three'), (4, "four\n\tfive"), (6, '6"')]
+    assert [(row.line, row.cells["text"]) for row in found] == texts
+
+
+def test_only_comments_and_empty_rows_are_passed_over():
+    text = 'text,file\nTotal,a\n# 1 hit,b\n# a comment\n,\n"# 2",c\nsep=,d\ntext,file\n##,e'
+    assert [row.cells["text"] for row in rows(text)] == ["Total", "# 1 hit", "# 2", "sep=", "##"]
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [
+        ("In,Out", "1.5,2"),
+        ("start_ms,end_ms", "1500,2000"),
+        ("Start time (seconds),endMs", "1.5,2000"),
+        ("Start Frame,Start Timecode,End Timecode", "37,00:00:01.500,00:00:02.000"),
+    ],
+)
+def test_time_columns_and_their_units(headings, cells):
+    assert rows(f"file,{headings}\na,{cells}")[0].span() == (1.5, 2)
 
 
 @pytest.mark.parametrize(
@@ -68,6 +87,8 @@ def test_times(time):
         ("file,start,end\na,1,5,2,5", "line 2: 5 cells under 3 headings"),
         ("file,start,end\na,soon,2", "not a time"),
         ("file,File\na,b", "two columns"),
+        ("Datei,start,end\na,1,2", r"line 1: no column is headed file \(not recognised: 'Datei'"),
+        ("file,start,Ende\na,1,2", r"no column is headed end \(not recognised: 'Ende'"),
         ("a.mp4,1,2", "no header"),
         ("file,start,end\n", "no rows"),
     ],

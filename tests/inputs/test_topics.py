@@ -25,9 +25,24 @@ def test_typed_forms_agree(tmp_path, text, encoding):
     assert read_topics(tmp_path / "topics") == TOPICS
 
 
-def test_ids_may_be_words(saved):
-    topics = read_topics(saved("kite a red kite\nbunny a rabbit\n3d a rendered scene\n"))
-    assert [topic.id for topic in topics] == ["kite", "bunny", "3d"]
+@pytest.mark.parametrize("mark", ["\t", ": ", ",", ";"])
+def test_ids_may_be_words_if_they_are_set_apart(saved, mark):
+    topics = read_topics(saved(f"kite{mark}a red kite\n3d{mark}a rendered scene\n"))
+    assert topics == [Topic("kite", "a red kite"), Topic("3d", "a rendered scene")]
+
+
+@pytest.mark.parametrize("header", ["", "Query\n"])
+@pytest.mark.parametrize(
+    "queries",
+    [
+        ["red bus"],
+        ["a dog", "a cat", "title"],
+        ["London, at night", "2 dogs in a park", "1,000 cranes", "1990s cars"],
+    ],
+)
+def test_topics_without_ids_are_numbered(saved, header, queries):
+    expected = [Topic(str(number), text) for number, text in enumerate(queries, 1)]
+    assert read_topics(saved(header + "\n".join(queries))) == expected
 
 
 def test_xml_examples_resolve_against_the_file(tmp_path):
@@ -49,7 +64,9 @@ def test_table_rows_add_examples(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a dog\na cat\n", "line 2: topic id 'a' is used twice"),
+        ("1 a dog\n1 a cat\n", "line 2: topic id '1' is used twice"),
+        ("red bus\n2 dogs\n", "line 1: no topic number"),
+        ("Nummer,query\n7,red bus\n", "no column is headed id .*'Nummer'"),
         ("1 a dog\n2\n", "line 2: topic '2' has no text"),
         ("1 a dog\nthat runs\n2 a cat\n", "line 2: no topic number"),
         ("\ta dog\n2\ta cat\n", "line 1: no topic number"),

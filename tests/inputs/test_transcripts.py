@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from shotdex.errors import UserError
 from shotdex.inputs.transcripts import SUBTITLE_FORMATS, Cue, read_subtitles, read_transcripts
@@ -22,6 +24,51 @@ and welcome
 def test_brackets_that_are_no_markup_stay(saved):
     text = "1\n00:00:01,000 --> 00:00:02,000\na <b\n\n2\n00:00:03,000 --> 00:00:04,000\n{ c\n"
     assert read_subtitles(saved(text, "a.srt")) == [Cue("a <b", 1, 2), Cue("{ c", 3, 4)]
+
+
+@pytest.mark.parametrize("kind", ["srt", "vtt"])
+@pytest.mark.parametrize(
+    "words",
+    [r"C:\new\Notes", "{1, 2}", "<a@b.c> or <b@c.d>", r"type \p1", "1984", "R&D&notes", "1 <b or c> 2", "10:30 - 11:00"],
+)
+def test_text_that_looks_like_markup_stays(saved, kind, words):
+    text = f"1\n00:01,000 --> 00:02,000\nsee\n{words}\n\n2\n00:03,000 --> 00:04,000\n{words}\n"
+    assert read_subtitles(saved(text, f"a.{kind}")) == [Cue(f"see {words}", 1, 2), Cue(words, 3, 4)]
+
+
+def test_markup_goes(saved):
+    words = r'{\an8}<font color="red"><x>a</x></font><br><v Ann Lee><c.loud>b</c>\N{\p1}m 0 0{\p0}c'
+    assert read_subtitles(saved(f"00:01,000 --> 00:02,000\n{words}", "a.srt"))[0].text == "a b c"
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(
+    texts=st.lists(st.sampled_from(["one", "7", "two\n1984", "3 - 4"]), min_size=1, max_size=4),
+    ending=st.sampled_from(["\n", "\r\n", "\r", "\r\r\n"]),
+    arrow=st.sampled_from([" --> ", "-->", "  -> ", " \u2014> "]),
+    time=st.sampled_from(["00:00:0{},500", "00:0{}.500", "0:00:0{}.5", "00:00:0{}:500"]),
+    gap=st.sampled_from(["\n", "\n\n"]),
+    header=st.sampled_from(["", "WEBVTT\n\n"]),
+    numbered=st.booleans(),
+)
+def test_layouts_agree(tmp_path_factory, texts, ending, arrow, time, gap, header, numbered):
+    blocks = (
+        f"{n + 1}\n" * numbered + f"{time.format(2 * n)}{arrow}{time.format(2 * n + 1)}{gap}{text}\n"
+        for n, text in enumerate(texts)
+    )
+    path = tmp_path_factory.getbasetemp() / "a.srt"
+    path.write_bytes((header + "\n".join(blocks)).replace("\n", ending).encode())
+    assert read_subtitles(path) == [
+        Cue(text.replace("\n", " "), 2 * n + 0.5, 2 * n + 1.5) for n, text in enumerate(texts)
+    ]
+
+
+def test_a_timing_that_cannot_be_read_is_named(saved):
+    path, warnings = saved(f"{SRT}\n00:00:O3,000 --> 00:00:04,000\npeas\n", "a.srt"), []
+    assert read_subtitles(path, warnings.append) == [Cue("fish & chips peas", 1, 2.5)]
+    assert "line 6" in warnings[0]
+    with pytest.raises(UserError, match="no timed lines"):
+        read_subtitles(saved("WEBVTT\n\n1s to 2s\nwords\n", "a.vtt"))
 
 
 def test_a_table(saved):

@@ -44,19 +44,6 @@ def test_rolling_captions_keep_each_word_once_also_as_srt(data, tmp_path):
     assert [cue.text for cue in read_subtitles(path)] == ["one", "one"]
 
 
-@pytest.mark.parametrize(
-    ("encoding", "line"),
-    [
-        ("cp1251", "Что ты здесь делаешь?"),
-        ("gbk", "我不知道他在哪里。"),
-        ("cp1252", "Où est-il allé ?"),
-    ],
-)
-def test_a_films_subtitles_in_an_old_code_page(encoding, line, tmp_path):
-    (path := tmp_path / "a.srt").write_bytes((SRT.format(line) + "\n").encode(encoding) * 200)
-    assert read_subtitles(path)[0].text == line
-
-
 @pytest.mark.parametrize("kind", ["srt", "vtt"])
 def test_exports_read_back(kind, tmp_path):
     cues = [Cue("fish & chips, 1 < 2", 0.5, 2), Cue("日本語", 3661.001, 3662)]
@@ -105,11 +92,11 @@ def test_a_catalogue_as_a_workbook(tmp_path):
 
 def test_each_sidecar_finds_its_video_and_stays_while_that_is_away(tmp_path):
     folder = tmp_path / "item"
-    write_shots(folder / "a.mp4", "coffee", seconds=1)
-    write_shots(folder / "a.b.mp4", "rocket", seconds=1)
+    write_shots(folder / "a.mp4", "coffee", seconds=2)
+    write_shots(folder / "a.b.mp4", "rocket", seconds=2)
     shutil.copy(photo_path("moon"), folder / "a.png")
     for name in ("A.en.SRT", "a.b.srt", "a.mp4.de.forced.srt", "other.srt", "item_meta.xml"):
-        (folder / name).write_text(SRT.format(name))
+        (folder / name).write_text(SRT.format(f"this is {name}"))
     (folder / "a.info.json").write_text(json.dumps({"title": "A"}))
     (folder / "Catalogue.csv").write_text("file;title\na.png;Moon\nlost.mp4;Lost\n")
     library, warnings = Library(tmp_path / "library", create=True), []

@@ -1,16 +1,24 @@
-"""Read the rows that a query printed, as JSON or as a table."""
+"""Read the rows that a query printed, or that an editor lists, as JSON or as a table."""
 
 import re
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from shotdex.errors import UserError
-from shotdex.inputs.limits import LATEST_SECONDS
-from shotdex.inputs.tables import FILE, SPAN, Row, parse_table
+from shotdex.errors import MediaError, UserError
+from shotdex.export.clock import Clock, read_clock
+from shotdex.inputs.tables import FILE, SPAN, Columns, Row, keyed_row, parse_table, time_headings
 from shotdex.inputs.text import parse_json
+from shotdex.inputs.times import TIME_CODE
+from shotdex.inputs.unknown_columns import check_times
 
 _LABELS = ("label", "text", "concept")
+_TIMES: Columns = {**SPAN, "duration": time_headings("duration", "length", "dur")}
+_COLUMNS: Columns = {**FILE, **_TIMES, "label": _LABELS[1:], "shot": ()}
 _NO_FILE_NAME = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
+
+_Clocks = Callable[[Path], Clock]
 
 
 class Hit(NamedTuple):
@@ -24,26 +32,57 @@ class Hit(NamedTuple):
 
 
 def parse_hits(text: str, path: Path) -> list[Hit]:
-    if not text.lstrip().startswith("["):
-        rows = parse_table(text, path, {**FILE, **SPAN, "label": _LABELS[1:], "shot": ()}, ["file"])
-        return list(map(_table_hit, rows))
-    return [_json_hit(row, f"{path}, row {n}") for n, row in enumerate(parse_json(text, path), 1)]
+    clocks = cache(read_clock)
+    if text.lstrip().startswith("["):
+        rows = enumerate(parse_json(text, path), 1)
+        return [_json_hit(row, f"{path}, row {n}", clocks) for n, row in rows]
+    check_times(table := parse_table(text, path, _COLUMNS, ["file"]))
+    return [_table_hit(row, clocks) for row in table]
 
 
-def _table_hit(row: Row) -> Hit:
-    file, (start, end) = Path(row.text("file")), row.span()
+def _table_hit(row: Row, clocks: _Clocks) -> Hit:
+    file = Path(row.text("file"))
+    start, end = _span(row, file, clocks)
     return Hit(file, start, end, row.optional("label") or "", row.optional("shot") or "")
 
 
-def _json_hit(row: Any, where: str) -> Hit:
+def _json_hit(row: Any, where: str, clocks: _Clocks) -> Hit:
     if not isinstance(row, dict) or not isinstance(row.get("video"), str):
         raise UserError(f"{where} names no `video`")
     if _NO_FILE_NAME.search(row["video"]):
         raise UserError(f"{where}: {row['video']!r} cannot be a file's name")
-    start, end = row.get("start"), row.get("end")
-    numbers = isinstance(start, int | float) and isinstance(end, int | float)
-    if (start, end) != (None, None) and not (numbers and 0 <= start <= end < LATEST_SECONDS):  # type: ignore[operator]
-        raise UserError(f"{where}: `start` and `end` must be seconds, the earlier first")
+    cells = {key: "" if value is None else str(value) for key, value in row.items()}
+    check_times([times := keyed_row(cells, Path(where), _TIMES)])
+    start, end = _span(times, Path(row["video"]), clocks)
     label = next((str(row[key]) for key in _LABELS if row.get(key)), "")
     label = label.encode(errors="replace").decode()
     return Hit(Path(row["video"]), start, end, label, str(row.get("shot") or ""))
+
+
+def _span(row: Row, file: Path, clocks: _Clocks) -> tuple[float, float] | tuple[None, None]:
+    if row.optional("start") is None and row.optional("end") is None:
+        return None, None
+    start = _seconds(row, "start", file, clocks)
+    if "end" not in row.cells and row.optional("duration"):
+        return start, start + _seconds(row, "duration", file, clocks)
+    return row.in_order(start, _seconds(row, "end", file, clocks))
+
+
+def _seconds(row: Row, column: str, file: Path, clocks: _Clocks) -> float:
+    """A time code is the file's own, as an editor shows it; an out point is not played."""
+    if not (code := TIME_CODE.fullmatch(row.text(column))):
+        return row.seconds(column)
+    try:
+        clock = clocks(file)
+    except MediaError as error:
+        raise row.mistake(f"a time code needs the clock of {file}: {error}") from None
+    hours, minutes, seconds, frames = map(int, code.groups())
+    if max(minutes, seconds) >= 60 or frames >= round(clock.rate):
+        raise row.mistake(f"{code[0]} is no time code at {float(clock.rate):.5g} frames a second")
+    count = clock.count_at(hours, minutes, seconds, frames)
+    if column == "duration":
+        return float(count / clock.rate)
+    day = clock.count_at(24, 0, 0, 0)
+    if (since := (count - clock.first) % day) > day / 2 and count < clock.first:
+        raise row.mistake(f"{code[0]} is before {file} starts, at {clock.time_code(clock.first)}")
+    return clock.delay + float(since / clock.rate)

@@ -1,4 +1,4 @@
-"""Read an archive's own catalogue: a spreadsheet with a row for each file."""
+"""Read an archive's own catalogue: a spreadsheet with a row for each file, or for a part of one."""
 
 import csv
 import io
@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from shotdex.errors import UserError
 from shotdex.inputs.limits import TABLE
-from shotdex.inputs.tables import FILE, Columns, parse_table
+from shotdex.inputs.tables import FILE, SPAN, Columns, Row, parse_table
 from shotdex.inputs.text import read_bytes, read_text
+from shotdex.inputs.unknown_columns import check_spelling
 
 _COLUMNS: Columns = {
     "file": (*FILE["file"], "identifier", "id"),
@@ -18,28 +19,35 @@ _COLUMNS: Columns = {
     "description": ("summary", "synopsis", "abstract", "caption"),
     "keywords": ("tags", "subjects", "subject"),
     "notes": ("note", "comments", "comment"),
+    **SPAN,
 }
+_DESCRIBING = ("description", "keywords", "notes")
 _MOST_ROWS, _MOST_COLUMNS = 1 << 20, 256
 
 
 class Entry(NamedTuple):
+    """`file` is empty if the row names none. Times are left in `row`, as they depend on the file."""
+
     file: str
     title: str
     description: str
-    where: str
+    row: Row
 
 
 def read_archive_catalogue(path: Path) -> list[Entry]:
-    """Keywords and notes join the description. A row that names no file is passed over."""
+    """Keywords and notes join the description."""
     text = _first_sheet(path) if path.suffix.lower() == ".xlsx" else read_text(path)
-    entries = []
-    for row in parse_table(text, path, _COLUMNS, ("file", "title or description")):
-        title, *rest = (" ".join((row.optional(name) or "").split()) for name in [*_COLUMNS][1:])
-        if row.optional("file"):
-            entries.append(
-                Entry(row.identifier("file"), title, " ".join(filter(None, rest)), row.where)
-            )
-    return entries
+    rows = parse_table(text, path, _COLUMNS, ("file", "title or description"))
+    check_spelling(rows, "title", "description", "keywords")
+    return [
+        Entry(
+            row.identifier("file") if row.cells["file"] else "",
+            " ".join(row.cells.get("title", "").split()),  # a film may be called None
+            " ".join(" ".join(row.optional(name) or "" for name in _DESCRIBING).split()),
+            row,
+        )
+        for row in rows
+    ]
 
 
 def _first_sheet(path: Path) -> str:

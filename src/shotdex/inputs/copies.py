@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shotdex.errors import UserError
-from shotdex.inputs.tables import FILE, SPAN, Columns, Row, find_table, parse_table
+from shotdex.inputs.tables import FILE, SPAN, Columns, Row, find_table, missing_column, parse_table
 from shotdex.inputs.text import read_text
+from shotdex.inputs.unknown_columns import check_spelling
 
 _TRUTH: Columns = {
     "query": ("query id", "query file", "query name"),
@@ -39,8 +40,9 @@ class Relative(NamedTuple):
 
 
 def read_copy_truth(path: Path) -> list[TruthRow]:
-    rows = []
-    for row in parse_table(read_text(path), path, _TRUTH, ("query", "file", "start", "end")):
+    rows, table = [], parse_table(read_text(path), path, _TRUTH, ("query", "file", "start", "end"))
+    check_spelling(table, "transformation")
+    for row in table:
         file, (start, end) = row.optional("file"), row.span()
         if file and start == end:
             raise row.mistake(f"give the start and a later end of the copy in {file}")
@@ -63,7 +65,8 @@ def read_relatives(path: Path) -> list[Relative]:
             for row in rows
             if row.optional("family")
         ]
-    raise UserError(f"{path} has no header row that names the columns file and family, or a and b")
+    unheaded = f"{path} has no header row that names the columns file and family, or a and b"
+    raise missing_column(text, path, _FAMILIES, ("file", "family")) or UserError(unheaded)
 
 
 def _name(row: Row, column: str) -> str:

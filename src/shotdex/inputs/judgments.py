@@ -13,11 +13,13 @@ from shotdex.inputs.tables import (
     Columns,
     Row,
     find_table,
+    missing_column,
     parse_table,
 )
 from shotdex.inputs.text import is_whole, place, read_text
 from shotdex.inputs.topics import Topic
 from shotdex.inputs.trec import ONLY_STRATUM, Pool, Qrels, field_lines
+from shotdex.inputs.unknown_columns import check_spelling, check_times, check_verdicts
 
 _COLUMNS: Columns = {
     "topic": ("topic id", "topic number", "query id", "qid", "query", "concept"),
@@ -27,6 +29,7 @@ _COLUMNS: Columns = {
     **FILE,
     **SPAN,
 }
+_REQUIRED = ("topic", "shot or file")
 _CAPTIONS: Columns = {**FILE, "text": ("caption", "sentence", "query", "description")}
 
 
@@ -50,9 +53,8 @@ def read_judgments(path: Path) -> list[Judgment]:
 
 
 def parse_judgments(text: str, path: Path) -> list[Judgment]:
-    rows = find_table(text, path, _COLUMNS, ("topic", "shot or file"))
     seen: dict[tuple[object, ...], Judgment] = {}
-    for judgment in map(_judgment, rows) if rows else _qrels_judgments(text, path):
+    for judgment in _judgments(text, path):
         subject = (judgment.topic, judgment.shot, judgment.file, judgment.start, judgment.end)
         if seen.setdefault(subject, judgment) != judgment:
             item = judgment.shot or judgment.file
@@ -84,6 +86,18 @@ def pool_judgments(
             if shot not in pool or pool[shot][1] < judgment.relevance:
                 pool[shot] = (judgment.stratum, judgment.relevance)
     return qrels
+
+
+def _judgments(text: str, path: Path) -> list[Judgment]:
+    if not (rows := find_table(text, path, _COLUMNS, _REQUIRED)):
+        try:
+            return list(_qrels_judgments(text, path))
+        except UserError as error:
+            raise missing_column(text, path, _COLUMNS, _REQUIRED, least=2) or error from None
+    check_verdicts(rows, "relevance")
+    check_spelling(rows, "stratum")
+    check_times(rows)
+    return list(map(_judgment, rows))
 
 
 def _qrels_judgments(text: str, path: Path) -> Iterator[Judgment]:

@@ -14,6 +14,7 @@ from shotdex.inputs.tables import (
     parse_table,
 )
 from shotdex.inputs.text import read_text
+from shotdex.inputs.unknown_columns import check_times, check_verdicts
 
 Answer = Literal["positive", "negative", "skip"]
 
@@ -44,7 +45,10 @@ def read_labels(path: Path) -> list[Label]:
     labels = []
     # No -1: it means negative to a classifier and unjudged to NIST.
     meanings = {**YES_OR_NO, "p": 1, "1": 1, "0": 0}
-    for row in parse_table(read_text(path), path, _COLUMNS, ("file or shot", "concept")):
+    rows = parse_table(read_text(path), path, _COLUMNS, ("file or shot", "concept"))
+    check_verdicts(rows, "judgment")
+    check_times(rows)
+    for row in rows:
         shot, file = row.item()
         answer = _ANSWERS[row.choice("judgment", meanings, default=1)]
         concept = " ".join(row.text("concept").split())

@@ -6,14 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shotdex.errors import UserError
-from shotdex.inputs.tables import Columns, Row, find_table, split_line
-from shotdex.inputs.text import content_lines, read_text
+from shotdex.inputs.cells import split_line
+from shotdex.inputs.tables import Columns, Row, find_table, missing_column
+from shotdex.inputs.text import content_lines, mistake, note_title, read_text
+from shotdex.inputs.unknown_columns import check_spelling
 
 _COLUMNS: Columns = {
     "name": ("concept", "concept name", "subject", "subject name", "concepts", "subjects", "label"),
     "text": ("description", "definition"),
     "id": ("concept id", "subject id", "number"),
 }
+# A comma before a space, or within a number, belongs to a name: `Washington, DC`, `1,000 cranes`.
+_CELL = re.compile(r'(?: *+"(?:[^"]|"")*+" *+(?=[,;\t]|$)|(?:[^,;\t]|, |(?<=\d),(?=\d))++)')
+_BEFORE_DESCRIPTION = re.compile(r"\t|: | - ")
+_DESCRIPTION_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -40,23 +46,52 @@ def read_names(path: Path) -> list[Name]:
 
 
 def _table_rows(text: str, path: Path) -> list[Row] | None:
-    rows = find_table(text, path, _COLUMNS, ("name",))
-    if rows and len(rows[0].cells) == 1:
-        # Straight after another line of a plain list, "name" or "subject" is an entry.
-        *above, header = (entry for entry in content_lines(text) if entry[0] < rows[0].line)
-        if above and above[-1][0] == header[0] - 1 and header[1].isalpha():
-            return None
+    lines = dict(content_lines(text))
+    if not (rows := find_table(text, path, _COLUMNS, ("name",))):
+        first = next(iter(lines.values()), "")
+        error = missing_column(first, path, _COLUMNS, ("name",))
+        if error and len(lines) > 1 and len(_cells(first)) > 1:
+            raise error
+        return None
+    if len(rows[0].cells) == 1 and not rows[0].others:
+        *above, header = (number for number in lines if number < rows[0].line)
+        if header - 1 in above or len(above) > 2:
+            return None  # within a plain list, "name" or "subject" is an entry
+        for number in above:
+            note_title(path, number, lines[number])
+    check_spelling(rows, "description")
     return rows
 
 
 def _listed_rows(text: str, path: Path) -> Iterator[Row]:
-    for number, line in content_lines(text):
-        line = re.sub(r"^[-*•] +", "", line).rstrip(",;")
-        mark = re.search(r'\t|: |;| - |(?<="),|,(?! )', line)
-        if mark is None:
-            name, description = line, ""
-        else:
-            name, description = line[: mark.start()], line[mark.end() :]
-        cells = {"name": name, "text": description}
-        unquoted = {column: " ".join(split_line(cell, "\t")) for column, cell in cells.items()}
-        yield Row(path, number, unquoted, "")
+    lines = dict(content_lines(text))
+    for number, line in lines.items():
+        try:
+            entries = _entries(re.sub(r"^[-*•] +", "", line).rstrip(",;"), len(lines) == 1)
+        except ValueError:
+            advice = "put each name on its own line, with any description after a colon or a tab"
+            raise mistake(path, number, f"{line[:80]!r} is ambiguous; {advice}") from None
+        yield from (Row(path, number, {"name": name, "text": words}) for name, words in entries)
+
+
+def _entries(line: str, is_alone: bool) -> list[tuple[str, str]]:
+    """A name with its description, or several names. ValueError if it may be either."""
+    if mark := _BEFORE_DESCRIPTION.search(line):
+        return [(_unquoted(line[: mark.start()]), _unquoted(line[mark.end() :]))]
+    cells = _cells(line)
+    if is_alone and len(cells) == 1 and line[0] != '"':  # a file is seldom made for one name
+        cells = line.split(", ")
+    prose = [len(cell.split()) >= _DESCRIPTION_WORDS for cell in cells[1:]]
+    if prose == [True] and not is_alone:
+        return [(cells[0], cells[1])]
+    if not is_alone and prose and (len(cells) == 2 or any(prose) or cells[0].isdecimal()):
+        raise ValueError
+    return [(cell, "") for cell in cells]
+
+
+def _cells(line: str) -> list[str]:
+    return list(filter(None, map(_unquoted, _CELL.findall(line))))
+
+
+def _unquoted(cell: str) -> str:
+    return " ".join(split_line(cell, "\t"))

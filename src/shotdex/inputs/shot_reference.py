@@ -8,9 +8,10 @@ from typing import Literal, NamedTuple
 
 from shotdex.errors import UserError
 from shotdex.inputs.mpeg7 import mpeg7_shots
-from shotdex.inputs.tables import FILE, SHOT, SPAN, Columns, Row, find_table
+from shotdex.inputs.tables import FILE, SHOT, SPAN, Columns, Row, find_table, missing_column
 from shotdex.inputs.text import content_lines, files_under, is_whole, mistake, read_text
 from shotdex.inputs.trec import field
+from shotdex.inputs.unknown_columns import check_spelling
 from shotdex.inputs.xml import is_xml
 
 Unit = Literal["seconds", "frames"]
@@ -24,6 +25,7 @@ _COLUMNS: Columns = {
     "first": ("first frame", "start frame", "frame start"),
     "last": ("last frame", "end frame", "frame end"),
 }
+_REQUIRED = ("start or first", "end or last")
 _IACC_FIELDS = 12
 
 
@@ -107,8 +109,11 @@ def _read_file(path: Path, ids: set[str]) -> dict[str, VideoShots]:
 def _entries(text: str, path: Path) -> Iterator[_Entry]:
     if is_xml(text):
         return (_Entry(*shot, "seconds") for shot in mpeg7_shots(text, path))
-    if rows := find_table(text, path, _COLUMNS, ("start or first", "end or last")):
+    if rows := find_table(text, path, _COLUMNS, _REQUIRED):
+        check_spelling(rows, "file", "shot")
         return map(_table_entry, rows)
+    if error := missing_column(text, path, _COLUMNS, _REQUIRED, least=2):
+        raise error
     return _headerless_entries(text, path)
 
 

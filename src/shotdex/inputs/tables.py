@@ -1,16 +1,15 @@
 """Read a typed table: find its header and separator, and give its rows by column name."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from shotdex.errors import UserError
-from shotdex.inputs.limits import CORPUS
-from shotdex.inputs.text import content_lines, is_filler, mistake, place
+from shotdex.inputs.cells import records, split_line
+from shotdex.inputs.text import content_lines, mistake, place
 from shotdex.inputs.times import parse_seconds
 
 # Each column's name, and the other headings it may have. Case, spaces and punctuation are ignored.
@@ -20,9 +19,34 @@ FILE: Columns = {
     "file": ("file name", "video", "image", "path", "clip", "video file", "video name", "keyframe")
 }
 SHOT: Columns = {"shot": ("shot id",)}
+_UNITS = (
+    "",
+    "s",
+    "sec",
+    "secs",
+    "seconds",
+    "ms",
+    "msec",
+    "millis",
+    "milliseconds",
+    "tc",
+    "timecode",
+)
+
+
+def time_headings(*words: str) -> list[str]:
+    """Such as `start`, `Start time (s)`, `in_ms` and `TC in`."""
+    named = [f"{word} {time} {unit}" for unit in _UNITS for word in words for time in ("", "time")]
+    return named + [f"{kind} {word}" for kind in ("time", "tc", "timecode") for word in words]
+
+
 SPAN: Columns = {
-    "start": ("start time", "start s", "start sec", "start seconds", "begin", "from"),
-    "end": ("end time", "end s", "end sec", "end seconds", "stop", "to"),
+    "start": time_headings(
+        "start", "begin", "from", "in", "in point", "mark in", "source in", "src in"
+    ),
+    "end": time_headings(
+        "end", "stop", "to", "out", "out point", "mark out", "source out", "src out"
+    ),
 }
 
 VERDICT_HEADINGS = (
@@ -43,19 +67,22 @@ YES_OR_NO = {
 
 _SEPARATORS = "\t;,| "
 _TITLE_LINES = 30
+_MOST_UNKNOWN = 24  # columns whose cells are kept, to tell whether one of them is needed
 _NOTHING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n"}
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 # What keeps a spreadsheet from running a cell as a formula; our own tables have it too.
 _TEXT_MARK = re.compile(r"'[=+@-]")
-
-csv.field_size_limit(CORPUS.megabytes * 10**6)  # a cell may hold a whole transcript
+_MILLISECONDS = re.compile(r"(ms|msec|millis|milliseconds)$")
+# Their cells never start with "# ", so such a line is a comment, whatever follows.
+_NEVER_PROSE = {"id", "topic", "shot", "start", "end"}
 
 
 class Row(NamedTuple):
     path: Path
     line: int
     cells: dict[str, str]  # only the columns that the header has
-    separator: str
+    headings: Mapping[str, str] = {}  # which of its headings each of them has, as a key
+    others: Mapping[str, str] = {}  # the cells under the headings that were not recognised
     decimal_mark: str = "."
 
     @property
@@ -69,6 +96,8 @@ class Row(NamedTuple):
         """A cell that must be filled."""
         if value := self.cells.get(column):
             return value
+        if column not in self.cells:
+            raise self.mistake(no_column(column, self.others))
         raise self.mistake(f"the {column} column is empty")
 
     def identifier(self, column: str) -> str:
@@ -98,7 +127,7 @@ class Row(NamedTuple):
             readings = " or ".join(value.replace(doubtful[1], m) for m in (self.decimal_mark, ""))
             raise self.mistake(f"{column} {value!r} is ambiguous; write {readings}")
         try:
-            return parse_seconds(value)
+            return parse_seconds(value, bool(_MILLISECONDS.search(self.headings.get(column, ""))))
         except ValueError as error:
             raise self.mistake(f"{column} {error}") from None
 
@@ -106,7 +135,9 @@ class Row(NamedTuple):
         """The start and end in seconds: both or neither."""
         if self.optional("start") is None and self.optional("end") is None:
             return None, None
-        start, end = self.seconds("start"), self.seconds("end")
+        return self.in_order(self.seconds("start"), self.seconds("end"))
+
+    def in_order(self, start: float, end: float) -> tuple[float, float]:
         if end < start:
             raise self.mistake(f"the end ({end:g}) is before the start ({start:g})")
         return start, end
@@ -123,39 +154,81 @@ class Row(NamedTuple):
 
 def parse_table(text: str, path: Path, columns: Columns, required: Sequence[str]) -> list[Row]:
     """The rows under a header that must have the `required` columns, such as "shot or file"."""
-    rows = find_table(text, path, columns, required)
-    if rows is None:
-        wanted = " and ".join(required)
-        raise UserError(f"{path} has no header row that names the columns {wanted}")
-    return rows
+    if rows := find_table(text, path, columns, required):
+        return rows
+    unheaded = f"{path} has no header row that names the columns {' and '.join(required)}"
+    raise missing_column(text, path, columns, required) or UserError(unheaded)
+
+
+def missing_column(
+    text: str, path: Path, columns: Columns, required: Sequence[str], least: int = 1
+) -> UserError | None:
+    """What is wrong with the line that is most like a header, if it has `least` of the columns."""
+    header = max(_headers(text, columns), key=lambda each: len(each.places), default=None)
+    if header is None or len(header.places) < least:
+        return None
+    return mistake(path, header.line, no_column(header.lacks(required)[0], header.unknown()))
 
 
 def find_table(
     text: str, path: Path, columns: Columns, required: Sequence[str]
 ) -> list[Row] | None:
     """As `parse_table`, but None when there is no such header."""
+    header = next((each for each in _headers(text, columns) if not each.lacks(required)), None)
+    if header is None:
+        return None
+    for name, found in header.places.items():
+        if len(found) > 1:
+            raise mistake(path, header.line, f"two columns are named {name}")
+    if not (rows := list(_rows(text, path, header))):
+        raise UserError(f"{path} has a header but no rows")
+    return _with_decimal_mark(rows) if header.separator == ";" else rows
+
+
+def keyed_row(cells: Mapping[str, str], path: Path, columns: Columns) -> Row:
+    """A row that brings its own headings, as one in JSON does."""
+    header = _Header(0, "", [*cells], _places([*cells], columns))
+    return next(header.rows(path, [(0, [*cells.values()])]))
+
+
+def no_column(column: str, unknown: Iterable[str]) -> str:
+    listed = ", ".join(repr(heading[:40]) for heading in islice(unknown, 12))
+    return f"no column is headed {column}" + f" (not recognised: {listed})" * bool(listed)
+
+
+class _Header(NamedTuple):
+    line: int
+    separator: str
+    headings: list[str]
+    places: dict[str, list[int]]
+
+    def lacks(self, required: Sequence[str]) -> list[str]:
+        return [names for names in required if self.places.keys().isdisjoint(names.split(" or "))]
+
+    def unknown(self) -> dict[str, int]:
+        known = set(chain.from_iterable(self.places.values()))
+        return {name: n for n, name in enumerate(self.headings) if name and n not in known}
+
+    def rows(self, path: Path, filled: Iterable[tuple[int, list[str]]]) -> Iterator[Row]:
+        keys = {name: _key(self.headings[n]) for name, (n, *_) in self.places.items()}
+        unknown = [*self.unknown().items()][:_MOST_UNKNOWN]
+        for line, cells in filled:
+            size = len(cells)
+            named = {name: cells[n] if n < size else "" for name, (n, *_) in self.places.items()}
+            others = {heading: cells[n] if n < size else "" for heading, n in unknown}
+            yield Row(path, line, named, keys, others)
+
+
+def _headers(text: str, columns: Columns) -> Iterator[_Header]:
+    """Each way to read one of the first lines that finds a column."""
     for number, _ in islice(content_lines(text), _TITLE_LINES):
-        header, _, body = text.split("\n", number - 1)[-1].partition("\n")
+        line = text.split("\n", number)[number - 1]  # with its leading tabs
         for separator in _SEPARATORS:
-            headings = split_line(header, separator)
-            if separator == " " and not _is_spaced_header(headings, columns):
-                continue
+            headings = split_line(line, separator)
             places = _places(headings, columns)
-            if all(places.keys() & set(names.split(" or ")) for names in required):
-                for name, found in places.items():
-                    if len(found) > 1:
-                        raise mistake(path, number, f"two columns are named {name}")
-                indices = {name: found[0] for name, found in places.items()}
-                rows = list(_rows(body, path, number, separator, headings, indices))
-                if not rows:
-                    raise UserError(f"{path} has a header but no rows")
-                return _with_decimal_mark(rows) if separator == ";" else rows
-    return None
-
-
-def split_line(line: str, separator: str) -> list[str]:
-    """The cells of one line, without quotes and padding."""
-    return [cell.strip() for _, cells in _records(line, separator) for cell in cells]
+            # A title can mention the columns too, so between spaces every word must be a heading.
+            if places and (separator != " " or len(places) == len(headings)):
+                yield _Header(number, separator, headings, places)
 
 
 def _with_decimal_mark(rows: list[Row]) -> list[Row]:
@@ -166,75 +239,46 @@ def _with_decimal_mark(rows: list[Row]) -> list[Row]:
     return [row._replace(decimal_mark=",") for row in rows]
 
 
+@lru_cache(4096)
 def _key(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading.casefold())
 
 
 def _places(headings: Sequence[str], columns: Columns) -> dict[str, list[int]]:
     """Where each column is, under the earliest of its headings that the table uses."""
-    keys = [_key(heading) for heading in headings]
+    indices: dict[str, list[int]] = {}
+    for index, heading in enumerate(headings):
+        indices.setdefault(_key(heading), []).append(index)
     places = {}
     for name, others in columns.items():
-        if used := next((key for key in map(_key, (name, *others)) if key in keys), None):
-            places[name] = [index for index, key in enumerate(keys) if key == used]
-            keys = ["" if key == used else key for key in keys]
+        if used := next((key for key in map(_key, (name, *others)) if key in indices), None):
+            places[name] = indices.pop(used)
     return places
 
 
-def _is_spaced_header(words: Sequence[str], columns: Columns) -> bool:
-    """A title can mention the columns too, so every word must be a heading."""
-    return len(_places(words, columns)) == len(words)
+def _rows(text: str, path: Path, header: _Header) -> Iterator[Row]:
+    """Only empty rows, comments and the repeated header of joined files are passed over."""
+    separator, lines = header.separator, text.split("\n")
+    width = max(index for index, heading in enumerate(header.headings) if heading) + 1
+    ends_in_prose = header.places.get("text") == [width - 1]
+    starts_with_id = any(header.places.get(name) == [0] for name in _NEVER_PROSE)
 
+    def filled() -> Iterator[tuple[int, list[str]]]:
+        body = "\n".join(lines[header.line :])
+        for line, record in records(body, separator, header.line + 1):
+            while record and not record[-1].strip():
+                record.pop()
+            if not "".join(record).strip(" -:=`\xa0"):  # or a rule, as in Markdown
+                continue
+            if lines[line - 1].startswith(("# ", "##")) and (starts_with_id or len(record) == 1):
+                continue
+            if len(record) > width:
+                if not ends_in_prose:
+                    message = f"{len(record)} cells under {width} headings; quote cells that hold"
+                    raise mistake(path, line, f"{message} {separator!r}")
+                record[width - 1 :] = [separator.join(record[width - 1 :])]
+            cells = [cell.replace("\xa0", " ").strip() for cell in record]
+            if width == 1 or cells != header.headings[:width]:
+                yield line, [cell[1:] if _TEXT_MARK.match(cell) else cell for cell in cells]
 
-def _records(text: str, separator: str) -> list[tuple[int, list[str]]]:
-    """Each record with its first line, counted from 1."""
-    lines = text.split("\n")
-    if separator == " ":
-        lines = [line.strip() for line in lines]
-    if '"' in text:
-        reader = csv.reader(
-            io.StringIO(re.sub(rf'" +(?=[{separator}\n]|\Z)', '"', "\n".join(lines)))
-            if separator != " "
-            else lines,
-            delimiter=separator,
-            skipinitialspace=True,
-            strict=True,
-        )
-        records, line = [], 1
-        try:
-            for cells in reader:
-                records.append((line, cells))
-                line = reader.line_num + 1
-        except csv.Error:
-            pass  # the quotation marks are part of the text
-        else:
-            if not any("\n" in cell and "\t" in cell for _, cells in records for cell in cells):
-                return records
-    return list(enumerate((line.split(separator.strip(" ") or None) for line in lines), 1))
-
-
-def _rows(
-    body: str,
-    path: Path,
-    header_line: int,
-    separator: str,
-    headings: list[str],
-    indices: Mapping[str, int],
-) -> Iterator[Row]:
-    width = max(index for index, heading in enumerate(headings) if heading) + 1
-    header, ends_in_prose = headings[:width], indices.get("text") == width - 1
-    for offset, record in _records(body, separator):
-        while record and not record[-1].strip():
-            record.pop()
-        if is_filler("\t".join(record)) or (width > 1 and record[0] in ("Total", "TOTAL")):
-            continue
-        if len(record) > width:
-            if not ends_in_prose:
-                message = f"{len(record)} cells under {width} headings; quote cells that hold"
-                raise mistake(path, header_line + offset, f"{message} {separator!r}")
-            record[width - 1 :] = [separator.join(record[width - 1 :])]
-        cells = [cell.replace("\xa0", " ").strip() for cell in record]
-        if cells != header:  # joined files repeat it
-            cells = [cell[1:] if _TEXT_MARK.match(cell) else cell for cell in cells]
-            named = {name: cells[n] if n < len(cells) else "" for name, n in indices.items()}
-            yield Row(path, header_line + offset, named, separator)
+    return header.rows(path, filled())

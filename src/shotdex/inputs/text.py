@@ -4,15 +4,33 @@ import html
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 from shotdex.errors import TransientError, UserError
+from shotdex.inputs.encodings import likely_encodings
 from shotdex.inputs.limits import TABLE, Limit
+from shotdex.terminal import note
+
+T = TypeVar("T")
+Warn = Callable[[str], object]
 
 _BLOCK_BYTES = 1 << 24
 _MOST_DIGITS = 18
+
+note_once: Warn = cache(note)  # a command may read one file several times
+
+
+def ignore(warning: str) -> None:
+    """For a text that is read again by whoever tells the user."""
+
+
+def with_warnings(read: Callable[..., T], *arguments: object) -> tuple[T, list[str]]:
+    """What a reader gives and what it warns of, to carry both out of a worker process."""
+    warnings: list[str] = []
+    return read(*arguments, warn=warnings.append), warnings
 
 
 def read_bytes(path: Path, limit: Limit = TABLE) -> bytes:
@@ -33,20 +51,39 @@ def read_stream(stream: BinaryIO, name: Path, limit: Limit = TABLE) -> bytes:
     return b"".join(blocks)
 
 
-def read_text(path: Path, limit: Limit = TABLE) -> str:
-    return decode(read_bytes(path, limit), path)
+def read_text(path: Path, limit: Limit = TABLE, warn: Warn = note_once) -> str:
+    return decode(read_bytes(path, limit), path, warn)
 
 
-def decode(data: bytes, path: Path, more_code_pages: tuple[str, ...] = ()) -> str:
-    """The text of a UTF-8, UTF-16 or Windows-1252 file, with "\\n" ending its lines."""
-    from charset_normalizer import from_bytes
-
-    # Typed files are too short to tell more code pages apart, and are never too messy to read.
-    code_pages = ["utf_8", "utf_16", "cp1252", *more_code_pages]
-    match = from_bytes(data, cp_isolation=code_pages, threshold=100).best()
-    if match is None or "\0" in (text := str(match)):
+def decode(data: bytes, path: Path, warn: Warn = note_once) -> str:
+    """A file's text, with "\\n" ending its lines. `warn` is told if some of it is in doubt."""
+    readings = ((_text(data, encoding), encoding) for encoding in likely_encodings(data))
+    text, encoding = next(readings, ("\0", ""))
+    if "\0" in text:
         raise UserError(f"{path} is not a text file; save it as plain text in UTF-8")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\ufffd" in text and "\ufffd" not in data.decode(encoding, "ignore"):
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        warn(f"{place(path, line)}: a byte is not {encoding}, and is read as '\ufffd'")
+    elif rival := next((other for other in readings if other[0] != text), None):
+        at = len(os.path.commonprefix([text, rival[0]]))
+        taken, other = (" ".join(t[max(at - 12, 0) : at + 12].split()) for t in (text, rival[0]))
+        warn(
+            f"{path}: its encoding is ambiguous. It is read as {encoding} ({taken!r}), "
+            f"not as {rival[1]} ({other!r}); if that is wrong, save it as UTF-8"
+        )
+    return text
+
+
+def decode_each(pieces: Sequence[bytes], path: Path, warn: Warn = note_once) -> list[str]:
+    """Short texts that share an encoding, which each alone could not tell."""
+    joined = b"".join(piece.replace(b"\0", b"").replace(b"\f", b" ") + b"\n\f" for piece in pieces)
+    return [text.strip() for text in decode(joined, path, warn).split("\f")[:-1]]
+
+
+def _text(data: bytes, encoding: str) -> str:
+    """Joined files have several byte-order marks, and old ones end in padding or in Ctrl-Z."""
+    text = data.decode(encoding, "replace").replace("\ufeff", "").rstrip("\0\x1a")
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse_json(text: str, path: Path) -> Any:
@@ -59,8 +96,8 @@ def parse_json(text: str, path: Path) -> Any:
 
 
 def unescape(text: str) -> str:
-    """HTML's character references, but for numbers too long to be a character's."""
-    return html.unescape(re.sub(r"&#(?=\d{9})", "&amp;#", text))
+    """HTML's character references, if they are complete: `R&D&notes` has none."""
+    return re.sub(r"&(#\w{1,8}|\w{1,32});", lambda found: html.unescape(found[0]), text)
 
 
 def is_whole(text: str) -> bool:
@@ -80,6 +117,11 @@ def is_filler(line: str) -> bool:
     return not line.strip(',;|\t "#-:=') or line.startswith(("# ", "##", "sep=", "```"))
 
 
+def note_title(path: Path, line: int, text: str) -> None:
+    """In a plain list, where it could have been meant as an entry."""
+    note_once(f"{place(path, line)}: {text[:80]!r} is taken as a title")
+
+
 def files_under(path: Path, endings: tuple[str, ...]) -> list[tuple[str, Path]]:
     """The relative name and path of a folder's files that end so, or of the one file given."""
     if not path.is_dir():
@@ -95,7 +137,7 @@ def files_under(path: Path, endings: tuple[str, ...]) -> list[tuple[str, Path]]:
 
 
 def place(path: Path, line: int) -> str:
-    return f"{path}, line {line}"
+    return f"{path}, line {line}" if line else str(path)
 
 
 def mistake(path: Path, line: int, message: str) -> UserError:

@@ -1,4 +1,4 @@
-"""Read search topics: `id text` lines, a table with a header, or NIST's XML."""
+"""Read search topics: lines with or without ids, a table with a header, or NIST's XML."""
 
 import re
 from collections.abc import Iterator
@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from shotdex.errors import UserError
+from shotdex.inputs.cells import split_line
 from shotdex.inputs.limits import QUERY_CHARACTERS
-from shotdex.inputs.tables import SPAN, Columns, Row, find_table, split_line
-from shotdex.inputs.text import content_lines, mistake, read_text
+from shotdex.inputs.tables import SPAN, Columns, Row, find_table, no_column
+from shotdex.inputs.text import content_lines, mistake, note_title, read_text
+from shotdex.inputs.unknown_columns import check_spelling, check_times
 from shotdex.inputs.xml import attribute, is_xml, line_of, parse_xml
 
 _COLUMNS: Columns = {
@@ -29,7 +31,9 @@ _COLUMNS: Columns = {
     "example": ("example file", "like"),
     **SPAN,
 }
-_ID = re.compile(r'"?([^\s,;|"]+?)"?[:.)]?(?: *([\t,;|])|\s+|$)')
+# A space alone does not make a word an id, nor does a comma in a sentence: `red bus, at night`.
+_NUMBER = re.compile(r'"?([^\s,;|"]*?\d[abc]?)"?[:.)]?(?: *(?!,000)([\t,;|])|\s+|$)')
+_WORD = re.compile(r'"?([^\s,;|":]+)"?(?::\s+| *(\t|\||[,;](?! |\d{3})))(?=[\s,;]*[^\s,;])')
 
 
 @dataclass(frozen=True)
@@ -96,46 +100,62 @@ def _from_xml(text: str, path: Path) -> Iterator[tuple[int, Topic]]:
                     "start": child.get("start", ""),
                     "end": child.get("stop", ""),
                 }
-                examples.append(_example(Row(path, line_of(child), cells, "")))
+                examples.append(_example(Row(path, line_of(child), cells)))
         topic = Topic(attribute(element, "num", path), " ".join(words), tuple(examples))
         yield line_of(element), topic
 
 
 def _from_text(text: str, path: Path) -> Iterator[tuple[int, Topic]]:
-    rows = find_table(text, path, _COLUMNS, ("id", "text"))
-    for row in _headerless_rows(text, path) if rows is None else rows:
+    rows = find_table(text, path, _COLUMNS, ("id", "text")) or _table_without_ids(text, path)
+    if rows:
+        check_spelling(rows, "example")
+        if "example" in rows[0].cells:
+            check_times(rows)
+    for number, row in enumerate(rows or _listed_rows(text, path), 1):
         examples = (_example(row),) if row.optional("example") else ()
-        yield row.line, Topic(row.identifier("id"), " ".join(row.cells["text"].split()), examples)
+        name = row.identifier("id") if "id" in row.cells else str(number)
+        yield row.line, Topic(name, " ".join(row.cells["text"].split()), examples)
 
 
-def _headerless_rows(text: str, path: Path) -> list[Row]:
-    rows = []
-    for number, line in content_lines(text):
-        match = _ID.match(line)
-        if match is None:
-            raise mistake(path, number, "write the topic's id, then its text")
-        separator, words = match[2] or " ", line[match.end() :]
-        if separator != " ":
-            words = words.rstrip(f"{separator} ")
-            words = cells[0] if len(cells := split_line(words, separator)) == 1 else words
-        rows.append(Row(path, number, {"id": match[1], "text": words}, separator))
-    return _without_title(rows, text.split("\n"))
+def _table_without_ids(text: str, path: Path) -> list[Row] | None:
+    """Its header is the first line, or a query such as `title` could pass for one."""
+    columns = {name: headings for name, headings in _COLUMNS.items() if name != "id"}
+    first = next((line for _, line in content_lines(text)), "")
+    if not find_table(f"{first}\nrow", path, columns, ("text",)):
+        return None
+    rows = find_table(text, path, columns, ("text",))
+    if rows and rows[0].others:
+        raise UserError(f"{path}: {no_column('id', rows[0].others)}")
+    return rows
 
 
-def _without_title(rows: list[Row], lines: list[str]) -> list[Row]:
-    """Lines above numbered topics are a title. Among ids that are words, none is."""
-    numbered = [row for row in rows if re.search(r"\d", row.cells["id"])]
-    if not numbered:
-        return rows
-    first = numbered[0]
-    has_gap = first.line > 1 and not lines[first.line - 2].strip(",;\t ")
-    if 2 * len(numbered) < len(rows) and not has_gap:
-        return rows
-    topics = []
-    for row in rows:
-        has_own_cell = row.separator == first.separator != " " and row.cells["text"]
-        if has_own_cell or re.search(r"\d", row.cells["id"]):
-            topics.append(row)
-        elif row.line > first.line or "\t" in lines[row.line - 1].rstrip():
-            raise row.mistake("no topic number, unlike the other lines; keep a topic on one line")
-    return topics
+def _listed_rows(text: str, path: Path) -> list[Row]:
+    """Either every line starts with an id, or the lines are the queries."""
+    lines = dict(content_lines(text))
+    ids = {
+        n: found for n, line in lines.items() if (found := _NUMBER.match(line) or _WORD.match(line))
+    }
+    first = min(ids, default=0)
+    if first - 1 not in lines and all(n in ids for n in lines if n >= first):
+        for number in [n for n in lines if n < first]:  # a gap sets them apart
+            note_title(path, number, lines.pop(number))
+    if 2 * len(ids) < len(lines):
+        return [Row(path, n, {"text": line}) for n, line in lines.items()]
+    for number in sorted(lines.keys() - ids.keys()):
+        advice = (
+            "give every line an id and a tab, or head the file `query`; start a title with '# '"
+        )
+        raise mistake(path, number, f"no topic number, unlike line {first}; {advice}")
+    return [
+        Row(path, n, {"id": found[1], "text": _cell(lines[n][found.end() :], found[2])})
+        for n, found in ids.items()
+    ]
+
+
+def _cell(words: str, separator: str | None) -> str:
+    """Without the quotation marks and empty cells that a spreadsheet adds."""
+    if separator:
+        words = words.rstrip(f"{separator} ")
+        if len(cells := split_line(words, separator)) == 1:
+            return cells[0]
+    return words

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 from shotdex.errors import UserError
 from shotdex.inputs.limits import DESCRIPTION, LATEST_SECONDS
-from shotdex.inputs.text import parse_json, read_text, unescape
+from shotdex.inputs.text import Warn, decode_each, note_once, parse_json, read_text, unescape
 from shotdex.inputs.transcripts import Cue
 from shotdex.inputs.xml import parse_xml
 
 _DESCRIBING_TAGS = ("description", "synopsis", "summary", "comment", "keywords", "subject")
 _MARKUP = re.compile(
-    r"<(script|style)\b.*?(?:</\1>|\Z)|</?[a-zA-Z!][^<>]*>|https?://\S+", re.DOTALL
+    r"<(script|style)\b.*?(?:</\1>|\Z)|</?[a-zA-Z][\w:-]*+(?:\s[^<>]*+|/)?>|<![^<>]*+>|https?://\S+",
+    re.DOTALL,
 )
 
 
@@ -25,24 +26,29 @@ class Metadata(NamedTuple):
     chapters: list[Cue]
 
 
-def container_metadata(path: Path) -> Metadata:
+def container_metadata(path: Path, warn: Warn = note_once) -> Metadata:
     from shotdex.media.container import open_container
 
     with open_container(path) as container:
         # Ogg keeps a file's tags on its stream.
         holder = container.streams[0] if container.format.name == "ogg" else container
         tags = {key.lower(): value for key, value in holder.metadata.items()}
-        chapters = [
-            (c["metadata"].get("title"), c["start"] * c["time_base"], c["end"] * c["time_base"])
-            for c in container.chapters()
-            if c["time_base"]
-        ]
-    return _metadata([tags.get("title")], map(tags.get, _DESCRIBING_TAGS), chapters)
+        chapters = [c for c in container.chapters() if c["time_base"]]
+    texts = [tags.get(name, "") for name in ("title", *_DESCRIBING_TAGS)]
+    texts += [c["metadata"].get("title", "") for c in chapters]
+    # AVI's tags, for one, are in the code page of the machine that wrote them.
+    raw = [text.encode(errors="surrogateescape") for text in texts]
+    title, *rest = decode_each(raw, Path(f"{path}, its tags"), warn)
+    timed = (
+        (name, c["start"] * c["time_base"], c["end"] * c["time_base"])
+        for name, c in zip(rest[len(_DESCRIBING_TAGS) :], chapters, strict=True)
+    )
+    return _metadata([title], rest[: len(_DESCRIBING_TAGS)], timed)
 
 
-def read_info_json(path: Path) -> Metadata:
+def read_info_json(path: Path, warn: Warn = note_once) -> Metadata:
     """As yt-dlp writes it."""
-    info = parse_json(read_text(path, DESCRIPTION), path)
+    info = parse_json(read_text(path, DESCRIPTION, warn), path)
     if not isinstance(info, dict):
         raise UserError(f"{path} does not hold a JSON object")
     keywords = ", ".join(_plain(_list(info.get("tags")) + _list(info.get("categories"))))
@@ -56,9 +62,9 @@ def read_info_json(path: Path) -> Metadata:
     return _metadata([info.get("title")], [info.get("description"), keywords], chapters)
 
 
-def read_meta_xml(path: Path) -> Metadata:
+def read_meta_xml(path: Path, warn: Warn = note_once) -> Metadata:
     """As the Internet Archive writes it."""
-    root = parse_xml(read_text(path, DESCRIPTION), path)
+    root = parse_xml(read_text(path, DESCRIPTION, warn), path)
 
     def texts(tag: str) -> list[str]:
         return ["".join(element.itertext()) for element in root.iter(tag)]

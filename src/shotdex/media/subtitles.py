@@ -1,58 +1,146 @@
-"""Read the subtitle tracks inside a container."""
+"""Read the subtitle tracks and closed captions inside a container."""
 
+import math
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import av
 from av.container import InputContainer
-from av.stream import Disposition
-from av.subtitles.stream import SubtitleStream
+from av.stream import Disposition, Stream
 
+from shotdex.inputs.dialogue import is_dialogue
 from shotdex.inputs.limits import SUBTITLES
+from shotdex.inputs.subtitle_files import plain_text, substation_text
+from shotdex.inputs.text import Warn, decode_each, ignore, note_once
 from shotdex.inputs.transcripts import Cue, cues_of_events
-from shotdex.media.container import open_container, read_packets
+from shotdex.media import captions
+from shotdex.media.container import (
+    Timeline,
+    clock_may_restart,
+    open_container,
+    picture_stream,
+    read_packets,
+)
 
-# The rest, as on DVDs, are pictures.
-_TEXT_CODECS = frozenset({"ass", "ssa", "subrip", "srt", "mov_text", "webvtt", "text", "eia_608"})
-_FIELDS_BEFORE_TEXT = 8  # FFmpeg decodes every text format to SubStation's lines
+# So much of a file tells what its tracks are like.
+OPENING_SECONDS = 600.0
+
+# The rest, as on DVDs, are pictures. FFmpeg's decoders would drop text that is not UTF-8.
+_TEXT_CODECS = frozenset({"ass", "ssa", "subrip", "srt", "mov_text", "webvtt", "text"})
+_GLANCE_SECONDS = 60.0
+
+_Bursts = Callable[[float, bytes], Iterator[captions.Burst]]
 
 
 def has_subtitles(path: Path) -> bool:
-    """Forced subtitles do not count: they cover only signs and foreign lines."""
+    """Whether a track holds dialogue. A forced one covers only signs and foreign lines."""
+    for until in (_GLANCE_SECONDS, OPENING_SECONDS):
+        with open_container(path) as container:
+            duration = container.duration / av.time_base if container.duration else math.inf
+            tracks = list(_tracks(container, path, until, ignore))
+            full = [cues for s, _, cues in tracks if not s.disposition & Disposition.forced]
+        if any(is_dialogue(cues, duration) for cues in full):
+            return True
+        if duration <= until:
+            break
+    return False
+
+
+def has_text_track(path: Path) -> bool:
     with open_container(path) as container:
-        return any(not s.disposition & Disposition.forced for s in _text_streams(container))
+        return any(_codec(stream) in _TEXT_CODECS for stream in container.streams.subtitles)
 
 
-def embedded_subtitles(path: Path) -> dict[str, list[Cue]]:
-    """The cues of each track, by its language. Reads the whole file if it has any."""
+def embedded_subtitles(
+    path: Path, until: float = math.inf, warn: Warn = note_once
+) -> dict[str, list[Cue]]:
+    """The cues of each track, by its language or channel. Reads the file only if it has any."""
+    tracks: dict[str, list[Cue]] = {}
     with open_container(path) as container:
-        streams = _text_streams(container)
-        origin = (container.start_time or 0) / av.time_base
-        events: dict[int, list[tuple[float, float, str]]] = defaultdict(list)
-        sizes: Counter[int] = Counter()
-        for packet in read_packets(container, *streams) if streams else ():
-            if packet.pts is not None:
-                sizes[packet.stream_index] += packet.size
-                SUBTITLES.check(sizes[packet.stream_index], f"a track of {path}")
-                start = max(float(packet.pts * packet.time_base) - origin, 0.0)
-                end = start + float((packet.duration or 0) * packet.time_base)
-                events[packet.stream_index] += [(start, end, text) for text in _texts(packet)]
-        tracks: dict[str, list[Cue]] = {}
-        for stream in streams:
-            name = stream.language or "und"
-            name = f"{name}-{stream.index}" if name in tracks else name
-            tracks[name] = cues_of_events(events[stream.index])
-        return tracks
+        for stream, name, cues in _tracks(container, path, until, warn):
+            tracks[f"{name}-{stream.index}" if name in tracks else name] = cues
+    return tracks
 
 
-def _text_streams(container: InputContainer) -> list[SubtitleStream]:
-    streams = container.streams.subtitles
-    return [s for s in streams if s.codec_context and s.codec_context.name in _TEXT_CODECS]
+def _tracks(
+    container: InputContainer, path: Path, until: float, warn: Warn
+) -> Iterator[tuple[Stream, str, list[Cue]]]:
+    texts = {s.index for s in container.streams.subtitles if _codec(s) in _TEXT_CODECS}
+    carriers = _caption_carriers(container, path)
+    if not texts and not carriers:
+        return
+    lines: dict[int, list[tuple[float, float, bytes]]] = defaultdict(list)
+    bursts: dict[int, list[captions.Burst]] = defaultdict(list)
+    sizes: Counter[int] = Counter()
+    for index, start, end, data in _packets(container, texts | carriers.keys(), until):
+        if index in texts:
+            lines[index].append((start, end, data))
+            sizes[index] += len(data)
+        elif found := captions.without_padding(carriers[index](start, data)):
+            bursts[index] += found
+            sizes[index] += sum(len(triplets) for _, triplets in found)
+        SUBTITLES.check(sizes[index], f"a track of {path}")
+
+    for stream in (container.streams[index] for index in sorted(texts)):
+        yield stream, stream.language or "und", _cues(stream, lines[stream.index], path, warn)
+    seen = []  # a master often has the same captions in a track and among its pictures
+    for index in sorted(bursts):
+        for channel, cues in captions.decode_captions(bursts[index]).items():
+            if (words := [cue.text for cue in cues]) not in seen:
+                seen.append(words)
+                yield container.streams[index], channel, cues
 
 
-def _texts(packet: av.Packet) -> list[str]:
-    try:
-        lines = [subtitle.ass for subtitle in packet.decode()]
-    except av.FFmpegError:
-        return []
-    return [line.decode(errors="replace").split(",", _FIELDS_BEFORE_TEXT)[-1] for line in lines]
+def _codec(stream: Stream) -> str:
+    return stream.codec_context.name if stream.codec_context else ""
+
+
+def _caption_carriers(container: InputContainer, path: Path) -> dict[int, _Bursts]:
+    """The streams that may have closed captions, each with the way to find them in a packet."""
+    carriers: dict[int, _Bursts] = {}
+    for stream in container.streams:
+        if _codec(stream) == "cc_dec":
+            carriers[stream.index] = lambda seconds, triplets: iter([(seconds, triplets)])
+        elif "vanc" in stream.metadata.get("data_type", ""):
+            carriers[stream.index] = captions.ancillary_bursts
+    video = picture_stream(container)
+    if video and _codec(video) in captions.CAPTIONED_CODECS and captions.may_have_captions(path):
+        carriers[video.index] = captions.picture_bursts
+    return carriers
+
+
+def _packets(
+    container: InputContainer, wanted: set[int], until: float
+) -> Iterator[tuple[int, float, float, bytes]]:
+    """Each one's stream, start, end and bytes. The others tell how far a sparse track has come."""
+    timelines = {s.index: Timeline(container, s) for s in container.streams if s.time_base}
+    ends: dict[int, float] = defaultdict(float)
+    for packet in read_packets(container, *(container.streams[index] for index in timelines)):
+        timeline = timelines[index := packet.stream_index]
+        is_sparse = container.streams[index].type not in ("video", "audio")
+        if clock_may_restart(container) and not is_sparse:
+            timeline.joined(packet)
+        stamp = packet.dts if packet.pts is None else packet.pts
+        start = ends[index] if stamp is None else max(timeline.seconds(stamp), 0.0)
+        ends[index] = start + (packet.duration or 0) * timeline.tick
+        if start > until and not is_sparse:
+            return
+        if index in wanted and start <= until:
+            yield index, start, round(ends[index], 6), bytes(packet)
+
+
+def _cues(
+    stream: Stream, packets: list[tuple[float, float, bytes]], path: Path, warn: Warn
+) -> list[Cue]:
+    codec = _codec(stream)
+    pieces = [_timed_text(data) if codec == "mov_text" else data for *_, data in packets]
+    plain = substation_text if codec in ("ass", "ssa") else plain_text
+    texts = map(plain, decode_each(pieces, Path(f"{path}, track {stream.index}"), warn))
+    return cues_of_events((*p[:2], text) for p, text in zip(packets, texts, strict=True))
+
+
+def _timed_text(sample: bytes) -> bytes:
+    """MP4's has its length before it, and styles after it."""
+    text = sample[2 : 2 + int.from_bytes(sample[:2])]
+    return text.decode("utf-16", "replace").encode() if text.startswith(b"\xfe\xff") else text

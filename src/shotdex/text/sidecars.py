@@ -7,14 +7,17 @@ import json
 import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from shotdex.errors import UserError
+from shotdex.errors import TransientError, UserError
+from shotdex.inputs.dialogue import is_dialogue
 from shotdex.inputs.limits import SUBTITLES
-from shotdex.inputs.text import read_bytes
-from shotdex.inputs.transcripts import SUBTITLE_FORMATS
+from shotdex.inputs.tables import Row
+from shotdex.inputs.text import Warn, ignore
+from shotdex.inputs.transcripts import SUBTITLE_FORMATS, Cue, cues_within, read_subtitles
 from shotdex.library.identity import content_id
 from shotdex.library.library import Library
 from shotdex.library.records import FileRecord
@@ -23,13 +26,20 @@ from shotdex.methods.names import FileNames
 
 INFO_JSON, META_XML = ".info.json", "_meta.xml"
 
-_KINDS = (*SUBTITLE_FORMATS, INFO_JSON, META_XML)
+_SCC = ".scc"
+_TIMED_KINDS = (*SUBTITLE_FORMATS, _SCC)
+_KINDS = (*_TIMED_KINDS, INFO_JSON, META_XML)
+_PARTIAL_TRACKS = ("forced", "signs", "chapters")
+# Raise it with the test of dialogue, and each sidecar in reach is judged again.
+_JUDGED = 1
 _CATALOGUE_NAMES = [
     f"{name}.{suffix}"
     for name in ("catalogue", "catalog", "metadata")
     for suffix in ("csv", "tsv", "xlsx")
 ]
 _LONGEST_TRACK_NAME = 24
+
+_Duration = Callable[[str], float]  # of the file at a path
 
 
 class Sidecar(NamedTuple):
@@ -41,14 +51,21 @@ class Sidecar(NamedTuple):
     content: str
     stands_for_speech: bool
     signature: str | None = None
+    judged: int = 0
 
 
 class CatalogueRow(NamedTuple):
-    """From the spreadsheet at `path`."""
+    """From the spreadsheet at `path`. With times, it describes that part of the video."""
 
     title: str
     description: str
     path: str = ""
+    start: float | None = None
+    end: float | None = None
+
+    @property
+    def content(self) -> tuple:
+        return self[:2] if self.start is None else (*self[:2], self.start, self.end)
 
 
 class Sidecars(NamedTuple):
@@ -87,8 +104,14 @@ def scan_sidecars(library: Library, catalogue: str | None = None) -> list[str]:
     records = library.catalogue.files("present", "missing", "skipped", "removed", "forgotten")
     before = {str(record.path): Sidecars.beside(record) for record in records if record.video}
     stills, warnings = library.catalogue.stills(), list[str]()
-    files = _files_by_owner([r for r in records if r.content not in stills], before, warnings)
-    rows = _rows_by_owner(library, records, catalogue, before, warnings)
+    videos = {str(record.path): record.video for record in records if record.video}
+
+    def duration(path: str) -> float:
+        return library.catalogue.info(videos[path]).duration if path in videos else 0.0
+
+    moving = [record for record in records if record.content not in stills]
+    files = _files_by_owner(moving, before, duration, warnings)
+    rows = _rows_by_owner(library, records, catalogue, before, duration, warnings)
 
     changed = []
     for record in (record for record in records if record.video):
@@ -101,7 +124,10 @@ def scan_sidecars(library: Library, catalogue: str | None = None) -> list[str]:
 
 
 def _files_by_owner(
-    records: list[FileRecord], before: Mapping[str, Sidecars], warnings: list[str]
+    records: list[FileRecord],
+    before: Mapping[str, Sidecars],
+    duration: _Duration,
+    warnings: list[str],
 ) -> dict[str, list[Sidecar]]:
     """With an entry for each file that can be seen."""
     # Paths are strings here: with many thousand files, pathlib would take most of the time.
@@ -116,7 +142,9 @@ def _files_by_owner(
             for owner, path, kind, track in _sidecars_in(folder, names, inside):
                 known = next((file for file in before[owner].files if file.path == path), None)
                 try:
-                    known = _read_sidecar(path, kind, track, known)
+                    now = signature(os.stat(path))
+                    if not known or known[-2:] != (now, _JUDGED) or known.track != track:
+                        known = _judged(path, kind, track, now, duration(owner))
                 except (OSError, UserError) as error:
                     warnings.append(
                         str(error) if isinstance(error, UserError) else f"{path} cannot be read"
@@ -126,17 +154,27 @@ def _files_by_owner(
     return owned
 
 
-def _read_sidecar(path: str, kind: str, track: str, known: Sidecar | None) -> Sidecar:
-    now = signature(os.stat(path))
-    if known and (known.signature, known.track) == (now, track):
-        return known
-    is_dialogue = kind in SUBTITLE_FORMATS and _has_cues(Path(path)) and "forced" not in track
-    return Sidecar(path, kind, track, content_id(Path(path)), is_dialogue, now)
+def _judged(path: str, kind: str, track: str, now: str, duration: float) -> Sidecar:
+    if kind in _TIMED_KINDS:
+        SUBTITLES.check(os.stat(path).st_size, path)
+    file = Sidecar(path, kind, track, content_id(Path(path)), False, now, _JUDGED)
+    if kind not in _TIMED_KINDS or any(word in track for word in _PARTIAL_TRACKS):
+        return file
+    try:
+        cues = cues_within(read_cues(file, ignore), duration)
+    except TransientError:
+        raise
+    except UserError:  # the job that reads it says why
+        return file
+    return file._replace(stands_for_speech=is_dialogue(cues, duration))
 
 
-def _has_cues(path: Path) -> bool:
-    data = read_bytes(path, SUBTITLES).replace(b"\0", b"")  # UTF-16
-    return b"-->" in data or b"Dialogue:" in data
+def read_cues(file: Sidecar, warn: Warn) -> list[Cue]:
+    if file.kind != _SCC:
+        return read_subtitles(Path(file.path), warn)
+    from shotdex.media.captions import read_scc
+
+    return read_scc(Path(file.path), warn)
 
 
 def _sidecars_in(
@@ -182,7 +220,7 @@ def _named_after(base: str, stems: list[str]) -> list[str]:
 
 def _owners(base: str, kind: str, named: Mapping[str, list[str]]) -> tuple[list[str], str]:
     stem = base
-    while stem not in named and "." in stem and kind in SUBTITLE_FORMATS:
+    while stem not in named and "." in stem and kind in _TIMED_KINDS:
         stem = stem.rpartition(".")[0]
     track = base[len(stem) + 1 :]
     return named.get(stem, []) if len(track) <= _LONGEST_TRACK_NAME else [], track
@@ -193,6 +231,7 @@ def _rows_by_owner(
     records: list[FileRecord],
     given: str | None,
     before: Mapping[str, Sidecars],
+    duration: _Duration,
     warnings: list[str],
 ) -> dict[str, list[CatalogueRow]]:
     """From the catalogue in the settings, and from those that lie among the videos."""
@@ -206,7 +245,7 @@ def _rows_by_owner(
     rows, unread = defaultdict(list), set()
     for catalogue, paths in catalogues.items():
         try:
-            for owner, row in _read_rows(Path(catalogue), paths, warnings):
+            for owner, row in _read_rows(Path(catalogue), paths, duration, warnings):
                 rows[owner].append(row)
         except UserError as error:  # it may be on an unplugged drive, or half saved
             warnings.append(str(error))
@@ -240,7 +279,7 @@ def _catalogues_among(library: Library, media: list[str]) -> dict[str, list[str]
 
 
 def _read_rows(
-    catalogue: Path, media: list[str], warnings: list[str]
+    catalogue: Path, media: list[str], duration: _Duration, warnings: list[str]
 ) -> Iterator[tuple[str, CatalogueRow]]:
     from shotdex.inputs.archive_catalogue import read_archive_catalogue
 
@@ -248,17 +287,32 @@ def _read_rows(
     for entry in read_archive_catalogue(catalogue):
         try:
             beside = str(catalogue.parent / entry.file)
-            name = names.find(beside) or names.find(entry.file, entry.where)
+            name = entry.file and (names.find(beside) or names.find(entry.file, entry.row.where))
         except UserError as error:
             warnings.append(str(error))
             continue
         if name:
-            yield name, CatalogueRow(entry.title, entry.description, str(catalogue))
+            span = _span(entry.row, partial(duration, name), warnings)
+            yield name, CatalogueRow(entry.title, entry.description, str(catalogue), *span)
         else:
             unknown.append(entry)
     if unknown:
-        example = f"such as {unknown[0].file!r} ({unknown[0].where})"
+        example = f"such as {unknown[0].file!r} ({unknown[0].row.where})"
         warnings.append(f"{len(unknown)} catalogue rows name no file in the library, {example}")
+
+
+def _span(row: Row, duration: Callable[[], float], warnings: list[str]) -> tuple[float, ...]:
+    """Such columns may as well hold dates, so a row whose times do not fit still describes."""
+    try:
+        start, end = row.span()
+        if start is None or end is None:
+            return ()
+        if start >= duration():
+            raise row.mistake(f"the start ({start:g}) is past the file's end ({duration():g})")
+        return start, end
+    except UserError as error:
+        warnings.append(f"{error}; the row describes the whole file")
+        return ()
 
 
 def _listing(folder: str | Path) -> list[str]:

@@ -1,0 +1,126 @@
+"""Find the timed blocks of SRT, WebVTT and SubStation files, and take the markup out of their text.
+
+pysubs2 reads SubStation. Its readers of the other two change or lose text of files as people make
+them, such as a backslash, a last line of digits or a time without hours.
+"""
+
+import re
+import warnings
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from shotdex.errors import UserError
+from shotdex.inputs.text import Warn, place, unescape
+
+# When some text appears, when it goes, and the text, in lines.
+Event = tuple[float, float, str]
+
+_TIME = r"(-?) ?(?:(\d{1,4}): ?)?(\d{1,4}): ?(\d\d?)(?: ?[.,:;] ?(\d{1,9}))?"
+_TIMING = re.compile(
+    rf"(?:\d+\s+)??{_TIME}\s*(?:[-\u2013\u2014 ]*>|\u2192|[-\u2013](?= ?\d+:\d+:\d+[.,]))\s*{_TIME}(?!\d)"
+)
+_BROKEN_TIMING = re.compile(r"\S{0,9}\d:\d\S{0,12} ?-+>")
+_NO_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)")
+
+_TAGS = {"i", "b", "u", "s", "c", "v", "br", "font", "span", "lang", "ruby", "rt", "em", "strong"}
+_TAG = re.compile(r"< ?(/?) ?([a-zA-Z]\w*+)((?:\.[\w-]++)*+)(\s[^<>\n]*+)?/?>|<\d[\d:.]{7,}>")
+_SRT_OVERRIDE = re.compile(r"\{(?:\\|[yYcCfFsS]:)[^{}\n]*\}")
+_OVERRIDE = re.compile(r"\{[^{}]*\}")
+_DRAWING = re.compile(r"\{[^{}]*?\\p[1-9][^{}]*+\}(?:(?!\{[^{}]*\\p0).)*+", re.DOTALL)
+_PATH = re.compile(r"\b[A-Za-z]:\\|\\\\")
+_FIELDS_BEFORE_TEXT = 8
+
+
+def subtitle_events(text: str, path: Path, warn: Warn) -> list[Event]:
+    """The format is told by the text, as such files are often misnamed."""
+    if re.search(r"(?m)^(\[Script Info\]|Dialogue: ?(Marked=)?\d+,)", text):
+        return _substation_events(text, path)
+    is_vtt = text.lstrip().startswith("WEBVTT") or path.suffix.lower() == ".vtt"
+    lines = [line.strip() for line in text.split("\n")]
+    timings = {n: found for n, line in enumerate(lines) if (found := _TIMING.match(line))}
+    if not timings and _without_notes(lines):
+        raise UserError(f"{path} has no timed lines; give plain text in a table of file and text")
+    for n, line in enumerate(lines):
+        if n not in timings and _BROKEN_TIMING.match(line):
+            warn(
+                f"{place(path, n + 1)}: {line[:60]!r} is no timing, so its cue joins the one above"
+            )
+            lines[n] = ""
+
+    above_first = [line for line in lines[: min(timings, default=0)] if line]
+    is_numbered = bool(above_first) and above_first[-1].isdecimal()
+    events = []
+    for first, after in pairwise([*timings, len(lines)]):
+        body = lines[first + 1 : after]
+        if after in timings:
+            body = _without_next_name(body, is_vtt, is_numbered)
+        times = timings[first].groups("")
+        words = "\n".join(_without_notes(body) if is_vtt else body)
+        events.append((_seconds(*times[:5]), _seconds(*times[5:]), plain_text(words)))
+    return events
+
+
+def plain_text(marked_up: str) -> str:
+    """Of SRT or WebVTT, where a bracket or a backslash is text unless it makes known markup."""
+    closed = {name.lower() for closes, name, *_ in _TAG.findall(marked_up) if closes}
+
+    def replace(tag: re.Match[str]) -> str:
+        name, words = (tag[2] or "c").lower(), (tag[4] or "").strip(" /")
+        is_known = name in _TAGS and (not words or "=" in words or name in ("v", "lang"))
+        return "\n" * (name == "br") if is_known or name in closed else tag[0]
+
+    text = _SRT_OVERRIDE.sub("", _DRAWING.sub("", _TAG.sub(replace, marked_up)))
+    if not _PATH.search(text):  # converters leave SubStation's breaks and spaces in
+        text = re.sub(r"(?<=\S)\\h|\\h(?![a-z])", " ", text).replace("\\N", "\n")
+    return unescape(text)
+
+
+def substation_text(packet: str) -> str:
+    """Of a line as Matroska stores it and FFmpeg decodes it."""
+    return _without_overrides(packet.split(",", _FIELDS_BEFORE_TEXT)[-1])
+
+
+def _without_overrides(marked_up: str) -> str:
+    text = _OVERRIDE.sub("", _DRAWING.sub("", marked_up))
+    return unescape(re.sub(r"\\[nN]", "\n", text).replace("\\h", " "))
+
+
+def _substation_events(text: str, path: Path) -> list[Event]:
+    import pysubs2
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles, which are dropped anyway
+            kind = "ssa" if "[V4 Styles]" in text else "ass"
+            events = pysubs2.SSAFile.from_string(text, kind).events
+    except (pysubs2.Pysubs2Error, ValueError, IndexError) as error:
+        raise UserError(f"{path} is not a readable subtitle file: {error}") from None
+    shown = (event for event in events if not event.is_comment)
+    return [(e.start / 1000, e.end / 1000, _without_overrides(e.text)) for e in shown]
+
+
+def _seconds(sign: str, hours: str, minutes: str, seconds: str, fraction: str) -> float:
+    whole = int(hours or 0) * 3600 + int(minutes) * 60 + int(seconds)
+    return 0.0 if sign else float(f"{whole}.{fraction[:3]}")
+
+
+def _without_next_name(body: list[str], is_vtt: bool, is_numbered: bool) -> list[str]:
+    """A cue's number, or in WebVTT any name, stands above its timing."""
+    last = max((n for n, line in enumerate(body) if line), default=0)
+    touches, is_apart = last == len(body) - 1, last > 0 and not body[last - 1]
+    is_number = bool(body) and body[last].isdecimal()
+    is_name = is_vtt and touches and is_apart
+    return body[:last] if is_name or (is_number and touches + is_apart + is_numbered > 1) else body
+
+
+def _without_notes(lines: list[str]) -> list[str]:
+    """WebVTT's blocks that are no cue last until an empty line."""
+
+    def kept() -> Iterator[str]:
+        is_note = False
+        for above, line in pairwise(["", *lines]):
+            is_note = bool(line) and (is_note or (not above and bool(_NO_CUE.match(line))))
+            if line and not is_note:
+                yield line
+
+    return list(kept())

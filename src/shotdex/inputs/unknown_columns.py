@@ -1,0 +1,67 @@
+"""Refuse a table that lacks an optional column only because its heading was not recognised.
+
+Such a table would be read without a word, and mean something else: every row relevant, or every
+file from its start to its end. Other unknown columns do no harm.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from itertools import pairwise
+
+from shotdex.errors import UserError
+from shotdex.inputs.tables import SPAN, VERDICT_HEADINGS, YES_OR_NO, Row, no_column
+from shotdex.inputs.times import TIME_CODE, parse_seconds
+
+_TIME_WORD = re.compile(
+    r"\b(in|out|end|tc)\b|start|begin|stop|time ?(code|stamp)|^(time|frame|position)\b|offset"
+)
+_NO = {"", "0", "0.0", "-1", *(word for word, value in YES_OR_NO.items() if value < 1)}
+_VERDICTS = {*_NO, *YES_OR_NO, "1", "1.0", "2", "3", "x"}
+
+
+def check_times(rows: Sequence[Row]) -> None:
+    """Times show in their heading, or as two neighbours of which the second is the later."""
+    if rows[0].cells.keys() & SPAN.keys():
+        return
+    times = {heading: _as_times(cells) for heading, cells in _unknown(rows).items()}
+    for heading in filter(times.get, times):
+        if _TIME_WORD.search(" ".join(re.findall("[A-Z]*[a-z]+|[A-Z]+", heading)).lower()):
+            raise _refusal(rows, "start or end", [heading])
+    for (first, starts), (second, ends) in pairwise(times.items()):
+        rises = len(starts) == len(ends) and starts != ends and all(map(float.__le__, starts, ends))
+        if rises and not {"rank", "score", "width"} & {first.lower(), second.lower()}:
+            raise _refusal(rows, "start or end", [first, second])
+
+
+def check_verdicts(rows: Sequence[Row], column: str) -> None:
+    """Verdicts show in their heading, or as words of which some say no."""
+    for heading, cells in _unknown(rows).items() if column not in rows[0].cells else ():
+        words = {cell.lower() for cell in cells}
+        has_verdicts = words <= _VERDICTS and words & _NO and any(words)
+        if has_verdicts or get_close_matches(heading.lower(), VERDICT_HEADINGS, cutoff=0.7):
+            raise _refusal(rows, column, [heading])
+
+
+def check_spelling(rows: Sequence[Row], *columns: str) -> None:
+    for heading in rows[0].others:
+        absent = [column for column in columns if column not in rows[0].cells]
+        if near := get_close_matches(heading.lower(), absent, cutoff=0.8):
+            raise _refusal(rows, near[0], [heading])
+
+
+def _unknown(rows: Sequence[Row]) -> dict[str, list[str]]:
+    return {heading: [row.others[heading] for row in rows] for heading in rows[0].others}
+
+
+def _as_times(cells: Iterable[str]) -> list[float]:
+    """Empty, unless all the filled cells are times. A time code counts without its frames."""
+    try:
+        return [parse_seconds(c[:8] if TIME_CODE.fullmatch(c) else c) for c in cells if c]
+    except ValueError:
+        return []
+
+
+def _refusal(rows: Sequence[Row], column: str, headings: list[str]) -> UserError:
+    advice = "rename what is meant so, and remove what is not"
+    return UserError(f"{rows[0].path}: {no_column(column, headings)}; {advice}")
