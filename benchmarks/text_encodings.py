@@ -101,11 +101,22 @@ def files(args):
                     for _ in range(args.repeats if size <= 1000 else 1):
                         text = typed(fit, layout, size, encoding, rng)
                         yield kind, size, text, text.encode(encoding)
-            accented = sorted({word for s in fit for word in s.split() if word[3:12] and not word[12:] and not word.isascii()})
-            for layout in list(LAYOUTS) * args.repeats if accented and encoding[:4] == "cp12" else ():
+            accented = sorted(
+                {
+                    word
+                    for s in fit
+                    for word in s.split()
+                    if word[3:12] and not word[12:] and not word.isascii()
+                }
+            )
+            for layout in (
+                list(LAYOUTS) * args.repeats if accented and encoding[:4] == "cp12" else ()
+            ):
                 heading, line = LAYOUTS[layout]
                 words = ["A day at the sea", " ".join(rng.sample(accented, rng.randint(1, 2)))]
-                text = heading + "".join(line.format(n=n, m=0, s=n, text=w) for n, w in enumerate(words))
+                text = heading + "".join(
+                    line.format(n=n, m=0, s=n, text=w) for n, w in enumerate(words)
+                )
                 script = "Western" if encoding == "cp1252" else "other"
                 yield f"a word or two, {script}", 100, text, text.encode(encoding)
     for language in ("de", "pl", "ru", "ja", "th", "zh_CN"):

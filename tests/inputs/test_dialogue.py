@@ -61,7 +61,9 @@ def test_a_few_words_do_for_a_clip_and_not_for_a_film(texts):
 
 
 def test_subtitles_from_the_wild_are_kept_whole(data):
-    for path in (path for path in (data / "subtitles").iterdir() if path.suffix in SUBTITLE_FORMATS):
+    for path in (
+        path for path in (data / "subtitles").iterdir() if path.suffix in SUBTITLE_FORMATS
+    ):
         track = read_subtitles(path)
         assert without_repeated_readings(track) == track
         assert len(track) < 20 or is_dialogue(track, track[-1].end)

@@ -29,7 +29,16 @@ def test_brackets_that_are_no_markup_stay(saved):
 @pytest.mark.parametrize("kind", ["srt", "vtt"])
 @pytest.mark.parametrize(
     "words",
-    [r"C:\new\Notes", "{1, 2}", "<a@b.c> or <b@c.d>", r"type \p1", "1984", "R&D&notes", "1 <b or c> 2", "10:30 - 11:00"],
+    [
+        r"C:\new\Notes",
+        "{1, 2}",
+        "<a@b.c> or <b@c.d>",
+        r"type \p1",
+        "1984",
+        "R&D&notes",
+        "1 <b or c> 2",
+        "10:30 - 11:00",
+    ],
 )
 def test_text_that_looks_like_markup_stays(saved, kind, words):
     text = f"1\n00:01,000 --> 00:02,000\nsee\n{words}\n\n2\n00:03,000 --> 00:04,000\n{words}\n"
@@ -53,7 +62,8 @@ def test_markup_goes(saved):
 )
 def test_layouts_agree(tmp_path_factory, texts, ending, arrow, time, gap, header, numbered):
     blocks = (
-        f"{n + 1}\n" * numbered + f"{time.format(2 * n)}{arrow}{time.format(2 * n + 1)}{gap}{text}\n"
+        f"{n + 1}\n" * numbered
+        + f"{time.format(2 * n)}{arrow}{time.format(2 * n + 1)}{gap}{text}\n"
         for n, text in enumerate(texts)
     )
     path = tmp_path_factory.getbasetemp() / "a.srt"

@@ -43,7 +43,14 @@ def with_captions(picture, codec, frame):
     payload = b"GA94\x03\x43\xff" + triplets(frame) + b"\xff"
     if codec == "mpeg2video":
         return picture.replace(b"\0\0\1\1", b"\0\0\1\xb2" + payload + b"\0\0\1\1", 1)
-    return b"\0\0\0\1\x06\x04" + bytes([len(payload) + 3]) + b"\xb5\0\x31" + payload + b"\x80" + picture
+    return (
+        b"\0\0\0\1\x06\x04"
+        + bytes([len(payload) + 3])
+        + b"\xb5\0\x31"
+        + payload
+        + b"\x80"
+        + picture
+    )
 
 
 def write_broadcast(path, codec, prepare=lambda container: lambda: None, captioned=True):
@@ -58,7 +65,11 @@ def write_broadcast(path, codec, prepare=lambda container: lambda: None, caption
         for packet in (packet for frame in (*frames, None) for packet in stream.encode(frame)):
             data = with_captions(bytes(packet), codec, packet.pts) if captioned else bytes(packet)
             new = av.Packet(data)
-            new.stream, new.time_base, new.is_keyframe = stream, packet.time_base, packet.is_keyframe
+            new.stream, new.time_base, new.is_keyframe = (
+                stream,
+                packet.time_base,
+                packet.is_keyframe,
+            )
             new.pts, new.dts = packet.pts, packet.dts
             container.mux(new)
         finish()
@@ -87,6 +98,11 @@ def test_captions_among_the_pictures(tmp_path, name, codec):
     assert shown(tracks.pop("cc1")) == [("THE BRIDGE IS UP", 14, 45)]
     assert [cue.text for cue in tracks.pop("cc3")] == ["EL PUENTE SUBE"]
     assert not tracks and has_subtitles(path)
+
+
+def test_a_bare_stream_is_decoded_for_the_order_of_its_pictures(tmp_path):
+    tracks = embedded_subtitles(write_broadcast(tmp_path / "a.h264", "libx264"))
+    assert [cue.text for cue in tracks["cc1"]] == ["THE BRIDGE IS UP"]
 
 
 def test_a_file_without_captions_is_not_read(tmp_path, monkeypatch):
@@ -122,7 +138,9 @@ def test_an_scc_file(tmp_path, code, first):
 
 def test_a_dvd_has_them_by_groups_of_pictures():
     fields = b"".join(b"\xff" + pair + b"\xfe" + PAD for pair in FIELD_1[:20])
-    bursts = picture_bursts(0, b"\0\0\1\xb2CC\x01\xf8" + bytes([0x80 | 20 << 1]) + fields + b"\0\0\1")
+    bursts = picture_bursts(
+        0, b"\0\0\1\xb2CC\x01\xf8" + bytes([0x80 | 20 << 1]) + fields + b"\0\0\1"
+    )
     assert shown(decode_captions(bursts)["cc1"])[0][:2] == ("THE BRIDGE IS UP", 14)
 
 

@@ -26,7 +26,7 @@ _MOST_ROWS, _MOST_COLUMNS = 1 << 20, 256
 
 
 class Entry(NamedTuple):
-    """`file` is empty if the row names none. Times are left in `row`, as they depend on the file."""
+    """`file` is empty if the row names none. Whether its times fit depends on the file."""
 
     file: str
     title: str

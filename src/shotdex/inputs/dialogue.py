@@ -12,6 +12,7 @@ _WORD = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}]{1,2}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{1,5}"
     r"|\b[\p{L}\p{M}]{2,}+\b"
 )
+_SENTENCE = regex.compile(r"\p{L}\p{Sentence_Terminal}")
 _NUMBER = regex.compile(r"\d++(?:\.\d++)?")
 _MEASURE = regex.compile(r"\w ?[:=] ?[-+]?\d|\d ?(?:km/?h|mph|m/s|°)", regex.IGNORECASE)
 _SOUND = regex.compile(
@@ -43,7 +44,8 @@ def is_dialogue(cues: Sequence[Cue], duration: float) -> bool:
         return False
     said = (_SOUND.sub(" ", text) for text in set(texts) if not _CREDIT.search(text))
     needed = min(max(duration / _SECONDS_A_WORD, _FEWEST_WORDS), _ENOUGH_WORDS)
-    return sum(len(_WORD.findall(text)) for text in said) >= needed
+    # One word is a label, such as MUSIC, unless it makes a sentence.
+    return sum(len(_WORD.findall(text)) + bool(_SENTENCE.search(text)) for text in said) >= needed
 
 
 def without_repeated_readings(cues: Sequence[Cue]) -> list[Cue]:

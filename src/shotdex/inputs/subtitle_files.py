@@ -17,9 +17,9 @@ from shotdex.inputs.text import Warn, place, unescape
 Event = tuple[float, float, str]
 
 _TIME = r"(-?) ?(?:(\d{1,4}): ?)?(\d{1,4}): ?(\d\d?)(?: ?[.,:;] ?(\d{1,9}))?"
-_TIMING = re.compile(
-    rf"(?:\d+\s+)??{_TIME}\s*(?:[-\u2013\u2014 ]*>|\u2192|[-\u2013](?= ?\d+:\d+:\d+[.,]))\s*{_TIME}(?!\d)"
-)
+# Word processors change an arrow. A bare dash is one only before a full time, unlike 10:30 - 11:00.
+_ARROW = r"[-\u2013\u2014 ]*+>|\u2192|[-\u2013](?= ?\d+:\d+:\d+[.,])"
+_TIMING = re.compile(rf"(?:\d+\s+)??{_TIME}\s*+(?:{_ARROW})\s*{_TIME}(?!\d)")
 _BROKEN_TIMING = re.compile(r"\S{0,9}\d:\d\S{0,12} ?-+>")
 _NO_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)")
 

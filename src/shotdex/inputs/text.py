@@ -65,7 +65,7 @@ def decode(data: bytes, path: Path, warn: Warn = note_once) -> str:
         line = text.count("\n", 0, text.index("\ufffd")) + 1
         warn(f"{place(path, line)}: a byte is not {encoding}, and is read as '\ufffd'")
     elif rival := next((other for other in readings if other[0] != text), None):
-        at = len(os.path.commonprefix([text, rival[0]]))
+        at = len(os.path.commonprefix([text, rival[0]]))  # noqa: RUF071
         taken, other = (" ".join(t[max(at - 12, 0) : at + 12].split()) for t in (text, rival[0]))
         warn(
             f"{path}: its encoding is ambiguous. It is read as {encoding} ({taken!r}), "

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -80,13 +80,17 @@ def cues_of_events(events: Iterable[Event]) -> list[Cue]:
     ]
 
 
-def cues_within(cues: Iterable[Cue], duration: float) -> list[Cue]:
+def cues_within(cues: Sequence[Cue], duration: float, where: object, warn: Warn) -> list[Cue]:
     """Those that begin before a video ends, cut off at its end."""
-    return [
+    within = [
         cue if (cue.end or 0) <= duration else Cue(cue.text, cue.start, duration)
         for cue in cues
         if cue.start is None or cue.start < duration
     ]
+    if late := len(cues) - len(within):
+        count = f"{late} of {len(cues)} cues"
+        warn(f"{where}: {count} begin after the video ends at {duration:g} s, and are left out")
+    return within
 
 
 def write_subtitles(cues: Iterable[Cue], subtitle_format: str) -> str:

@@ -9,9 +9,14 @@ import re
 import struct
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
+from typing import cast
 
 import av
+from av.subtitles.subtitle import AssSubtitle
+from av.video.codeccontext import VideoCodecContext
 
 from shotdex.errors import UserError, unreadable
 from shotdex.inputs.limits import SUBTITLES
@@ -39,7 +44,7 @@ _FIELD_1, _FIELD_2, _SECOND_CHANNEL = 0xFC, 0xFD, 0x08
 _COMMANDS, _ERASE_SCREEN = (0x14, 0x15), b"\x14\x2c"
 _STARTS_CAPTIONS, _STARTS_TEXT = (0x20, 0x25, 0x26, 0x27, 0x29), (0x2A, 0x2B)
 _RCWT_HEADER = b"\xcc\xcc\xed\xff\x00\x60\x00\x01\x00\x00\x00"
-_LAST_CAPTION_SECONDS = 5.0
+_USUAL_SECONDS = 4.0  # for a caption that is never erased, or in the packet that shows it
 
 
 def may_have_captions(path: Path) -> bool:
@@ -69,6 +74,14 @@ def picture_bursts(seconds: float, picture: bytes) -> Iterator[Burst]:
         order = (_FIELD_1, _FIELD_2) if fields and fields[1][0] & 0x80 else (_FIELD_2, _FIELD_1)
         for n, pair in enumerate(re.findall(rb".(..)", fields[2], re.DOTALL) if fields else ()):
             yield seconds + n // 2 * _FRAME_SECONDS, bytes([order[n % 2]]) + pair
+
+
+def decoded_bursts(decoder: VideoCodecContext, seconds: float, picture: bytes) -> Iterator[Burst]:
+    """For pictures that have no timestamps, whose order only a decoder knows."""
+    with suppress(av.FFmpegError):
+        for frame in decoder.decode(av.Packet(picture)):
+            if found := frame.side_data.get("A53_CC"):
+                yield seconds, bytes(found)
 
 
 def ancillary_bursts(seconds: float, packet: bytes) -> Iterator[Burst]:
@@ -105,8 +118,8 @@ def read_scc(path: Path, warn: Warn = note_once) -> list[Cue]:
 
 
 def decode_captions(bursts: Iterable[Burst]) -> dict[str, list[Cue]]:
-    """The cues of each of cc1 to cc4 that has any. Pictures are stored out of their order."""
-    channels = _channels(sorted(without_padding(bursts), key=lambda burst: burst[0]))
+    """The cues of each of cc1 to cc4 that has any, from bursts in the order of sending."""
+    channels = _channels(without_padding(bursts))
     tracks = {f"cc{n}": cues_of_events(_events(pairs)) for n, pairs in sorted(channels.items())}
     return {name: cues for name, cues in tracks.items() if cues}
 
@@ -136,18 +149,19 @@ def _channels(bursts: Iterable[Burst]) -> dict[int, list[Burst]]:
 
 def _events(pairs: list[Burst]) -> Iterator[Event]:
     """The decoder tells times only if it is given a container, of which RCWT is the simplest."""
-    ending = pairs[-1][0] + _LAST_CAPTION_SECONDS, _ERASE_SCREEN
+    pairs = [*pairs, (pairs[-1][0] + _USUAL_SECONDS, _ERASE_SCREEN)]
+    times = accumulate((seconds for seconds, _ in pairs), max)  # a long line holds up the next
     packed = b"".join(
-        struct.pack("<qHB", max(round(1000 * seconds), 0), 1, _FIELD_1) + bytes(map(_odd, pair))
-        for seconds, pair in (*pairs, ending)
+        struct.pack("<qHB", round(1000 * seconds), 1, _FIELD_1) + bytes(map(_odd, pair))
+        for seconds, (_, pair) in zip(times, pairs, strict=True)
     )
-    with av.open(io.BytesIO(_RCWT_HEADER + packed), format="rcwt") as container:
+    with av.open(io.BytesIO(_RCWT_HEADER + packed), "r", format="rcwt") as container:
         decoder = container.streams.subtitles[0].codec_context
         for packet in container.demux():
             if packet.size and (shown := decoder.decode2(packet)):
                 start = round(max(shown.pts, 0) / av.time_base, 3)
-                end = round(start + shown.end_display_time / 1000, 3)
-                for line in shown.rects:
+                end = round(start + (shown.end_display_time / 1000 or _USUAL_SECONDS), 3)
+                for line in cast(list[AssSubtitle], shown.rects):
                     yield start, end, substation_text(line.ass.decode(errors="replace"))
 
 

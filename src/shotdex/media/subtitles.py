@@ -3,6 +3,8 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
+from operator import itemgetter
 from pathlib import Path
 
 import av
@@ -13,7 +15,7 @@ from shotdex.inputs.dialogue import is_dialogue
 from shotdex.inputs.limits import SUBTITLES
 from shotdex.inputs.subtitle_files import plain_text, substation_text
 from shotdex.inputs.text import Warn, decode_each, ignore, note_once
-from shotdex.inputs.transcripts import Cue, cues_of_events
+from shotdex.inputs.transcripts import Cue, cues_of_events, cues_within
 from shotdex.media import captions
 from shotdex.media.container import (
     Timeline,
@@ -29,6 +31,7 @@ OPENING_SECONDS = 600.0
 # The rest, as on DVDs, are pictures. FFmpeg's decoders would drop text that is not UTF-8.
 _TEXT_CODECS = frozenset({"ass", "ssa", "subrip", "srt", "mov_text", "webvtt", "text"})
 _GLANCE_SECONDS = 60.0
+_UNTIMED_FORMATS = ("h264", "hevc", "avi")
 
 _Bursts = Callable[[float, bytes], Iterator[captions.Burst]]
 
@@ -73,20 +76,30 @@ def _tracks(
     lines: dict[int, list[tuple[float, float, bytes]]] = defaultdict(list)
     bursts: dict[int, list[captions.Burst]] = defaultdict(list)
     sizes: Counter[int] = Counter()
-    for index, start, end, data in _packets(container, texts | carriers.keys(), until):
-        if index in texts:
-            lines[index].append((start, end, data))
-            sizes[index] += len(data)
-        elif found := captions.without_padding(carriers[index](start, data)):
-            bursts[index] += found
-            sizes[index] += sum(len(triplets) for _, triplets in found)
+    played = 0.0  # a container's own duration takes in its subtitles, however late
+    for stream, start, end, packet in _packets(container):
+        if stream.type in ("video", "audio"):
+            played = max(played, end)
+            if start > until:
+                played = math.inf
+                break
+        if (index := stream.index) in texts:
+            lines[index].append((start, end, bytes(packet)))
+            sizes[index] += packet.size
+        elif index in carriers:
+            bursts[index] += (
+                found := captions.without_padding(carriers[index](start, bytes(packet)))
+            )
+            sizes[index] += 3 * len(found)
         SUBTITLES.check(sizes[index], f"a track of {path}")
 
     for stream in (container.streams[index] for index in sorted(texts)):
-        yield stream, stream.language or "und", _cues(stream, lines[stream.index], path, warn)
+        cues = _cues(stream, lines[stream.index], path, warn)
+        yield stream, stream.language or "und", cues_within(cues, played or math.inf, path, warn)
     seen = []  # a master often has the same captions in a track and among its pictures
-    for index in sorted(bursts):
-        for channel, cues in captions.decode_captions(bursts[index]).items():
+    for index, sent in sorted(bursts.items()):
+        sent.sort(key=itemgetter(0))  # pictures are stored out of their order
+        for channel, cues in captions.decode_captions(sent).items():
             if (words := [cue.text for cue in cues]) not in seen:
                 seen.append(words)
                 yield container.streams[index], channel, cues
@@ -106,28 +119,25 @@ def _caption_carriers(container: InputContainer, path: Path) -> dict[int, _Burst
             carriers[stream.index] = captions.ancillary_bursts
     video = picture_stream(container)
     if video and _codec(video) in captions.CAPTIONED_CODECS and captions.may_have_captions(path):
-        carriers[video.index] = captions.picture_bursts
+        is_untimed = container.format.name in _UNTIMED_FORMATS
+        decoding = partial(captions.decoded_bursts, video.codec_context)
+        carriers[video.index] = decoding if is_untimed else captions.picture_bursts
     return carriers
 
 
-def _packets(
-    container: InputContainer, wanted: set[int], until: float
-) -> Iterator[tuple[int, float, float, bytes]]:
-    """Each one's stream, start, end and bytes. The others tell how far a sparse track has come."""
-    timelines = {s.index: Timeline(container, s) for s in container.streams if s.time_base}
+def _packets(container: InputContainer) -> Iterator[tuple[Stream, float, float, av.Packet]]:
+    """Of every stream, each with its start and end."""
+    streams = {stream.index: stream for stream in container.streams if stream.time_base}
+    timelines = {index: Timeline(container, stream) for index, stream in streams.items()}
     ends: dict[int, float] = defaultdict(float)
-    for packet in read_packets(container, *(container.streams[index] for index in timelines)):
-        timeline = timelines[index := packet.stream_index]
-        is_sparse = container.streams[index].type not in ("video", "audio")
-        if clock_may_restart(container) and not is_sparse:
+    for packet in read_packets(container, *streams.values()):
+        stream, timeline = streams[index := packet.stream_index], timelines[index]
+        if clock_may_restart(container) and stream.type in ("video", "audio"):
             timeline.joined(packet)
         stamp = packet.dts if packet.pts is None else packet.pts
         start = ends[index] if stamp is None else max(timeline.seconds(stamp), 0.0)
         ends[index] = start + (packet.duration or 0) * timeline.tick
-        if start > until and not is_sparse:
-            return
-        if index in wanted and start <= until:
-            yield index, start, round(ends[index], 6), bytes(packet)
+        yield stream, start, round(ends[index], 6), packet
 
 
 def _cues(

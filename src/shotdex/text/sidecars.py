@@ -161,7 +161,7 @@ def _judged(path: str, kind: str, track: str, now: str, duration: float) -> Side
     if kind not in _TIMED_KINDS or any(word in track for word in _PARTIAL_TRACKS):
         return file
     try:
-        cues = cues_within(read_cues(file, ignore), duration)
+        cues = cues_within(read_cues(file, ignore), duration, path, ignore)
     except TransientError:
         raise
     except UserError:  # the job that reads it says why

@@ -119,17 +119,12 @@ def _passages(
     video: str, duration: float, where: str, read: Callable[[Warn], Iterator[_Track]]
 ) -> Result:
     """As far as they can be read, and the video lasts."""
-    passages, problems, late = dict[Passage, None](), list[str](), 0
+    passages, problems = dict[Passage, None](), list[str]()
     try:
         for source, track, cues in read(problems.append):
-            within = cues_within(cues, duration)
-            late += len(cues) - len(within)
+            within = cues_within(cues, duration, where, problems.append)
             for cue in without_repeated_readings(within) if source == SUBTITLES else within:
                 passages[Passage(video, source, track, cue.start, cue.end, cue.text)] = None
-        if late:
-            problems.append(
-                f"{where}: cues after the video's end at {duration:g} s are left out: {late}"
-            )
     except UserError as error:
         problems = [as_problem(error)]
     ordered = sorted(passages, key=lambda p: (p.source, p.track, p.start or 0))
