@@ -35,3 +35,39 @@ rule join_shot_table:
         **needs(500, mb_per_hour=0.5),
     shell:
         script("join_shot_table")
+
+
+rule measure_camerawork:
+    """Measure the camera's movement and the framing around each keyframe of a batch."""
+    input:
+        decoded=made_by("detect_shots_and_keyframes"),
+        pictures=made_by("embed_keyframes"),
+        model=made_by("prepare_picture_model"),
+    output:
+        artifact("camerawork_seconds", ".npy"),
+    log:
+        LOG,
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs(1000, minutes_per_hour=1),
+    shell:
+        script("measure_camerawork")
+
+
+rule label_camerawork:
+    """Give each of the library's shots its movements and framings."""
+    input:
+        shots=made_by("join_shot_table"),
+        measured=made_by("measure_camerawork"),
+    output:
+        artifact("camerawork", ".npz"),
+    log:
+        LOG,
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs(500, mb_per_hour=0.1),
+    shell:
+        script("label_camerawork")

@@ -1,5 +1,6 @@
 """A library's shots and features, and a run's artifacts, as pandas and numpy objects."""
 
+import warnings
 from functools import cached_property
 from pathlib import Path
 
@@ -12,12 +13,16 @@ from shotdex.inputs.topics import Example, Topic
 from shotdex.library.library import Library
 from shotdex.media.jpeg import from_jpeg
 from shotdex.search.index import SearchIndex
+from shotdex.search.notes import notes_on
 from shotdex.search.searcher import Hit, Searcher
 from shotdex.search.stages import build_search_index
+from shotdex.search.syntax import parse_query
+from shotdex.shots.camerawork.stored import describer
 from shotdex.shots.stages import join_shot_table
 from shotdex.shots.stored import keyframe_jpeg
 from shotdex.shots.table import Shot, StoredKeyframe, read_keyframes, read_shots
 from shotdex.status import FileStatus, file_statuses
+from shotdex.tags.filtering import assign_tags
 
 __all__ = ["LibraryView", "load_artifact"]
 
@@ -43,11 +48,13 @@ class LibraryView:
 
     @cached_property
     def shots(self) -> pd.DataFrame:
-        """`shot` (its id), `video` (a path), `start` and `end`."""
+        """`shot` (its id), `video` (a path), `start`, `end`, `movement` and `framing`."""
         shots = pd.DataFrame(read_shots(self._table), columns=Shot._fields)
         paths = self.files.dropna(subset="id").drop_duplicates("id").set_index("id")["video"]
         shots = shots.assign(shot=shots["id"], video=shots["video"].map(paths))
-        return shots[["shot", "video", "start", "end"]]
+        described = map(describer(self._library, self._table), shots["number"])
+        camerawork = pd.DataFrame(described, columns=["movement", "framing"])
+        return shots[["shot", "video", "start", "end"]].join(camerawork)
 
     @cached_property
     def keyframes(self) -> pd.DataFrame:
@@ -70,9 +77,13 @@ class LibraryView:
     def search(
         self, words: str = "", like: str | Path | None = None, top: int = 10
     ) -> pd.DataFrame:
-        """The rows of `shotdex search`."""
+        """The rows of `shotdex search`. `words` may hold conditions; notes come as warnings."""
+        words, conditions = parse_query(words)
+        for note in notes_on(words, conditions, self._library):
+            warnings.warn(note, stacklevel=2)
         topic = Topic("1", words, (Example(Path(like).absolute()),) if like else ())
-        return pd.DataFrame(self._searcher.search([topic], top), columns=Hit._fields)
+        hits = self._searcher.search([topic], top, conditions=conditions)
+        return pd.DataFrame(hits, columns=Hit._fields)
 
     @cached_property
     def _keyframes(self) -> list[StoredKeyframe]:
@@ -80,4 +91,4 @@ class LibraryView:
 
     @cached_property
     def _searcher(self) -> Searcher:
-        return Searcher(self._library)
+        return Searcher(self._library, assign_tags=assign_tags)

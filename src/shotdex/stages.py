@@ -2,9 +2,17 @@
 
 from shotdex.copies.stages import build_copy_index
 from shotdex.search.stages import build_search_index
+from shotdex.shots.camerawork.stages import label_camerawork
 from shotdex.shots.stages import join_shot_table
 from shotdex.text.stages import build_text_index, join_passages
 
-INDEXES = (join_shot_table, build_search_index, build_copy_index, join_passages, build_text_index)
+INDEXES = (
+    join_shot_table,
+    build_search_index,
+    label_camerawork,
+    build_copy_index,
+    join_passages,
+    build_text_index,
+)
 # What `shotdex index --only` can name.
 PARTS = tuple(dict.fromkeys(part for stage in INDEXES for part in stage.only))

@@ -1,12 +1,14 @@
 """What became of each file."""
 
+from collections.abc import Container
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import shotdex.stages  # noqa: F401  # so that every stage that reads videos is known
 from shotdex.errors import WILL_RETRY
 from shotdex.library.library import Library
-from shotdex.shots.stages import join_shot_table
-from shotdex.shots.table import Outcome, read_outcomes
+from shotdex.library.records import FileRecord
+from shotdex.shots.facts import STATED, facts_of, outcomes
 from shotdex.store.files import key_of, unreached_in
 
 
@@ -14,6 +16,7 @@ class FileStatus(NamedTuple):
     """An indexed file has a `reason` if only part of it could be read.
 
     A missing one has been so `since` a local time, and has a `drive` if that is what has gone.
+    The rest are its `FileFacts`.
     """
 
     video: str
@@ -23,12 +26,12 @@ class FileStatus(NamedTuple):
     id: str | None
     drive: str | None = None
     since: str | None = None
-
-
-def outcomes(library: Library) -> dict[str, Outcome]:
-    """How decoding went for each video, as of the last finished run."""
-    found = library.find(join_shot_table)
-    return read_outcomes(found[1]) if found else {}
+    width: int | None = None
+    height: int | None = None
+    fps: float | None = None
+    date: str | None = None
+    camera: str | None = None
+    modified: str | None = None
 
 
 def incomplete_videos(library: Library) -> set[str]:
@@ -40,19 +43,22 @@ def incomplete_videos(library: Library) -> set[str]:
     }
 
 
-def file_statuses(library: Library) -> list[FileStatus]:
+def file_statuses(library: Library, among: Container[Path] | None = None) -> list[FileStatus]:
     """In the order of their paths, and then the missing ones, drive by drive."""
-    records = library.catalogue.files("present", "missing", "skipped")
+    records, infos = (
+        library.catalogue.files("present", "missing", "skipped"),
+        library.catalogue.infos(),
+    )
     decoded, incomplete = outcomes(library), incomplete_videos(library)
     present = {r.video: r.path for r in reversed(records) if r.state == "present"}
-    statuses, missing = [], []
-    for record in records:
+
+    def status_of(record: FileRecord) -> FileStatus:
         path, video = str(record.location), record.video
         outcome = decoded.get(video or "")
         duration = outcome.reached if outcome else None
         if record.state == "skipped":
-            statuses.append(FileStatus(path, "skipped", record.reason, None, None))
-        elif record.state == "missing":
+            return FileStatus(path, "skipped", record.reason, None, None)
+        if record.state == "missing":
             reasons = [record.whereabouts]
             reasons += [f"queries list it as {record.path}"] * (record.path != record.location)
             if video in present:
@@ -60,11 +66,20 @@ def file_statuses(library: Library) -> list[FileStatus]:
             elif video in incomplete:
                 reasons.append("part of its index waits for it")
             away = (str(record.drive), record.since) if record.drive else (None, record.since)
-            missing.append(FileStatus(path, "missing", "; ".join(reasons), duration, video, *away))
-        elif outcome is None:
-            statuses.append(FileStatus(path, "pending", "indexing has not finished", None, video))
-        else:
-            state: Literal["skipped", "indexed"] = "skipped" if duration is None else "indexed"
-            partly = f"part of it could not be read{WILL_RETRY}" * (video in incomplete)
-            statuses.append(FileStatus(path, state, outcome.problem or partly, duration, video))
-    return statuses + sorted(missing, key=lambda s: (s.drive or "", (s.drive and s.since) or ""))
+            return FileStatus(path, "missing", "; ".join(reasons), duration, video, *away)
+        if outcome is None:
+            return FileStatus(path, "pending", "indexing has not finished", None, video)
+        state: Literal["skipped", "indexed"] = "skipped" if duration is None else "indexed"
+        partly = f"part of it could not be read{WILL_RETRY}" * (video in incomplete)
+        return FileStatus(path, state, outcome.problem or partly, duration, video)
+
+    def with_facts(record: FileRecord) -> FileStatus:
+        if not record.video:
+            return status_of(record)
+        facts = facts_of(record, infos[record.video], decoded)
+        return status_of(record)._replace(**{name: getattr(facts, name) for name in STATED})
+
+    statuses = [with_facts(record) for record in records if among is None or record.path in among]
+    return sorted(
+        statuses, key=lambda s: (s.state == "missing", s.drive or "", (s.drive and s.since) or "")
+    )

@@ -24,6 +24,12 @@ _SHARED: dict[str, dict[str, Any]] = {
         "help": "a named run, such as a published method; "
         "NAME@KEY=VALUE,... changes its parameters",
     },
+    "--where": {
+        "action": "append",
+        "default": [],
+        "metavar": "FILTERS",
+        "help": "only what meets these filters, such as 'date:2020 height:>=1080'",
+    },
     "--profile": {
         "metavar": "NAME",
         "help": "run on a cluster: slurm, or a Snakemake profile's folder",

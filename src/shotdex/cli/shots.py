@@ -3,7 +3,6 @@
 import argparse
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache
 from pathlib import Path
 
 from shotdex.cli.options import add_shared
@@ -13,7 +12,6 @@ from shotdex.library.library import Library
 from shotdex.library.walk import absolute_roots, walk
 from shotdex.media.formats import has_media_name, names_sequence
 from shotdex.shots.stages import join_shot_table
-from shotdex.shots.table import read_shots
 from shotdex.terminal import note
 
 
@@ -26,12 +24,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="RATE",
         help="of numbered pictures, given as a FILE like frame%%04d.png (default: 24)",
     )
-    add_shared(parser, "--cores", "--library", "--format")
+    add_shared(parser, "--where", "--cores", "--library", "--format")
 
 
 def run(args: argparse.Namespace) -> None:
-    rows = _of_files(args) if args.files else _of_library(Library(args.library))
-    print_rows(rows, ("video", "start", "end", "shot"), args.format)
+    if args.files and args.where:
+        raise UserError("--where filters the library's shots; choose files with file: or folder:")
+    columns = ["video", "start", "end", "shot"]
+    rows = _of_files(args) if args.files else _of_library(Library(args.library), args.where)
+    if not args.files and (args.format != "table" or any(row["movement"] for row in rows)):
+        columns += ["movement", "framing"]
+    print_rows(rows, columns, args.format)
 
 
 def _frame_rate(text: str) -> float:
@@ -61,11 +64,12 @@ def _of_files(args: argparse.Namespace) -> list[Row]:
     ]
 
 
-def _of_library(library: Library) -> list[Row]:
-    paths = cache(library.catalogue.paths)
-    rows: list[Row] = [
-        {"video": str(path), "start": shot.start, "end": shot.end, "shot": shot.id}
-        for shot in read_shots(library.require(join_shot_table, "shots")[1])
-        for path in paths(shot.video)
-    ]
-    return sorted(rows, key=lambda row: str(row["video"]))
+def _of_library(library: Library, filters: list[str]) -> list[Row]:
+    from shotdex.search.listing import list_shots, parse_filters
+    from shotdex.search.notes import notes_on
+
+    conditions = parse_filters(" ".join(filters))
+    shots = list_shots(library, library.require(join_shot_table, "shots")[1], conditions)
+    for line in notes_on("", conditions, library):
+        note(line)
+    return [shot._asdict() for shot in sorted(shots, key=lambda shot: shot.video)]

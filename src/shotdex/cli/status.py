@@ -6,27 +6,45 @@ from itertools import groupby
 from shotdex.cli.options import add_shared
 from shotdex.cli.output import print_rows
 from shotdex.library.library import Library
-from shotdex.status import file_statuses
-from shotdex.terminal import printable
+from shotdex.shots.facts import STATED
+from shotdex.status import FileStatus, file_statuses
+from shotdex.terminal import note, printable
 
 _COLUMNS = ("video", "state", "duration", "reason")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_shared(parser, "--library", "--format")
+    parser.add_argument(
+        "--facts", action="store_true", help="add size, rate, date and camera to the table"
+    )
+    add_shared(parser, "--where", "--library", "--format")
 
 
 def run(args: argparse.Namespace) -> None:
     is_empty = args.library and args.library.is_dir() and not any(args.library.iterdir())
-    statuses = [] if is_empty else file_statuses(Library(args.library))
+    statuses = [] if is_empty else _statuses(Library(args.library), args.where)
     if args.format != "table":
         return print_rows(
-            (s._asdict() for s in statuses), (*_COLUMNS, "drive", "since"), args.format
+            (s._asdict() for s in statuses), (*_COLUMNS, "drive", "since", *STATED), args.format
         )
-    print_rows((s._asdict() for s in statuses if not s.drive), _COLUMNS, "table")
+    columns = (*_COLUMNS[:-1], *STATED, _COLUMNS[-1]) if args.facts else _COLUMNS
+    print_rows((s._asdict() for s in statuses if not s.drive), columns, "table")
     away = (status for status in statuses if status.drive)
     for (drive, since), group in groupby(away, lambda status: (status.drive, status.since)):
         rows = [status._asdict() for status in group]
         count = f"{len(rows)} file{'s' * (len(rows) != 1)}"
         print("\n" + printable(f"Drive {drive}, away since {since}, holds {count}:"))
-        print_rows(rows, _COLUMNS, "table")
+        print_rows(rows, columns, "table")
+
+
+def _statuses(library: Library, filters: list[str]) -> list[FileStatus]:
+    if not filters:  # and then nothing heavy is imported
+        return file_statuses(library)
+    from shotdex.search.filters import files_in_folders
+    from shotdex.search.listing import parse_filters
+    from shotdex.search.notes import notes_on
+
+    conditions = parse_filters(" ".join(filters), of_shots=False)
+    for line in notes_on("", conditions, library):
+        note(line)
+    return file_statuses(library, files_in_folders(library, conditions))

@@ -1,6 +1,7 @@
 """What the catalogue knows of a file, and of a piece of a video."""
 
 import math
+import time
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -33,6 +34,13 @@ class FileRecord(NamedTuple):
     def location(self) -> Path:
         """Where the file is when its drive is plugged in."""
         return self.origin or self.path
+
+    @property
+    def modified(self) -> str:
+        """The local date in ISO 8601, as of the last scan that saw the file; empty if unknown."""
+        if not self.signature:
+            return ""
+        return time.strftime("%Y-%m-%d", time.localtime(int(self.signature.split()[1]) // 10**9))
 
     @property
     def whereabouts(self) -> str:

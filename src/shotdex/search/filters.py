@@ -7,25 +7,27 @@ from pathlib import Path
 from shotdex.errors import UserError
 from shotdex.library.library import Library
 from shotdex.library.walk import as_catalogued
-from shotdex.search.file_filters import file_facts, meeting
+from shotdex.search.file_filters import meeting
 from shotdex.search.syntax import Conditions
+from shotdex.shots.facts import FileFacts, file_facts
 
 
 def files_in_folders(library: Library, conditions: Conditions) -> dict[Path, str] | None:
     """The video of each file that meets the conditions on folders and files; None for all."""
     if not (conditions.folders or conditions.not_folders or conditions.on_files):
         return None
-    videos = library.catalogue.videos_by_path()
+    return {file.path: file.video for file in files_meeting(library, conditions)}
+
+
+def files_meeting(library: Library, conditions: Conditions) -> list[FileFacts]:
+    files = file_facts(library)
     wanted, unwanted = (
-        set().union(*(_below(folder, list(videos)) for folder in folders))
+        set().union(*(_below(folder, [file.path for file in files]) for folder in folders))
         for folders in (conditions.folders, conditions.not_folders)
     )
     if wanted or unwanted:
-        videos = {path: videos[path] for path in (wanted or videos.keys()) - unwanted}
-    if conditions.on_files:
-        files = meeting(file_facts(library, videos), conditions.on_files)
-        videos = {file.path: file.video for file in files}
-    return videos
+        files = [f for f in files if (f.path in wanted or not wanted) and f.path not in unwanted]
+    return meeting(files, conditions.on_files)
 
 
 def _below(folder: str, files: list[Path]) -> set[Path]:

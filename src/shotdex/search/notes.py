@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from shotdex.library.library import Library
-from shotdex.search.file_filters import FILE_FILTERS, file_facts, meeting
-from shotdex.search.filters import files_in_folders
+from shotdex.search.file_filters import meeting
+from shotdex.search.filters import files_meeting
+from shotdex.search.shot_filters import SHOT_FILTERS
 from shotdex.search.syntax import NAMES, Conditions
-from shotdex.search.values import UNKNOWN
+from shotdex.shots.camerawork.stages import label_camerawork
+from shotdex.shots.camerawork.stored import label_bytes_of
+from shotdex.store.files import key_of
 
 # Words for sound itself, and for what is mostly known by ear; not where they name something seen.
 _SOUND = re.compile(
@@ -30,7 +33,10 @@ _SOUND = re.compile(
 )
 _SPACED_FILTER = re.compile(rf"(?<!\S)({'|'.join(NAMES)}): \S+", re.IGNORECASE)
 # The facts that a file need not state.
-_OPTIONAL = ("date", "camera")
+_OPTIONAL = {
+    "date": "`date:unknown` finds those, and `modified:` goes by the date on the disk.",
+    "camera": "`camera:unknown` finds those.",
+}
 
 
 def notes_on(
@@ -51,24 +57,24 @@ def notes_on(
 
 
 def _on_unknown_facts(library: Library, conditions: Conditions) -> Iterator[str]:
-    asked = [c for c in conditions.on_files if c.name in _OPTIONAL]
-    if not asked:
+    if any(SHOT_FILTERS[c.name].fact is label_bytes_of for c in conditions.on_shots):
+        found = library.find(label_camerawork)
+        if found and key_of(found[1]) != library.state:
+            yield "The newest files have no movement or framing until `shotdex index` has finished."
+    if not (asked := [c for c in conditions.on_files if c.name in _OPTIONAL]):
         return
     others = tuple(c for c in conditions.on_files if c not in asked)
-    videos = files_in_folders(library, replace(conditions, on_files=others))
-    files = file_facts(library, library.catalogue.videos_by_path() if videos is None else videos)
-    kept, unread = {file.path for file in meeting(files, asked)}, library.catalogue.older_videos()
-    for name in dict.fromkeys(c.name for c in asked if UNKNOWN not in c.value.lower()):
-        lacking = [file for file in files if not FILE_FILTERS[name].fact(file)]
-        waiting = sum(file.video in unread for file in lacking)
-        left_out = sum(file.video not in unread and file.path not in kept for file in lacking)
-        if waiting:
+    files = files_meeting(library, replace(conditions, on_files=others))
+    kept, unread = set(meeting(files, asked)), library.catalogue.older_videos()
+    for name in dict.fromkeys(c.name for c in asked):
+        lacking = [file for file in files if not getattr(file, name)]
+        if waiting := sum(file.video in unread for file in lacking):
             yield (
-                f"The {name} of {_files(waiting)} is not known yet, so this filter may miss or "
-                "keep some wrongly: run `shotdex index` with every drive plugged in."
+                f"The {name} of {_files(waiting)} is not known yet, so this filter may be wrong "
+                "there: run `shotdex index` with every drive plugged in."
             )
-        if left_out:
-            yield f"Left out: {_files(left_out)} with no {name}; `{name}:{UNKNOWN}` finds those."
+        if count := sum(file.video not in unread and file not in kept for file in lacking):
+            yield f"Left out: {_files(count)} with no {name}. {_OPTIONAL[name]}"
 
 
 def _files(count: int) -> str:

@@ -1,14 +1,18 @@
 """The conditions on shots that a query can hold, each written as `name:value`."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from shotdex.library.library import Library
-from shotdex.search.values import Condition, Filter, seconds
+from shotdex.search.values import Condition, Filter, labels, seconds
+from shotdex.shots.camerawork.framing import FRAMINGS
+from shotdex.shots.camerawork.labels import LABELS
+from shotdex.shots.camerawork.movement import MOVEMENTS
+from shotdex.shots.camerawork.stored import label_bytes_of
 from shotdex.store.database import reading
 
 
@@ -23,9 +27,18 @@ def _lengths(library: Library, table: Path) -> np.ndarray:
     return _column(table, "CAST((end - start) * 1000 + 0.5 AS INTEGER)", "shots") / 1000
 
 
+def _of_camerawork(names: tuple[str, ...], meaning: str, **synonyms: str) -> Filter:
+    kind = labels({name: 1 << LABELS.index(name) for name in names}, synonyms)
+    return Filter(kind, label_bytes_of, meaning, names, partial(label_bytes_of, unit="keyframe"))
+
+
 # Given the library and its table of shots, a fact is an array with a value for each shot.
 SHOT_FILTERS = {
     "length": Filter(seconds, _lengths, "of the shot", (">5", "2..10", "<1m")),
+    "movement": _of_camerawork(MOVEMENTS, "of the camera", static="still", shaky="handheld"),
+    "framing": _of_camerawork(
+        FRAMINGS, "of the subject", closeup="close", mid="medium", long="wide"
+    ),
 }
 
 

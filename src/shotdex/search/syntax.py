@@ -28,7 +28,7 @@ _LIKE_A_FILTER = re.compile(
 )
 # What other programs call our filters.
 _OTHER_NAMES = {
-    "date": "year month day time before after since until created recorded",
+    "date": "year month day time before after since until created recorded taken",
     "file": "name filename ext extension type format filetype",
     "folder": "path dir directory in",
     "height": "resolution res size",

@@ -9,7 +9,7 @@ import fnmatch
 import math
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -105,13 +105,18 @@ def seconds(text: str) -> Test:
 
 
 def date(text: str) -> Test:
-    """Tests an ISO 8601 date, which may have a time, or be empty."""
+    """Tests an ISO 8601 date, which may have a time, be only a year or month, or be empty."""
     if "," in text:
         return _any_of([date(each) for each in text.split(",")])
     if text == UNKNOWN:
         return operator.not_
-    within = _interval(text, _period)
-    return lambda iso: bool(iso) and within(int(iso[:10].replace("-", "").ljust(8, "0")))
+    low, high = _bounds(text, _period)
+
+    def overlaps(iso: str) -> bool:
+        first, last, _ = _days(iso[:10].replace("-", ""))
+        return bool(iso) and low <= last and first <= high
+
+    return overlaps
 
 
 def words(text: str) -> Test:
@@ -135,20 +140,26 @@ def file_name(text: str) -> Test:
     return test
 
 
-def labels(names: Sequence[str], **synonyms: str) -> Kind:
-    """Tests a set of bits, of which the lowest stands for the first name."""
+def labels(bits: Mapping[str, int], synonyms: Mapping[str, str]) -> Kind:
+    """Tests a set of bits for the one that a name stands for."""
 
     def one(text: str) -> Test:
         if (name := re.sub(r"[\s_-]", "", text)) == UNKNOWN:
-            return lambda bits: bits == 0
-        bit = 1 << names.index(synonyms.get(name, name))
-        return lambda bits: bits & bit != 0
+            return lambda fact: fact & sum(bits.values()) == 0
+        if not (bit := bits.get(synonyms.get(name, name))):
+            raise ValueError(text)
+        return lambda fact: fact & bit != 0
 
     return lambda text: _any_of([one(each) for each in text.split(",")])
 
 
 def _interval(text: str, read: Callable[[str], _Amount]) -> Test:
-    """One value, a comparison, or a range that includes both its ends."""
+    low, high = _bounds(text, read)
+    return lambda fact: (low <= fact) & (fact <= high)
+
+
+def _bounds(text: str, read: Callable[[str], _Amount]) -> tuple[float, float]:
+    """Of one value, a comparison, or a range that includes both its ends."""
     sign, rest = _matched(r"([<>]?=?)(.+)", text.translate(_SIGNS)).groups()
     low, high = -math.inf, math.inf
     if sign.startswith(">"):
@@ -162,7 +173,7 @@ def _interval(text: str, read: Callable[[str], _Amount]) -> Test:
     else:
         first, last, rounding = read(rest)
         low, high = first - rounding, math.nextafter(last + rounding, low) if rounding else last
-    return lambda fact: (low <= fact) & (fact <= high)
+    return low, high
 
 
 def _ends(text: str, read: Callable[[str], _Amount]) -> tuple[str, ...] | None:
@@ -180,13 +191,16 @@ def _number(text: str) -> _Amount:
 def _period(text: str) -> _Amount:
     """A decade, year, month or day, as its first and last number of the form YYYYMMDD."""
     if re.fullmatch(r"\d{3}0s", text):
-        return _Amount(start := int(text[:4]) * 10_000, start + 99_999)
+        return _days(text[:3])
     written = _matched(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?", text).groups()
     try:
         datetime.date(*(int(part or 1) for part in written))
     except ValueError:
         raise _ExplainedError("there is no such date") from None
-    digits = "".join(part.zfill(2) for part in written if part)
+    return _days("".join(part.zfill(2) for part in written if part))
+
+
+def _days(digits: str) -> _Amount:
     return _Amount(int(digits.ljust(8, "0")), int(digits.ljust(8, "9")))
 
 

@@ -151,6 +151,7 @@ def write_subset(source: Path, videos: Collection[str], output: Path) -> None:
         shot = keyframe = 0
         for video, _, *firsts in table.execute("SELECT * FROM other.origins").fetchall():
             if video in videos:
+                table.execute("INSERT INTO origins VALUES (?,'',?,?)", (video, shot, keyframe))
                 added = _copy_video(table, video, shot, keyframe, *firsts)
                 shot, keyframe = shot + added[0], keyframe + added[1]
 

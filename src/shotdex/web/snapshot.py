@@ -19,8 +19,9 @@ from shotdex.storage import digest
 from shotdex.store.database import reading
 from shotdex.web.replies import NotFoundError
 
-# By their name for `--only`, where that is theirs alone.
-_PARTS = {stage.name if stage.only[1:] else stage.only[0]: stage for stage in INDEXES}
+# By their name for `--only`, if they have just one and are the first to have it.
+_OWNERS = {stage.only[0]: stage for stage in reversed(INDEXES) if not stage.only[1:]}
+_PARTS = {s.only[0] if s in _OWNERS.values() else s.name: s for s in INDEXES}
 
 
 class Snapshot:

@@ -1,0 +1,1 @@
+"""How each shot was filmed: the movement of the camera, and the framing."""
