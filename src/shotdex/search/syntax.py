@@ -1,5 +1,6 @@
 """What can be typed into the search box."""
 
+import math
 import re
 from dataclasses import dataclass, replace
 
@@ -44,7 +45,7 @@ _CURLY_QUOTES = str.maketrans("“”„«»", '"""""')
 
 @dataclass(frozen=True)
 class Conditions:
-    """What a search asks besides its words and examples. `right` and `wrong` are shot ids."""
+    """What a search asks besides its words and examples. See `marked_span` for the marks."""
 
     phrases: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
@@ -69,6 +70,12 @@ class Conditions:
 
     def adding(self, **more: list) -> "Conditions":
         return replace(self, **{key: (*getattr(self, key), *new) for key, new in more.items()})
+
+
+def marked_span(mark: str) -> tuple[str, float, float]:
+    """The shot that is marked right or wrong, and which seconds: all, or `SHOT@START-END`."""
+    moment = re.fullmatch(r"(.+)@(\d+(?:\.\d+)?)-(\d+(?:\.\d+)?)", mark)
+    return (moment[1], float(moment[2]), float(moment[3])) if moment else (mark, 0.0, math.inf)
 
 
 def parse_query(typed: str) -> tuple[str, Conditions]:
