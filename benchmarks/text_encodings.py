@@ -11,10 +11,8 @@ import random
 import re
 import zlib
 from collections import Counter, defaultdict
-from contextlib import redirect_stderr
 from importlib import import_module
 from importlib.util import find_spec
-from io import StringIO
 from pathlib import Path
 
 from shotdex.errors import UserError
@@ -67,7 +65,7 @@ def messages(locales, language, half):
         if re.match("gtk|glib|gdk|gsettings|PackageKit|software|system-config", path.name):
             with path.open("rb") as file:
                 found.update(gettext.GNUTranslations(file)._catalog.values())
-    plain = (text for text in found if re.fullmatch(r"[^%_<>{}\n\r\t/=]{12,90}", text))
+    plain = (text for text in found if re.fullmatch(r"[^%_<>{}\ufeff\n\r\t/=]{12,90}", text))
     if language == "ro":  # the code pages have only the letters with a cedilla
         plain = (text.translate(str.maketrans("șțȘȚ", "şţŞŢ")) for text in plain)
     return sorted(text for text in plain if zlib.crc32(text.encode()) % 2 == half)
@@ -141,11 +139,11 @@ def files(args):
 
 
 def ours(data):
-    with redirect_stderr(said := StringIO()):
-        try:
-            return decode(data, Path("file")), bool(said.getvalue())
-        except UserError:
-            return "", True
+    warnings = []
+    try:
+        return decode(data, Path("file"), warnings.append), bool(warnings)
+    except UserError:
+        return "", True
 
 
 def rival(name):
@@ -183,12 +181,12 @@ def main():
             right = is_right(found, text)
             outcomes += [name] * right
             if name == "shotdex" and right == told:
-                outcomes.append("needless warnings" if right else "silently wrong")
+                outcomes.append("right, with a warning" if right else "silently wrong")
         for row in rows:
             row.update(outcomes)
-    columns = ["files", *readers, "silently wrong", "needless warnings"]
+    columns = ["files", *readers, "silently wrong", "right, with a warning"]
     print("", *columns, sep="\t")
-    for label, row in sorted(counts.items(), key=lambda item: item[0].startswith("all")):
+    for label, row in sorted(counts.items(), key=lambda item: (item[0] == "all", "about" in item[0])):
         print(label, *(row[column] for column in columns), sep="\t")
 
 

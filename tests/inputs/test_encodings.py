@@ -61,6 +61,10 @@ def test_a_guess_is_told_with_its_rival():
     assert not read(LAYOUTS[0].format(SENTENCES["cp1251"]).encode("cp1251"))[1]
 
 
+def test_a_stray_nul_does_not_cost_the_file():
+    assert read(b"one\0 two\n\0\0\0")[0] == "one two\n"
+
+
 def test_a_picture_is_no_text():
     with pytest.raises(UserError, match="not a text file"):
         read(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")

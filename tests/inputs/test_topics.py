@@ -72,7 +72,7 @@ def test_table_rows_add_examples(tmp_path):
         ("\ta dog\n2\ta cat\n", "line 1: no topic number"),
         ("\n", "holds no topics"),
         ("<videoTopics>\n<videoTopic>", "line 2: broken XML"),
-        ("PK\3\4\0\0", "not a text file"),
+        ("PK\3\4\0\0\0\x08", "not a text file"),
     ],
 )
 def test_mistakes_are_named(tmp_path, text, message):

@@ -86,8 +86,14 @@ def test_a_catalogue_as_a_workbook(tmp_path):
         [17, "Harbour", "Ships,\nfog"],
     ):
         book.active.append(row)
+    for name, rows in {
+        "notes": [["Ask"], ["Ann"]],
+        "more": [["file", "title"], [18, "Pier"]],
+    }.items():
+        list(map(book.create_sheet(name).append, rows))
     book.save(tmp_path / "reels.xlsx")
-    assert read_archive_catalogue(tmp_path / "reels.xlsx")[0][:3] == ("17", "Harbour", "Ships, fog")
+    entries = [entry[:3] for entry in read_archive_catalogue(tmp_path / "reels.xlsx")]
+    assert entries == [("17", "Harbour", "Ships, fog"), ("18", "Pier", "")]
 
 
 def test_each_sidecar_finds_its_video_and_stays_while_that_is_away(tmp_path):

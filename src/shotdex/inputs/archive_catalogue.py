@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from shotdex.errors import UserError
 from shotdex.inputs.limits import TABLE
-from shotdex.inputs.tables import FILE, SPAN, Columns, Row, parse_table
+from shotdex.inputs.tables import FILE, SPAN, Columns, Row, find_table, parse_table
 from shotdex.inputs.text import read_bytes, read_text
 from shotdex.inputs.unknown_columns import check_spelling
 
@@ -21,6 +21,7 @@ _COLUMNS: Columns = {
     "notes": ("note", "comments", "comment"),
     **SPAN,
 }
+_REQUIRED = ("file", "title or description")
 _DESCRIBING = ("description", "keywords", "notes")
 _MOST_ROWS, _MOST_COLUMNS = 1 << 20, 256
 
@@ -35,9 +36,17 @@ class Entry(NamedTuple):
 
 
 def read_archive_catalogue(path: Path) -> list[Entry]:
-    """Keywords and notes join the description."""
-    text = _first_sheet(path) if path.suffix.lower() == ".xlsx" else read_text(path)
-    rows = parse_table(text, path, _COLUMNS, ("file", "title or description"))
+    """Keywords and notes join the description. Of a workbook, each sheet with a header is read."""
+    if path.suffix.lower() != ".xlsx":
+        return _entries(parse_table(read_text(path), path, _COLUMNS, _REQUIRED))
+    sheets = _sheets(path)
+    tables = [find_table(text, where, _COLUMNS, _REQUIRED) for where, text in sheets]
+    if not any(tables):
+        parse_table(sheets[0][1] if sheets else "", path, _COLUMNS, _REQUIRED)  # says what it lacks
+    return [entry for rows in tables if rows for entry in _entries(rows)]
+
+
+def _entries(rows: list[Row]) -> list[Entry]:
     check_spelling(rows, "title", "description", "keywords")
     return [
         Entry(
@@ -50,24 +59,29 @@ def read_archive_catalogue(path: Path) -> list[Entry]:
     ]
 
 
-def _first_sheet(path: Path) -> str:
+def _sheets(path: Path) -> list[tuple[Path, str]]:
+    """What to call each, and its cells as text."""
     from zipfile import ZipFile
 
     from openpyxl import load_workbook
 
-    packed, text = io.BytesIO(read_bytes(path)), io.StringIO()
-    writer, unpacked = csv.writer(text, delimiter="\t", lineterminator="\n"), f"{path}, unpacked,"
+    packed, unpacked, sheets, size = io.BytesIO(read_bytes(path)), f"{path}, unpacked,", [], 0
     try:
         TABLE.check(sum(member.file_size for member in ZipFile(packed).infolist()), unpacked)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions
-            sheet = load_workbook(packed, read_only=True, data_only=True).worksheets[0]
-            sheet.reset_dimensions()  # a sheet may claim all of Excel's grid, or only one cell
-            for row in islice(sheet.iter_rows(values_only=True), _MOST_ROWS):
-                cells = row[:_MOST_COLUMNS]
-                writer.writerow("" if c is None else " ".join(str(c).split()) for c in cells)
-                TABLE.check(text.tell(), unpacked)  # one stored text can fill many cells
+            for sheet in load_workbook(packed, read_only=True, data_only=True).worksheets:
+                writer = csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n")
+                sheet.reset_dimensions()  # a sheet may claim all of Excel's grid, or only one cell
+                for row in islice(sheet.iter_rows(values_only=True), _MOST_ROWS):
+                    cells = (
+                        "" if c is None else " ".join(str(c).split()) for c in row[:_MOST_COLUMNS]
+                    )
+                    size += writer.writerow(cells)
+                    TABLE.check(size, unpacked)  # one stored text can fill many cells
+                if (filled := text.getvalue().rstrip()).count("\n"):
+                    sheets.append((Path(f"{path}, sheet {sheet.title}"), filled))
     except UserError:
         raise
     except Exception:  # a damaged workbook raises whatever its zip and XML readers do
         raise UserError(f"{path} is not an Excel workbook; save it as .xlsx or CSV") from None
-    return text.getvalue()
+    return sheets

@@ -35,4 +35,13 @@ def _is_utf8(data: bytes) -> bool:
     text = data.decode(errors="ignore")
     accented = len(text) - len(text.encode("ascii", "ignore"))
     # UTF-16 and ISO 2022 can be valid UTF-8 too.
-    return len(data) - len(text.encode()) <= accented and "\0" not in text and "\x1b$" not in text
+    return (
+        len(data) - len(text.encode()) <= accented
+        and not has_many_nuls(text)
+        and "\x1b$" not in text
+    )
+
+
+def has_many_nuls(text: str) -> bool:
+    """More than damage or padding leaves in a text."""
+    return text.rstrip("\0").count("\0") > 1 + len(text) // 200

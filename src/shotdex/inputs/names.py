@@ -18,7 +18,7 @@ _COLUMNS: Columns = {
 }
 # A comma before a space, or within a number, belongs to a name: `Washington, DC`, `1,000 cranes`.
 _CELL = re.compile(r'(?: *+"(?:[^"]|"")*+" *+(?=[,;\t]|$)|(?:[^,;\t]|, |(?<=\d),(?=\d))++)')
-_BEFORE_DESCRIPTION = re.compile(r"\t|: | - ")
+_BEFORE_DESCRIPTION = re.compile(r"\t|:\s|\s-\s")
 _DESCRIPTION_WORDS = 3
 
 

@@ -15,6 +15,6 @@ def read_shot_ids(path: Path) -> set[str]:
         if lines and not any(mark in line for line in lines for mark in " \t,;<"):
             return set(lines)
         rows = find_table(text, path, SHOT, ("shot",))
-        if rows and not rows[0].cells["shot"].isdecimal():  # numbers count within a video
+        if rows and not rows[0].identifier("shot").isdecimal():  # numbers count within a video
             return {row.text("shot") for row in rows}
     return {shot.id for video in read_shot_reference(path).values() for shot in video.shots}

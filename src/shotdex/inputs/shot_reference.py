@@ -118,7 +118,8 @@ def _entries(text: str, path: Path) -> Iterator[_Entry]:
 
 
 def _table_entry(row: Row) -> _Entry:
-    names = row.line, row.text("file") if "file" in row.cells else None, row.optional("shot")
+    shot = row.identifier("shot") if row.optional("shot") else None
+    names = row.line, row.text("file") if "file" in row.cells else None, shot
     if "start" in row.cells and "end" in row.cells:
         return _Entry(*names, row.seconds("start"), row.seconds("end"), "seconds")
     return _Entry(*names, row.whole_number("first"), row.whole_number("last"), "frames")

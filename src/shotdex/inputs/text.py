@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 from shotdex.errors import TransientError, UserError
-from shotdex.inputs.encodings import likely_encodings
+from shotdex.inputs.encodings import has_many_nuls, likely_encodings
 from shotdex.inputs.limits import TABLE, Limit
 from shotdex.terminal import note
 
@@ -58,8 +58,8 @@ def read_text(path: Path, limit: Limit = TABLE, warn: Warn = note_once) -> str:
 def decode(data: bytes, path: Path, warn: Warn = note_once) -> str:
     """A file's text, with "\\n" ending its lines. `warn` is told if some of it is in doubt."""
     readings = ((_text(data, encoding), encoding) for encoding in likely_encodings(data))
-    text, encoding = next(readings, ("\0", ""))
-    if "\0" in text:
+    text, encoding = next(readings, ("", ""))
+    if not encoding or has_many_nuls(text):
         raise UserError(f"{path} is not a text file; save it as plain text in UTF-8")
     if "\ufffd" in text and "\ufffd" not in data.decode(encoding, "ignore"):
         line = text.count("\n", 0, text.index("\ufffd")) + 1
@@ -71,7 +71,7 @@ def decode(data: bytes, path: Path, warn: Warn = note_once) -> str:
             f"{path}: its encoding is ambiguous. It is read as {encoding} ({taken!r}), "
             f"not as {rival[1]} ({other!r}); if that is wrong, save it as UTF-8"
         )
-    return text
+    return text.replace("\0", "")
 
 
 def decode_each(pieces: Sequence[bytes], path: Path, warn: Warn = note_once) -> list[str]:

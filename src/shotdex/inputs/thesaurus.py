@@ -40,7 +40,7 @@ def read_thesaurus(path: Path, words: Collection[str]) -> dict[str, list[str]]:
 
 def _text(path: Path) -> str:
     data = read_bytes(path)
-    encoding = data.strip().partition(b"\n")[0].decode("ascii", "ignore").strip()
+    encoding = re.split(rb"[\r\n]", data.strip(), maxsplit=1)[0].decode("ascii", "ignore").strip()
     try:
         return data.decode(encoding.removeprefix("microsoft-"))
     except (LookupError, ValueError):

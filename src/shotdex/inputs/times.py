@@ -1,6 +1,7 @@
 """Times as people and NIST write them."""
 
 import re
+import unicodedata
 
 from shotdex.inputs.limits import LATEST_SECONDS
 
@@ -18,7 +19,7 @@ def parse_seconds(text: str, in_milliseconds: bool = False) -> float:
 
     `in_milliseconds` is for a bare number.
     """
-    text = text.strip()
+    text = unicodedata.normalize("NFKC", text).strip()
     if len(text) > _LONGEST:
         raise ValueError(f"{text[:_LONGEST]!r}... is too long for a time")
     if grouped := _GROUPED.fullmatch(text):

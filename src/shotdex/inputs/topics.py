@@ -106,15 +106,15 @@ def _from_xml(text: str, path: Path) -> Iterator[tuple[int, Topic]]:
 
 
 def _from_text(text: str, path: Path) -> Iterator[tuple[int, Topic]]:
-    rows = find_table(text, path, _COLUMNS, ("id", "text")) or _table_without_ids(text, path)
-    if rows:
-        check_spelling(rows, "example")
+    rows = find_table(text, path, _COLUMNS, ("id", "text or example"))
+    if rows := rows or _table_without_ids(text, path):
+        check_spelling(rows, "text", "example")
         if "example" in rows[0].cells:
             check_times(rows)
     for number, row in enumerate(rows or _listed_rows(text, path), 1):
         examples = (_example(row),) if row.optional("example") else ()
         name = row.identifier("id") if "id" in row.cells else str(number)
-        yield row.line, Topic(name, " ".join(row.cells["text"].split()), examples)
+        yield row.line, Topic(name, " ".join(row.cells.get("text", "").split()), examples)
 
 
 def _table_without_ids(text: str, path: Path) -> list[Row] | None:
