@@ -25,7 +25,7 @@ def numbers_in(file):
         return [number_of(frame.to_ndarray(format="rgb24")) for frame in container.decode(video=0)]
 
 
-def write_numbered(path, count, rate, codec="libx264", sound=None, **tags):
+def write_numbered(path, count, rate, codec="libx264", sound=None, first=0, **tags):
     """`sound` is (2, samples); `tags` are the picture stream's, such as timecode and reel_name."""
     with av.open(f"file:{path}", "w") as container:
         stream = container.add_stream(codec, rate)
@@ -40,7 +40,7 @@ def write_numbered(path, count, rate, codec="libx264", sound=None, **tags):
             container.mux(audio.encode(block) + audio.encode(None))
         for number in range(count):
             frame = av.VideoFrame.from_ndarray(numbered(number), "rgb24")
-            frame.pts, frame.time_base = number, 1 / Fraction(rate)
+            frame.pts, frame.time_base = first + number, 1 / Fraction(rate)
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return path

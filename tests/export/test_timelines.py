@@ -102,7 +102,7 @@ def test_time_codes_are_those_of_opentime(count, counting):
 
 
 @pytest.mark.parametrize(
-    ("rate", "counted"), [(15, 30), (12.5, 25), (12, 24), (120, 60), (27.3, NTSC)]
+    ("rate", "counted"), [(15, 30), (12.5, 25), (12, 24), (240, 120), (9, FILM), (27.3, NTSC)]
 )
 def test_an_unusual_rate_is_counted_at_a_standard_one(rate, counted):
     assert clock_at(rate).rate == counted

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, partial
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,13 +15,15 @@ from shotdex.export.rows import Hit
 from shotdex.library.identity import unchanged_path
 from shotdex.library.library import Library
 from shotdex.library.records import FileRecord
+from shotdex.media.extent import PADDING_SECONDS, Extent, usable_extent
 from shotdex.media.info import MediaInfo
 from shotdex.media.probe import probe
 from shotdex.shots.stages import join_shot_table
-from shotdex.shots.table import video_of
+from shotdex.shots.table import Outcome, read_outcomes, video_of
 from shotdex.shots.thumbnails import thumbnail
 
 STILL_SECONDS = 3.0
+_STILL_EXTENT = Extent(STILL_SECONDS, 0.0)
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,21 @@ class Source:
     path: Path
     info: MediaInfo
     clock: Clock
+    extent: Extent
     stored: Callable[[float], bytes | None] | None = None
 
     @property
     def duration(self) -> float:
-        return STILL_SECONDS if self.info.kind == "still" else self.info.duration
+        return self.extent.end if self.info.has_sound else self.extent.pictures
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        """Its first frame, and the one after its last, whether of pictures or of sound."""
+        return self.clock.first, self.clock.count_until(self.duration)
+
+    @property
+    def picture_counts(self) -> tuple[int, int]:
+        return self.clock.first + self.clock.lead, self.clock.count_until(self.extent.pictures)
 
     @property
     def url(self) -> str:
@@ -51,7 +64,17 @@ class Cut(NamedTuple):
     def counts(self) -> tuple[int, int]:
         """The first frame, and the one after the last, on the source's clock."""
         first, after = map(self.source.clock.count, (self.start, self.end))
-        return first, max(after, first + 1)
+        first = min(first, (limit := self.source.counts[1]) - 1)
+        return first, min(max(after, first + 1), limit)
+
+    @property
+    def picture_counts(self) -> tuple[int, int]:
+        """Those of its frames that have pictures. There may be none."""
+        first, after = self.counts
+        if self.source.info.kind == "audio":
+            return first, first
+        start, end = (min(max(count, first), after) for count in self.source.picture_counts)
+        return start, max(start, end)
 
     @property
     def name(self) -> str:
@@ -60,6 +83,21 @@ class Cut(NamedTuple):
     @property
     def title(self) -> str:
         return one_line(self.label) or self.name
+
+
+def in_parts(cuts: Sequence[Cut]) -> list[Cut]:
+    """Where a video has sound before or after its pictures, that becomes a cut of sound alone."""
+    parts = []
+    for cut in cuts:
+        source, (first, after) = cut.source, cut.counts
+        heard = replace(source, info=replace(source.info, kind="audio"))
+        spans = pairwise((first, *cut.picture_counts, after))
+        parts += [
+            Cut(each, source.clock.seconds(start), source.clock.seconds(end), cut.label)
+            for each, (start, end) in zip((heard, source, heard), spans, strict=True)
+            if start < end
+        ]
+    return parts
 
 
 def one_line(text: str) -> str:
@@ -80,39 +118,75 @@ def cuts_of(
         return library.catalogue.files_of(videos().get(path, "")) if library else []
 
     @cache
+    def outcomes(table: Path) -> dict[str, Outcome]:
+        return read_outcomes(table)
+
+    def stand_in(library: Library, record: FileRecord) -> Source:
+        info = library.catalogue.info(video := str(record.video))
+        shots = library.require(join_shot_table, "shots")
+        clock = clock_at(info.frame_rate, drop_frame=drop_frame)
+        extent = _remembered_extent(info, outcomes(shots[1]).get(video))
+        return Source(record.path, info, clock, extent, partial(thumbnail, library, shots, video))
+
+    @cache
     def source_of(path: Path, video: str) -> Source:
         if library and (files := library.catalogue.files_of(video) or files_at(path)):
             own_first = sorted(files, key=lambda record: record.path != path)
             if not (found := unchanged_path(own_first)):
-                return _stand_in(library, own_first[0], drop_frame)
+                return stand_in(library, own_first[0])
             path = found
-        try:
-            info = probe(path)
-            clock = read_clock(path, drop_frame) if info.kind == "video" else Clock()
-        except MediaError as error:
-            raise MediaError(f"{path}: {error}") from error
-        return Source(path, info, clock)
+        return _read_source(path, drop_frame)
 
-    return [_cut(source_of(hit.video.absolute(), video_of(hit.shot)), hit, pad) for hit in hits]
+    sources = [source_of(hit.video.absolute(), video_of(hit.shot)) for hit in hits]
+    in_step = cache(partial(_in_step, _leader(sources).clock))
+    return [_cut(in_step(source), hit, pad) for source, hit in zip(sources, hits, strict=True)]
 
 
-def _stand_in(library: Library, record: FileRecord, drop_frame: bool) -> Source:
-    info = library.catalogue.info(video := str(record.video))
-    stored = partial(thumbnail, library, library.require(join_shot_table, "shots"), video)
-    return Source(record.path, info, clock_at(info.frame_rate, drop_frame=drop_frame), stored)
+def _read_source(path: Path, drop_frame: bool) -> Source:
+    try:
+        if (info := probe(path)).kind == "still":
+            return Source(path, info, Clock(), _STILL_EXTENT)
+        source = Source(path, info, read_clock(path, drop_frame), usable_extent(path, info))
+    except MediaError as error:
+        raise MediaError(f"{path}: {error}") from error
+    if not source.duration:
+        raise MediaError(f"{path}: it ends before its first frame")
+    return source
+
+
+def _remembered_extent(info: MediaInfo, outcome: Outcome | None) -> Extent:
+    if info.kind != "video":
+        return _STILL_EXTENT if info.kind == "still" else Extent(0.0, info.duration)
+    if not (outcome and outcome.reached):
+        return Extent(info.duration, info.duration)
+    return Extent(outcome.reached, outcome.reached if outcome.problem else info.duration)
+
+
+def _in_step(leader: Clock, source: Source) -> Source:
+    """Sound that has no frame rate of its own is counted as the pictures beside it are."""
+    if source.info.kind != "audio":
+        return source
+    if source.stored:
+        return replace(source, clock=clock_at(leader.rate, drop_frame=leader.drop_frame))
+    return replace(source, clock=read_clock(source.path, leader.drop_frame, leader.rate))
 
 
 def _cut(source: Source, hit: Hit, pad: float) -> Cut:
+    duration = source.duration
     if source.info.kind == "still" or hit.start is None or hit.end is None:
-        return Cut(source, 0.0, source.duration, hit.label)
-    if hit.start >= source.duration:
-        raise UserError(f"{source.path} ends at {source.duration:g} s, before {hit.start:g} s")
-    return Cut(source, max(hit.start - pad, 0.0), min(hit.end + pad, source.duration), hit.label)
+        return Cut(source, 0.0, duration, hit.label)
+    if hit.start >= min(duration + PADDING_SECONDS, max(duration, source.info.duration)):
+        raise UserError(f"{source.path} ends at {duration:g} s, before {hit.start:g} s")
+    start = max(min(hit.start - pad, duration), 0.0)
+    return Cut(source, start, min(hit.end + pad, duration), hit.label)
 
 
 def leading_source(cuts: Sequence[Cut]) -> Source:
     """A timeline takes its rate and size from the first source with the commonest rate."""
-    sources = [cut.source for cut in cuts]
+    return _leader([cut.source for cut in cuts])
+
+
+def _leader(sources: Sequence[Source]) -> Source:
     for kind in ("video", "still"):
         if of_kind := [source for source in sources if source.info.kind == kind]:
             [(rate, _)] = Counter(source.clock.rate for source in of_kind).most_common(1)
@@ -121,8 +195,8 @@ def leading_source(cuts: Sequence[Cut]) -> Source:
 
 
 def is_uniform(cuts: Sequence[Cut]) -> bool:
-    """Whether all the videos count frames alike, as an EDL assumes."""
-    clocks = [cut.source.clock for cut in cuts if cut.source.info.kind == "video"]
+    """Whether all the files count frames alike, as an EDL assumes."""
+    clocks = [cut.source.clock for cut in cuts if cut.source.info.kind != "still"]
     return len({(clock.rate, clock.drop_frame) for clock in clocks}) <= 1
 
 

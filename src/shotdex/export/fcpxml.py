@@ -9,15 +9,15 @@ from fractions import Fraction
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from shotdex.export.cuts import Cut, Source, leading_source, one_line, placed
+from shotdex.export.cuts import Cut, Source, in_parts, leading_source, one_line, placed
 
 
 def write_fcpxml(cuts: Sequence[Cut], path: Path, title: str) -> None:
     root, leader = Element("fcpxml", version="1.8"), leading_source(cuts)
     resources, rate = SubElement(root, "resources"), leader.clock.rate
-    sources = {cut.source.path: cut.source for cut in cuts}
-    assets = {file: _add_asset(resources, source) for file, source in sources.items()}
-    events = list(placed(cuts, rate))
+    events = list(placed(in_parts(cuts), rate))
+    sources = {(cut.source.path, cut.source.info.kind): cut.source for cut, _, _ in events}
+    assets = {key: _add_asset(resources, source) for key, source in sources.items()}
     event = SubElement(SubElement(root, "library"), "event", name=title)
     sequence = SubElement(
         SubElement(event, "project", name=title),
@@ -35,12 +35,14 @@ def write_fcpxml(cuts: Sequence[Cut], path: Path, title: str) -> None:
             spine,
             "video" if is_still else "asset-clip",
             {} if is_still else {"tcFormat": _counting(source)},
-            ref=assets[source.path],
+            ref=assets[source.path, source.info.kind],
             name=cut.name,
             offset=_seconds(offset, rate),
             start=_seconds(cut.counts[0], source.clock.rate),
             duration=_seconds(length, rate),
         )
+        if source.info.kind == "audio" and source.extent.pictures:
+            clip.set("srcEnable", "audio")
         if cut.label:
             SubElement(clip, "note").text = cut.title
         if source.info.kind == "video" and source.clock.rate != rate:
@@ -52,6 +54,7 @@ def write_fcpxml(cuts: Sequence[Cut], path: Path, title: str) -> None:
 
 def _add_asset(resources: Element, source: Source) -> str:
     info, clock = source.info, source.clock
+    first, after = source.picture_counts if info.kind == "video" else source.counts
     traits = {"hasAudio": "1"} if info.has_sound else {}
     if info.kind != "audio":
         traits |= {"hasVideo": "1", "format": _add_format(resources, source, info.kind == "video")}
@@ -62,8 +65,8 @@ def _add_asset(resources: Element, source: Source) -> str:
         id=f"r{len(resources) + 1}",
         name=one_line(source.path.stem),
         src=source.url,
-        start=_seconds(clock.first, clock.rate),
-        duration=_seconds(clock.count(info.duration) - clock.first, clock.rate),
+        start=_seconds(first, clock.rate),
+        duration=_seconds(0 if info.kind == "still" else after - first, clock.rate),
     )
     if clock.reel:
         reel = {"key": "com.apple.proapps.studio.reel", "value": one_line(clock.reel)}

@@ -27,7 +27,7 @@ class Format(NamedTuple):
 FORMATS = {
     "csv": Format((".csv",), "lists:write_table", "Table with time codes (CSV)"),
     "otio": Format((".otio",), "timelines:write_otio", "OpenTimelineIO"),
-    "edl": Format((".edl",), "timelines:write_edl", "EDL (CMX 3600)"),
+    "edl": Format((".edl",), "edl:write_edl", "EDL (CMX 3600)"),
     "fcpxml": Format((".fcpxml",), "fcpxml:write_fcpxml", "FCPXML"),
     "chapters": Format((".txt",), "lists:write_chapters", "Chapters for mkvmerge"),
     "ffmetadata": Format((".ffmetadata",), "lists:write_ffmetadata", "Chapters for FFmpeg"),
@@ -57,8 +57,8 @@ def export(
 
     if not hits:
         raise UserError("there are no hits to export")
-    if FORMATS[name].writer.startswith("timelines:"):
-        require_package("opentimelineio", f"exporting as {name.upper()}")
+    if name == "otio":
+        require_package("opentimelineio", "exporting as OTIO")
     cuts = cuts_of(hits, library, pad, drop_frame)
     if output.exists() and any(output.samefile(c.source.path) for c in cuts if not c.source.stored):
         raise UserError(f"{output} is one of the videos being exported; choose another name")
@@ -82,6 +82,7 @@ def export(
 
 def _notes(cuts: "Sequence[Cut]", name: str) -> list[str]:
     from shotdex.export.cuts import is_uniform
+    from shotdex.media.extent import SHORTFALL_SECONDS
 
     notes, paths = [], {cut.source.path for cut in cuts}
     if missing := sorted({cut.source.path for cut in cuts if cut.source.stored}):
@@ -92,6 +93,13 @@ def _notes(cuts: "Sequence[Cut]", name: str) -> list[str]:
                 "is the drive plugged in?"
             )
         notes.append(f"Missing: {gone}. Time codes count from zero, not from any embedded one.")
+    for source in {cut.source.path: cut.source for cut in cuts}.values():
+        if source.clock.problem:
+            start = source.clock.time_code(source.clock.first)
+            notes.append(f"{source.path} {source.clock.problem}, so it is counted from {start}.")
+        if source.info.duration - source.duration > SHORTFALL_SECONDS:
+            held = f"{source.duration:.1f} of the {source.info.duration:.1f} seconds that it claims"
+            notes.append(f"{source.path} holds {held}; nothing later is exported.")
     if name == "edl" and not is_uniform(cuts):
         notes.append("An EDL has one frame rate, so some cuts are rounded; OTIO keeps them all.")
     if name in ("chapters", "ffmetadata") and len(paths) > 1:

@@ -17,8 +17,12 @@ def write_table(cuts: Sequence[Cut], path: Path, title: str) -> None:
 
 
 def _row(cut: Cut) -> tuple[object, ...]:
-    clock, (first, after) = cut.source.clock, cut.counts
-    codes = (clock.time_code(first), clock.time_code(after), after - first)
+    """The seconds cover the whole cut, and the time codes its pictures, if it has any."""
+    clock, (first, after) = cut.source.clock, cut.picture_counts
+    frames = after - first
+    first, after = (first, after) if frames else cut.counts
+    frames = after - first if cut.source.info.kind == "audio" else frames
+    codes = (clock.time_code(first), clock.time_code(after), frames)
     rate = round(float(clock.rate), 3)
     return str(cut.source.path), cut.start, cut.end, *codes, rate, clock.reel, cut.label
 

@@ -1,6 +1,7 @@
 """Cuts as separate clips, as one joined reel, and as a contact sheet."""
 
 import itertools
+import math
 import re
 import shutil
 from collections.abc import Iterator, Sequence
@@ -20,23 +21,34 @@ _SOUND_RATE = 48_000
 _QUALITY = {"preset": "veryfast", "crf": "17"}
 _NOT_ON_EVERY_DRIVE = re.compile(r'[<>:"\\|?*]')  # exFAT and Windows refuse these
 _FULL_SIZE = 1 << 14
+_TIME_CODE_BASES = range(1, 256)  # what QuickTime has room for
 _TILE, _CAPTION, _MARGIN, _COLUMNS, _MOST_TILES = (320, 180), 46, 12, 5, 1000
 
 
 def write_clips(cuts: Sequence[Cut], folder: Path, title: str) -> None:
     folder.mkdir()
     for number, cut in enumerate(cuts, 1):
-        source, clock = cut.source, cut.source.clock
+        source = cut.source
         stem = _NOT_ON_EVERY_DRIVE.sub("_", Path(cut.name).stem[:50])
         name = f"{number:0{max(3, len(str(len(cuts))))}} {stem}"
         if source.info.kind == "still":
             shutil.copyfile(source.path, folder / f"{name}{source.path.suffix}")
             continue
-        is_video = source.info.kind == "video"
-        with av.open(f"file:{folder / name}{'.mp4' if is_video else '.m4a'}", "w") as container:
-            if is_video and clock.rate == clock.native_rate:
-                container.metadata["timecode"] = clock.time_code(cut.counts[0])
-            _encode(container, [cut])
+        suffix = ".mp4" if source.info.kind == "video" else ".m4a"
+        # FFmpeg has a time code track only for pictures; sound gets a recorder's tag.
+        flags = {"movflags": "use_metadata_tags"} if suffix == ".m4a" else {}
+        with av.open(f"file:{folder / name}{suffix}", "w", container_options=flags) as container:
+            container.metadata.update(_start_tags(cut))
+            _encode(container, [cut], holds_last=False)
+
+
+def _start_tags(cut: Cut) -> dict[str, str]:
+    clock, first = cut.source.clock, cut.counts[0]
+    if cut.source.info.kind == "audio":
+        return {"time_reference": str(round(first / clock.rate * _SOUND_RATE))}
+    base = math.floor(clock.native_rate + Fraction(1, 2))
+    code = clock.label(first).at(base, clock.drop_frame) if base in _TIME_CODE_BASES else None
+    return {"timecode": str(code)} if code else {}
 
 
 def write_reel(cuts: Sequence[Cut], path: Path, title: str) -> None:
@@ -48,17 +60,19 @@ def write_reel(cuts: Sequence[Cut], path: Path, title: str) -> None:
                 for n, (a, b, name) in enumerate(reel_chapters(cuts))
             ]
         )
-        _encode(reel, cuts)
+        _encode(reel, cuts, holds_last=True)
 
 
-def _encode(container: av.container.OutputContainer, cuts: Sequence[Cut]) -> None:
+def _encode(container: av.container.OutputContainer, cuts: Sequence[Cut], holds_last: bool) -> None:
+    """Where sound outlasts the pictures, they end with their last one, or it is held."""
     leader, streams = leading_source(cuts), []
     rate = leader.clock.native_rate
     events = list(placed(cuts, rate))
     if leader.info.kind != "audio":
         model = next(cut for cut in cuts if cut.source is leader)
         size = render.even_size(next(_pictures(model, 1, rate)))
-        shown = itertools.chain.from_iterable(_pictures(c, n, rate) for c, _, n in events)
+        counts = ((c, n if holds_last else _until_last_picture(c, rate)) for c, _, n in events)
+        shown = itertools.chain.from_iterable(_pictures(c, n, rate) for c, n in counts)
         fitted = (render.fitted(rgb, size) for rgb in shown)
         streams.append(render.picture_packets(container, fitted, rate, _QUALITY))
     if any(cut.source.info.has_sound for cut in cuts):
@@ -67,9 +81,15 @@ def _encode(container: av.container.OutputContainer, cuts: Sequence[Cut]) -> Non
     render.mux(container, streams)
 
 
+def _until_last_picture(cut: Cut, rate: Fraction) -> int:
+    first, after = cut.counts[0], min(cut.counts[1], cut.source.picture_counts[1])
+    return max(1, int((after - first) / cut.source.clock.rate * rate))
+
+
 def _begin(cut: Cut) -> float:
-    """When the cut's first frame is shown."""
-    return max(cut.start, cut.source.clock.delay)
+    """When the cut's first frame is shown. At a variable rate, an earlier time may show another."""
+    on_clock = cut.source.clock.seconds(cut.counts[0])
+    return on_clock if cut.source.info.kind == "audio" else max(cut.start, on_clock)
 
 
 def _pictures(cut: Cut, count: int, rate: Fraction) -> Iterator[np.ndarray]:

@@ -41,6 +41,10 @@ class Box(NamedTuple):
             if (at := at + size) >= self.end - self.start:
                 return
 
+    def content(self, *names: bytes) -> bytes:
+        """Of the first box at this path; empty if there is none."""
+        return next((box.read() for box in self.find(*names)), b"")
+
     def chunk(self, wanted: bytes) -> bytes:
         """The content of a WAV file's chunk; empty if it has none."""
         at = 12

@@ -150,6 +150,9 @@ def _decode(path: Path, info: MediaInfo, near: float, manner: _Manner) -> Iterat
             deque(_pictures(stream, itertools.islice(timeline.packets(), 1)), 0)
             stream.codec_context.flush_buffers()
         packets = _packets_near(timeline, near, info.seekable)
+        if container.format.name.startswith("mov"):
+            # A file's last packet may be cut off. Its error would take other threads' frames along.
+            packets = (packet for packet in packets if not packet.is_corrupt)
         if rough and stream.codec_context.name == "vp9":
             packets = map(unfiltered, packets)
         skippable: list[int] = []

@@ -2,7 +2,7 @@
 
 from collections import deque
 from contextlib import suppress
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ from shotdex.media.container import (
 from shotdex.media.info import MediaInfo
 
 # Codecs fill up their last block, and cameras stop the two a moment apart.
-_PADDING_SECONDS = 0.2
+PADDING_SECONDS = 0.2
 # Containers interleave their streams within this, so a seek this far back misses no end.
 _TAIL_SECONDS = 3.0
 _REORDERED_PACKETS = 32
@@ -40,40 +40,62 @@ class Extent(NamedTuple):
     anything: float = 0.0
     unbroken: float = 0.0
     restarted: bool = False
+    ends_mid_packet: bool = False
 
     @property
     def end(self) -> float:
         """Of what is worth playing."""
-        outlasts = self.sound > self.pictures + _PADDING_SECONDS or not self.pictures
+        outlasts = self.sound > self.pictures + PADDING_SECONDS or not self.pictures
         return self.sound if outlasts else self.pictures
 
 
 def usable_extent(path: Path, info: MediaInfo) -> Extent:
-    """What an editor would find in the file. Reads only its end, if a seek finds that."""
-    found = None
+    """What an editor would find in the file. Of a whole file, only the end is read."""
+
+    def is_cut_short(extent: Extent) -> bool:
+        return extent.ends_mid_packet or extent.anything < info.duration - PADDING_SECONDS
+
+    found = Extent(0.0, 0.0)
     with open_container(path) as container, suppress(av.FFmpegError):
         is_recording = clock_may_restart(container)  # which is stopped at any byte
+        has_edits = container.format.name.startswith("mov")
         if info.seekable and info.duration > _TAIL_SECONDS:
             stream = picture_stream(container) or container.streams.audio[0]
             Timeline(container, stream).seek(info.duration - _TAIL_SECONDS)
-            found = measure(container)
-    if not found or not (found.pictures if info.kind == "video" else found.sound):
+            found = _measure(container)
+    # After a seek into what is missing, or past the pictures, times cannot be trusted.
+    reached = found.pictures if info.kind == "video" else found.sound
+    if is_cut_short(found) or reached <= max(info.duration - _TAIL_SECONDS / 2, 0):
         found = stored_extent(path)
-    is_cut_short = is_recording or found.anything < info.duration - _PADDING_SECONDS
-    # A header has the last word on where an edit ends, unless it is plainly wrong.
-    limit = info.duration if found.end < info.duration + SHORTFALL_SECONDS else found.end
-    pictures = found.unbroken if is_cut_short else found.pictures
+    pictures = found.unbroken if is_recording or is_cut_short(found) else found.pictures
     sound = found.sound if found.end == found.sound else pictures
+    # An edit may end within a packet, and a sound file's last one is filled up.
+    is_exact = (has_edits or info.kind == "audio") and found.end < info.duration + SHORTFALL_SECONDS
+    limit = info.duration if is_exact else found.end
     return Extent(min(pictures, limit), min(sound, limit))
+
+
+def first_picture_time(path: Path) -> float:
+    """A header may not know it, or may overlook that pictures are reordered."""
+    with open_container(path) as container:
+        if not (stream := picture_stream(container)):
+            return 0.0
+        packets = (packet for packet in read_packets(container, stream) if not packet.is_discard)
+        stamps = [packet.pts for packet in islice(packets, _REORDERED_PACKETS // 4)]
+        known = [stamp for stamp in stamps if stamp is not None]
+        starts = [] if stream.start_time is None else [stream.start_time]
+        if known and len(known) == len(stamps) and container.format.name != "avi":
+            starts.append(min(known))
+        return max([0.0, *map(Timeline(container, stream).seconds, starts)])
 
 
 def stored_extent(path: Path) -> Extent:
     """Reads the whole file."""
     with open_container(path) as container:
-        return measure(container)
+        return _measure(container)
 
 
-def measure(container: InputContainer) -> Extent:
+def _measure(container: InputContainer) -> Extent:
     """Read the packets that are left."""
     main = picture_stream(container)
     # A time code track is one packet at the start, which claims the whole length.
@@ -92,6 +114,7 @@ def measure(container: InputContainer) -> Extent:
         max((end.seconds for end in ends.values()), default=0.0),
         pictures.unbroken() if pictures else 0.0,
         any(end.timeline.restarted for end in ([pictures] if pictures else sounds[:1])),
+        any(end.is_cut_off for end in ends.values()),
     )
 
 
@@ -101,6 +124,7 @@ class _End:
     def __init__(self, container: InputContainer, stream: Stream) -> None:
         self.timeline, self._may_restart = Timeline(container, stream), clock_may_restart(container)
         self.first = self.seconds = 0.0
+        self.is_cut_off, self._is_video = False, stream.type == "video"
         self._is_avi = container.format.name == "avi"  # which has decoding times only
         rate = stream.guessed_rate if isinstance(stream, av.VideoStream) else None
         self._usual_length = round(1 / float(rate) / self.timeline.tick) if rate else 0
@@ -109,12 +133,13 @@ class _End:
 
     def add(self, packet: av.Packet) -> None:
         packet = self.timeline.joined(packet) if self._may_restart else packet
-        if packet.is_discard or (packet.is_corrupt and not self._may_restart):  # cut off midway
+        self.is_cut_off = packet.is_corrupt and not self._may_restart
+        if packet.is_discard or (self.is_cut_off and self._is_video):
             return
         stamp = packet.dts if self._is_avi else packet.pts
         length = packet.duration or self._usual_length
         if stamp is None:
-            self.seconds += length * self.timeline.tick
+            self.seconds = round(self.seconds + length * self.timeline.tick, 9)
             self._decoded_until = None
             return
         self.first = self.first if self.seconds else self.timeline.seconds(stamp)

@@ -117,6 +117,10 @@ class Frame:
         width, height = self._display.size(self._stored)
         return (height, width) if self._display.transposed else (width, height)
 
+    def side_data(self, kind: str) -> bytes:
+        """What the decoder attached under FFmpeg's name for it; empty if nothing."""
+        return bytes(self._stored.side_data.get(kind) or b"")
+
     def yuv(self) -> tuple[np.ndarray, ...]:
         """Read-only planes of 8 or 10 bits, as stored: neither turned nor tone-mapped."""
         if self._planes is None:
