@@ -49,7 +49,11 @@ def write_with_sei(path, rate, count, message, codec="libx264"):
     """A transport stream whose n-th picture has `message(n)`, an SEI's type and its payload."""
     plain = path.with_name(f"plain-{path.stem}.ts")
     is_h264 = codec == "libx264"
-    options = {"x264-params": "bframes=0:threads=1:pic-struct=1"} if is_h264 else {"x265-params": "log-level=0:bframes=0"}
+    options = (
+        {"x264-params": "bframes=0:threads=1:pic-struct=1"}
+        if is_h264
+        else {"x265-params": "log-level=0:bframes=0"}
+    )
     write_tagged(plain, {}, rate=rate, codec=codec, options=options, count=count)
     with av.open(plain, format="mpegts") as source, av.open(path, "w", "mpegts") as copy:
         stream = copy.add_stream_from_template(source.streams.video[0])

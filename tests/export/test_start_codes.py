@@ -135,7 +135,7 @@ def test_sei_labels_each_picture(tmp_path, codec, rate, count, code):
     first = parse_time_code(code)._replace(base=round(rate))
 
     def message(number):
-        return sei_time_code(time_code_of(first.count + number, *first[4:]), codec)
+        return sei_time_code(time_code_of(first.number + number, *first[4:]), codec)
 
     path = write_with_sei(tmp_path / "a.ts", rate, count, message, codec)
     assert start_of(path) == (code, rate)
@@ -210,4 +210,6 @@ def test_source_time_codes_cross_midnight_but_do_not_precede_the_file():
 @settings(derandomize=True)
 @given(st.integers(0, 2_000_000), st.sampled_from([24, 30, 48, 60, 100, 120]), st.booleans())
 def test_labels_read_back(count, base, drops):
-    assert parse_time_code(str(time_code_of(count, base, drops)))._replace(base=base).count == count
+    assert (
+        parse_time_code(str(time_code_of(count, base, drops)))._replace(base=base).number == count
+    )

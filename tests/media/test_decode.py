@@ -132,3 +132,7 @@ def test_seeking_in_full_colour_video_from_an_old_x264(data, threads):
     info = probe(path)
     played = next(frame for frame in frames(path, info) if frame.time >= 5.2)
     assert np.array_equal(next(frames(path, info, 5.2, threads=threads)).rgb(64), played.rgb(64))
+
+
+def test_reading_goes_on_past_bad_packets(data):
+    assert len(decoded(data / "awkward" / "theora-named-ogg.ogg")) == 242  # as ffprobe counts

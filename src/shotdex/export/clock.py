@@ -66,7 +66,7 @@ class Clock:
 
     def count_at(self, hours: int, minutes: int, seconds: int, frames: int) -> int:
         """The inverse of `time_code`."""
-        return TimeCode(hours, minutes, seconds, frames, round(self.rate), self.drop_frame).count
+        return TimeCode(hours, minutes, seconds, frames, round(self.rate), self.drop_frame).number
 
     def seconds_at(self, time_code: str) -> float:
         """How far into the file a source time code lies. It may be past midnight."""
@@ -139,9 +139,9 @@ def _stamped(clock: Clock, stamp: Stamp, is_sound: bool) -> Clock:
         code = code._replace(base=min(fitting, key=lambda rate: rate % code.base != 0))
     code = code.at(base, code.drop_frame)
     elapsed = round(stamp.elapsed * clock.rate)
-    first = code.count + elapsed
+    first = code.number + elapsed
     if first < 0:  # encoders that have no time code write zeros
-        first = first + TimeCode(24, 0, 0, 0, base, code.drop_frame).count if code.count else 0
+        first = first + TimeCode(24, 0, 0, 0, base, code.drop_frame).number if code.number else 0
     # Sound may start between two frames.
     delay = float(elapsed / clock.rate) - stamp.elapsed if is_sound else clock.delay
     return replace(clock, first=first, delay=delay, drop_frame=code.drop_frame, problem=problem)

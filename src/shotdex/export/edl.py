@@ -22,7 +22,10 @@ def write_edl(cuts: Sequence[Cut], path: Path, title: str) -> None:
     for number, (cut, _, length) in enumerate(placed(in_parts(cuts), clock.rate), 1):
         # At another rate, hours, minutes and seconds are kept, and the frames are rounded inwards.
         code_in, code_out = map(cut.source.clock.label, cut.counts)
-        first, after = code_in.at(base, drops, round_up=True).count, code_out.at(base, drops).count
+        first, after = (
+            code_in.at(base, drops, round_up=True).number,
+            code_out.at(base, drops).number,
+        )
         length = max(1, min(length, after - first)) if after >= first - 1 else length  # midnight
         counts = (first, first + length, offset, offset + length)
         codes = " ".join(str(time_code_of(count, base, drops)) for count in counts)

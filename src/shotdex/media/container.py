@@ -2,7 +2,7 @@
 
 import mmap
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from shotdex.workers import progressed
 _CLOCK_JUMP_SECONDS = 10.0
 _BLOCK_BYTES = 1 << 20
 _PACKETS_TO_FIRST_KEY = 600
+_BAD_PACKETS_IN_A_ROW = 1000
 # Tags need not be UTF-8. PyAV 19 lets that pass; 18, the last for Python 3.11, has to be told.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "surrogateescape"} if av.__version__ < "19" else {}
 
@@ -73,14 +74,17 @@ def _main_stream_index(path: Path, *version: int) -> int:
     from shotdex.media.main_stream import main_stream
 
     with open_container(path) as container:
-        return main_stream(container).index
+        read = partial(read_packets, container, *container.streams)
+        return main_stream(container, picture_streams(container), read).index
 
 
 def read_packets(container: InputContainer, *streams: Stream) -> Iterator[av.Packet]:
     """The packets of these streams, until the file ends or can be read no further."""
     wanted = {stream.index for stream in streams}
     try:
-        for packet in container.demux():  # all of them, as a sparse stream shows no progress
+        for packet in _past_bad_packets(
+            container
+        ):  # all of them, as a sparse stream shows no progress
             progressed()
             if packet.size and packet.stream_index in wanted:
                 yield packet
@@ -88,6 +92,19 @@ def read_packets(container: InputContainer, *streams: Stream) -> Iterator[av.Pac
         return
     except av.FFmpegError as error:
         _raise_unless_damage(error, path_of(container))
+
+
+def _past_bad_packets(container: InputContainer) -> Iterator[av.Packet]:
+    failures = 0
+    while failures < _BAD_PACKETS_IN_A_ROW:
+        try:
+            for packet in container.demux():
+                failures = 0 if packet.size else failures
+                yield packet
+            return
+        except av.InvalidDataError:
+            failures += 1
+    require_memory()
 
 
 def first_key_packet(container: InputContainer, stream: VideoStream) -> av.Packet | None:

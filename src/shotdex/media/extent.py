@@ -10,10 +10,12 @@ import av
 from av.container import InputContainer
 from av.stream import Stream
 
+from shotdex.media.boxes import whole_file
 from shotdex.media.container import (
     Timeline,
     clock_may_restart,
     open_container,
+    path_of,
     picture_stream,
     read_packets,
 )
@@ -24,6 +26,7 @@ PADDING_SECONDS = 0.2
 # Containers interleave their streams within this, so a seek this far back misses no end.
 _TAIL_SECONDS = 3.0
 _REORDERED_PACKETS = 32
+_MXF_LAST_KEY, _MXF_LAST_BYTES = bytes.fromhex("060e2b34020501010d01020101110100"), 1 << 18
 # Headers round durations, so a small shortfall means nothing.
 SHORTFALL_SECONDS = 0.75
 
@@ -40,7 +43,6 @@ class Extent(NamedTuple):
     anything: float = 0.0
     unbroken: float = 0.0
     restarted: bool = False
-    ends_mid_packet: bool = False
 
     @property
     def end(self) -> float:
@@ -53,17 +55,17 @@ def usable_extent(path: Path, info: MediaInfo) -> Extent:
     """What an editor would find in the file. Of a whole file, only the end is read."""
 
     def is_cut_short(extent: Extent) -> bool:
-        return extent.ends_mid_packet or extent.anything < info.duration - PADDING_SECONDS
+        return extent.anything < info.duration - PADDING_SECONDS
 
     found = Extent(0.0, 0.0)
     with open_container(path) as container, suppress(av.FFmpegError):
         is_recording = clock_may_restart(container)  # which is stopped at any byte
         has_edits = container.format.name.startswith("mov")
-        if info.seekable and info.duration > _TAIL_SECONDS:
+        if info.seekable and info.duration > _TAIL_SECONDS and not _lacks_index(container):
             stream = picture_stream(container) or container.streams.audio[0]
             Timeline(container, stream).seek(info.duration - _TAIL_SECONDS)
             found = _measure(container)
-    # After a seek into what is missing, or past the pictures, times cannot be trusted.
+    # A seek into what is missing, or past the pictures, may miss the last of them.
     reached = found.pictures if info.kind == "video" else found.sound
     if is_cut_short(found) or reached <= max(info.duration - _TAIL_SECONDS / 2, 0):
         found = stored_extent(path)
@@ -73,6 +75,14 @@ def usable_extent(path: Path, info: MediaInfo) -> Extent:
     is_exact = (has_edits or info.kind == "audio") and found.end < info.duration + SHORTFALL_SECONDS
     limit = info.duration if is_exact else found.end
     return Extent(min(pictures, limit), min(sound, limit))
+
+
+def _lacks_index(container: InputContainer) -> bool:
+    """In an MXF file that has lost its end, FFmpeg guesses the times after a seek."""
+    if container.format.name != "mxf":
+        return False
+    with whole_file(path_of(container)) as file:
+        return _MXF_LAST_KEY not in file.read(max(file.end - _MXF_LAST_BYTES, 0))
 
 
 def first_picture_time(path: Path) -> float:
@@ -114,7 +124,6 @@ def _measure(container: InputContainer) -> Extent:
         max((end.seconds for end in ends.values()), default=0.0),
         pictures.unbroken() if pictures else 0.0,
         any(end.timeline.restarted for end in ([pictures] if pictures else sounds[:1])),
-        any(end.is_cut_off for end in ends.values()),
     )
 
 
@@ -124,7 +133,7 @@ class _End:
     def __init__(self, container: InputContainer, stream: Stream) -> None:
         self.timeline, self._may_restart = Timeline(container, stream), clock_may_restart(container)
         self.first = self.seconds = 0.0
-        self.is_cut_off, self._is_video = False, stream.type == "video"
+        self._is_video = stream.type == "video"
         self._is_avi = container.format.name == "avi"  # which has decoding times only
         rate = stream.guessed_rate if isinstance(stream, av.VideoStream) else None
         self._usual_length = round(1 / float(rate) / self.timeline.tick) if rate else 0
@@ -133,8 +142,8 @@ class _End:
 
     def add(self, packet: av.Packet) -> None:
         packet = self.timeline.joined(packet) if self._may_restart else packet
-        self.is_cut_off = packet.is_corrupt and not self._may_restart
-        if packet.is_discard or (self.is_cut_off and self._is_video):
+        is_cut_off = packet.is_corrupt and self._is_video and not self._may_restart
+        if packet.is_discard or is_cut_off:
             return
         stamp = packet.dts if self._is_avi else packet.pts
         length = packet.duration or self._usual_length

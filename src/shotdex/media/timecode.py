@@ -26,8 +26,8 @@ class TimeCode(NamedTuple):
         return self.hours, self.minutes, self.seconds, self.frames
 
     @property
-    def count(self) -> int:
-        """Of frames since 00:00:00:00."""
+    def number(self) -> int:
+        """The count of frames since 00:00:00:00."""
         minutes = 60 * self.hours + self.minutes
         labels = (60 * minutes + self.seconds) * self.base + self.frames
         return labels - _dropped(self.base, self.drop_frame) * (minutes - minutes // 10)
@@ -47,7 +47,7 @@ def can_drop(base: int) -> bool:
 
 
 def time_code_of(count: int, base: int, drop_frame: bool) -> TimeCode:
-    """The inverse of `TimeCode.count`. It starts again after 24 hours."""
+    """The inverse of `TimeCode.number`. It starts again after 24 hours."""
     dropped = _dropped(base, drop_frame)
     tens, rest = divmod(count, 600 * base - 9 * dropped)
     count += dropped * (9 * tens + max(rest - dropped, 0) // (60 * base - dropped))
