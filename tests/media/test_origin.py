@@ -42,6 +42,7 @@ def origin(path):
         ("a.mp4", {}, {"handler_name": "Apple Video Media Handler"}, ("", "")),
         ("a.mp4", {}, {"handler_name": "Sony Vegas Video"}, ("", "")),
         ("a.mxf", {"company_name": "Sony", "product_name": "PXW-FS7"}, {}, ("", "Sony PXW-FS7")),
+        ("a.mp4", {}, {"handler_name": "Canonical Video"}, ("", "")),
         ("a.mxf", UTC_TIME, {}, (IN_UTC, "")),
         ("a.mkv", {"DATE_RECORDED": "1935"} | UTC_TIME, {}, ("1935", "")),
         ("a.mkv", {"date": "2019"} | UTC_TIME, {}, (IN_UTC, "")),

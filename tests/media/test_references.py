@@ -123,5 +123,5 @@ def test_every_file_is_opened_through_the_guard():
         if isinstance(call, ast.Call) and ast.unparse(call.func) in openers
         if "'w'" not in map(ast.unparse, call.args)
     }
-    own_bytes = ("sound_edits.py", "coded")
-    assert readers - {own_bytes} == {("container.py", "f'file:{path}'"), ("still.py", "path")}
+    own_bytes = {("sound_edits.py", "coded"), ("captions.py", "io.BytesIO(_RCWT_HEADER + packed)")}
+    assert readers - own_bytes == {("container.py", "f'file:{path}'"), ("still.py", "path")}

@@ -16,7 +16,7 @@ from shotdex.media.packs import Packs, camera_in, date_in
 from shotdex.media.still import exif_tags
 
 # The most trusted first. The later ones are also written by programs that only copy a file.
-_LOCAL_DATES = ("com.apple.quicktime.creationdate", "date_recorded", "creationdate", "date")
+_LOCAL_DATES = ("date_recorded", "creationdate", "date")
 _STORING_DATES = ("creation_time", "modification_date")
 
 _MAKES_AND_MODELS = (
@@ -29,6 +29,7 @@ _MAKES_AND_MODELS = (
     ("make", "com.xiaomi.product.marketname"),
     ("make", "model"),
     ("maker", "model"),
+    ("make", "camera"),
 )
 # Other tags name a muxer or an editor as often as a camera, so they count only with such a name.
 _MAKERS = (
@@ -36,7 +37,7 @@ _MAKERS = (
     "Leica Marantz Nagra Nikon Olympus Panasonic Parrot Pentax Ricoh Roland Sanyo Sony Tascam "
     "Tentacle Zaxcom Zoom"
 )
-_MAKER = re.compile(rf"\W*({'|'.join(_MAKERS.split())}|Sound ?Dev|MixPre)", re.IGNORECASE)
+_MAKER = re.compile(rf"\W*((?i:{'|'.join(_MAKERS.split())}|Sound ?Dev(?:ices)?|MixPre))(?![a-z])")
 _SOFTWARE = re.compile(r"vegas|catalyst|resolve|sound forge|studio|quik|converter", re.IGNORECASE)
 _CODING = re.compile(r"\W*(AVC|AAC|H\.?26\d|HEVC|MVI|TCD|MET|SOS|encoder|video\b).*", re.IGNORECASE)
 _BRANDS = {"XAVC": "Sony", "CAEP": "Canon", "niko": "Nikon", "pana": "Panasonic"}
@@ -73,7 +74,7 @@ def stream_origin(container: InputContainer, packs: Packs) -> Origin:
     _, has_photo, photo = private.partition(b"Exif\0\0")  # a thumbnail, as still cameras add one
     of_photo = photo_origin(exif_tags(photo)) if has_photo else Origin()
     dates = [
-        tags.get(_LOCAL_DATES[0], ""),
+        tags.get("com.apple.quicktime.creationdate", ""),
         *(date.decode("latin-1") for date in _PRIVATE_DATE.findall(private)),
         of_photo.recorded,
         date_in(packs),
@@ -136,7 +137,11 @@ def _hinted_cameras(container: InputContainer, tags: Mapping[str, str]) -> Itera
     hints = [
         _name(tags.get("company_name", ""), tags.get("product_name", "")),
         *(tags.get(key, "") for key in ("originator", "encoded_by", "encoder", "software")),
-        *(tags_of(stream).get("handler_name", "") for stream in container.streams),
+        *(
+            tags_of(s).get(key, "")
+            for key in ("encoder", "handler_name")
+            for s in container.streams
+        ),
     ]
     for hint in hints:
         if (found := _MAKER.match(hint)) and not _SOFTWARE.search(hint):
