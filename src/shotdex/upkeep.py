@@ -74,7 +74,7 @@ def add_and_scan(
 def note_sidecars(library: Library, settings: LibrarySettings) -> None:
     """Scan them, and say which could not be used."""
     for line in first_lines(scan_sidecars(library, settings.text.catalogue)):
-        note(f"text left out: {line}")
+        note(f"a problem with text: {line}")
 
 
 def use_parts(

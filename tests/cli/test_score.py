@@ -54,7 +54,7 @@ def test_regular_files_need_no_slow_import(files):
     program = (
         "import sys; from shotdex.cli.main import main;"
         "assert main('score --qrels qrels --run run'.split()) == 0;"
-        "assert not {'numpy', 'charset_normalizer', 'dataclasses'} & set(sys.modules)"
+        "assert not {'numpy', 'chardet', 'dataclasses'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True, capture_output=True)
 

@@ -18,8 +18,9 @@ from shotdex.library.library import Library
 from shotdex.library.scan import UNFINISHED
 from shotdex.library.settings import LibrarySettings
 from shotdex.methods.stages import picture_model
+from shotdex.shots.facts import outcomes
 from shotdex.stages import PARTS
-from shotdex.status import file_statuses, incomplete_videos, outcomes
+from shotdex.status import file_statuses, incomplete_videos
 from shotdex.storage import atomic
 from shotdex.terminal import first_lines, note, printable
 from shotdex.text.planning import text_problems
@@ -64,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
         runs: dict[str, object] = {"runs": {named.name: {}} if named else None}
         build_missing(library, wanted, settings.model_dump() | runs, args.cores, profile)
         for problem in first_lines(text_problems(library)) if has_text else ():
-            note(f"text left out: {problem}")
+            note(f"a problem with text: {problem}")
 
         if args.model or args.configfile or args.catalogue:  # only now that they are known to work
             with atomic(library.folder / SETTINGS_FILE) as scratch:
