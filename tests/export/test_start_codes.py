@@ -191,7 +191,7 @@ def test_sound_without_a_rate_is_counted_like_the_pictures_beside_it(export, tmp
     [("10:61:00:00", "00:00:00:00"), ("reel 4", "00:00:00:00"), ("10:00:00:40", "10:00:00:20")],
 )
 def test_a_time_code_that_cannot_be_read_is_reported(export, tmp_path, capsys, code, start):
-    file = write_tagged(tmp_path / "a.mkv", {"timecode": code})
+    file = write_tagged(tmp_path / "a.mkv", {"timecode": code}, codec="mpeg2video")
     assert rows(export("a.csv", (file,)))[0]["source_in"] == start
     said = " ".join(capsys.readouterr().err.split())
     assert code in said and f"counted from {start}" in said

@@ -1,9 +1,11 @@
+import io
 import random
 import struct
 
 import av
 import pillow_heif
 import pytest
+from av.stream import Disposition
 from header_makers import box, with_user_data, write_avchd, write_tagged, write_wav
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -76,6 +78,17 @@ SONY = b'<CreationDate value="%s"/><Device manufacturer="Sony" modelName="ILCE-7
 )
 def test_makers_own_boxes(tmp_path, content, expected):
     assert origin(with_user_data(write_tagged(tmp_path / "a.mp4", UTC_TIME), content)) == expected
+
+
+def test_cover_art_tells_nothing_of_the_film(tmp_path):
+    with av.open(path := tmp_path / "a.mp4", "w") as container:
+        Image.new("RGB", (8, 8)).save(jpeg := io.BytesIO(), "JPEG", exif=nikon_exif())
+        film = container.add_stream("libx264", 25, width=16, height=16)
+        cover = container.add_stream("mjpeg", 25, width=8, height=8, pix_fmt="yuvj420p")
+        cover.disposition, packet = Disposition.attached_pic, av.Packet(jpeg.getvalue())
+        packet.stream, packet.pts = cover, 0
+        container.mux([*film.encode(av.VideoFrame(16, 16)), *film.encode(), packet])
+    assert b"NIKON" in path.read_bytes() and origin(path) == ("", "")
 
 
 def test_sonys_xml(tmp_path):

@@ -107,7 +107,7 @@ def read_clock(path: Path, drop_frame: bool = False, sound_rate: Fraction | None
         for found in find_stamps(container, stream, clock.delay):
             if isinstance(found, Unreadable):
                 problem = problem or f"has {found.what} that cannot be read"
-            else:
+            elif not problem or any(found.code.label):  # encoders with no time code write zeros
                 stamp, problem = found, ""
                 break
         tags = tags_of(container, *container.streams.data, *filter(None, [stream]))
@@ -140,7 +140,7 @@ def _stamped(clock: Clock, stamp: Stamp, is_sound: bool) -> Clock:
     code = code.at(base, code.drop_frame)
     elapsed = round(stamp.elapsed * clock.rate)
     first = code.number + elapsed
-    if first < 0:  # encoders that have no time code write zeros
+    if first < 0:
         first = first + TimeCode(24, 0, 0, 0, base, code.drop_frame).number if code.number else 0
     # Sound may start between two frames.
     delay = float(elapsed / clock.rate) - stamp.elapsed if is_sound else clock.delay

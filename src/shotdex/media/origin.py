@@ -97,10 +97,11 @@ def stream_origin(container: InputContainer, packs: Packs) -> Origin:
     return Origin(best_date(dates), camera or hint)
 
 
-def photo_origin(exif: Mapping[int, object], xmp: bytes = b"") -> Origin:
+def photo_origin(exif: Mapping[int, object], xmp: object = None) -> Origin:
+    in_xmp = _XMP_DATE.findall(xmp) if isinstance(xmp, bytes) else []
     dates = [
         *(_text(exif.get(date)) + _text(exif.get(zone)) for date, zone in _EXIF_DATES_AND_ZONES),
-        *(date.decode("latin-1") for date in _XMP_DATE.findall(xmp)),
+        *(date.decode("latin-1") for date in in_xmp),
         _text(exif.get(_CHANGED)),
     ]
     return Origin(best_date(dates), _name(_text(exif.get(_MAKE)), _text(exif.get(_MODEL))))
@@ -111,7 +112,9 @@ def _private_boxes(container: InputContainer) -> bytes:
         return b""
     with whole_file(path_of(container)) as file:
         places = ([b"moov", b"udta"], [b"moov", b"uuid"], [b"meta"])
-        return b"\0".join(box.read() for at in places for box in islice(file.find(*at), 4))
+        found = b"\0".join(box.read() for at in places for box in islice(file.find(*at), 4))
+        # The list of tags may hold cover art, whose EXIF is about another picture.
+        return found.replace(file.content(b"moov", b"udta", b"meta"), b"")
 
 
 def _tagged_dates(tags: Mapping[str, str]) -> Iterator[str]:

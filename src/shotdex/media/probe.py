@@ -40,7 +40,7 @@ def probe(path: Path) -> MediaInfo:
         raise MediaError("the file is empty")
     if is_still(path):
         with open_still(path) as image:
-            origin = photo_origin(exif_tags(image), image.info.get("xmp") or b"")
+            origin = photo_origin(exif_tags(image), image.info.get("xmp"))
             return MediaInfo("still", 0.0, *upright_size(image), **origin._asdict())
     with open_container(path) as container:
         info = _describe(container)

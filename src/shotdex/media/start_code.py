@@ -132,7 +132,7 @@ def _time_reference(container: InputContainer, file: Box) -> Found:
         rate = None
         with suppress(ValueError, ZeroDivisionError):
             rate = Fraction(told) if told and re.fullmatch(r"[\d./]{1,20}", told) else None
-        yield Stamp(TimeCode(drop_frame=drops), seconds, rate)
+        yield Stamp(TimeCode(drop_frame=drops), seconds, rate if _is_frame_rate(rate) else None)
 
 
 def _in_first_packet(container: InputContainer, stream: VideoStream, start: float) -> Found:
@@ -196,4 +196,8 @@ def _checked(code: TimeCode, elapsed: float) -> Stamp | Unreadable:
 def _rate(stream: VideoStream) -> float:
     """The one that the pictures' own headers name, unless that is only a clock's."""
     coded = float(stream.codec_context.framerate or 0)
-    return coded if 1 <= coded <= _HIGHEST_RATE else float(stream.guessed_rate or 25)
+    return coded if _is_frame_rate(coded) else float(stream.guessed_rate or 25)
+
+
+def _is_frame_rate(rate: float | Fraction | None) -> bool:
+    return rate is not None and 1 <= rate <= _HIGHEST_RATE
