@@ -18,6 +18,7 @@ from media_makers import pan, write_video
 from shotdex.errors import MediaError
 from shotdex.media.audio import read_sound
 from shotdex.media.probe import probe
+from shotdex.media.tracks import read_tracks
 
 PICTURES = pan("coffee", 50, (64, 48))
 
@@ -136,5 +137,5 @@ def test_several_sound_tracks(tmp_path):
             frame = av.AudioFrame.from_ndarray(tone.astype(np.float32), "fltp", track.layout.name)
             frame.sample_rate, frame.pts = 8000, 0
             container.mux(track.encode(frame) + track.encode(None))
-    first, second = (read_sound(path, probe(path), 8000, 0, 1, n).std() for n in (0, 1))
+    first, second = (sound.samples.std() for sound in read_tracks(path, probe(path), 8000, 0, 1))
     assert first > 0.03 and second == pytest.approx(0.4 / 2**0.5, rel=0.1)

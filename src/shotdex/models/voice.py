@@ -2,17 +2,20 @@
 
 import numpy as np
 
-RATE = 16000
+# The first sample, and the one after the last.
+Span = tuple[int, int]
 
-_SILENT = 1e-3
+RATE = 16000
+SILENT = 1e-3
+
 _LONGEST_SECONDS = 20.0
 # Whisper hears a sentence better whole, but invents words for long pauses.
 _LONGEST_PAUSE_SECONDS = 2.0
 
 
-def voiced_spans(samples: np.ndarray) -> list[tuple[int, int]]:
-    """Spans of mono samples at `RATE` that hold speech, none longer than 20 seconds."""
-    if not len(samples) or np.abs(samples).max() < _SILENT:
+def voiced_phrases(samples: np.ndarray) -> list[Span]:
+    """Where mono samples at `RATE` hold speech, from one short pause to the next."""
+    if not len(samples) or np.abs(samples).max() < SILENT:
         return []
     from faster_whisper.vad import VadOptions, get_speech_timestamps
 
@@ -22,9 +25,14 @@ def voiced_spans(samples: np.ndarray) -> list[tuple[int, int]]:
         min_silence_duration_ms=300,
         speech_pad_ms=300,
     )
-    spans: list[tuple[int, int]] = []
-    for found in get_speech_timestamps(at_full_level(samples), options):
-        start, end = found["start"], found["end"]
+    found = get_speech_timestamps(at_full_level(samples), options)
+    return [(phrase["start"], phrase["end"]) for phrase in found]
+
+
+def joined_spans(phrases: list[Span]) -> list[Span]:
+    """What Whisper is to hear at once: none is longer than 20 seconds."""
+    spans: list[Span] = []
+    for start, end in phrases:
         if (
             spans
             and start - spans[-1][1] < _LONGEST_PAUSE_SECONDS * RATE

@@ -5,10 +5,10 @@ that length. So a span gets only a few seconds of padding, and is heard again wi
 its language or the result is unsure, or the result repeats itself.
 """
 
+import json
 import re
 import zlib
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,11 +16,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shotdex.errors import UserError
-from shotdex.inputs.transcripts import Cue
 from shotdex.machine import A_CORE
 from shotdex.models.exports import WHISPER, exported
+from shotdex.models.languages import (
+    SURE_OF_LANGUAGE,
+    Languages,
+    detect_languages,
+    foreign_stretch,
+    likeliest,
+    usual_language,
+)
 from shotdex.models.source import ModelSource
-from shotdex.models.voice import RATE, at_full_level
+from shotdex.models.voice import RATE, Span, at_full_level
+from shotdex.storage import write_json
 
 _PADDING_SECONDS, _SHORTEST_SECONDS, _FULL_SECONDS = 4, 10, 30
 _TOKENS_PER_SECOND = 14
@@ -28,32 +36,42 @@ _FRAMES_PER_SECOND = 100
 _SKIPPED_SECONDS = 3.5
 # Mean log probabilities of a token.
 _SURE, _PLAUSIBLE = -0.7, -1.0
-_SURE_OF_LANGUAGE = 0.8
+# The probability of a language, and how long speech must last to tell against one.
+_UNLIKELY, _TELLING_SECONDS = 0.1, 2.0
 # Speech does not compress as well as a loop does.
 _MAX_COMPRESSION = 2.2
 _LOOP = re.compile(r"(\D{2,12}?)\1{6}|(.{20,}?)\2")
-_HUM = re.compile(r"\W*[a-z]*([a-z])\1{3,}[a-z]*\W*", re.IGNORECASE)
 
 
-class _Heard(NamedTuple):
-    """`languages` are codes with their probabilities, the likeliest first."""
-
-    samples: np.ndarray
-    encoded: Any
-    fully_padded: bool
-    languages: list[tuple[str, float]]
-
-
-class _Word(NamedTuple):
+class Word(NamedTuple):
     """`text` begins with its space, if it has one."""
 
     text: str
     start: float
     end: float
+    probability: float = 0.0
+
+    def later(self, seconds: float) -> "Word":
+        return self._replace(start=self.start + seconds, end=self.end + seconds)
+
+
+class _Heard(NamedTuple):
+    """`first` is where the samples lie in their recording."""
+
+    first: int
+    samples: np.ndarray
+    encoded: Any
+    fully_padded: bool
+    languages: Languages
+
+    @property
+    def is_sure(self) -> bool:
+        return max(self.languages.values()) >= SURE_OF_LANGUAGE
 
 
 class _Reading(NamedTuple):
     heard: _Heard
+    language: str
     tokens: list[int]
     log_probability: float
     loops: bool
@@ -62,6 +80,10 @@ class _Reading(NamedTuple):
     def is_sparse(self) -> bool:
         """Under a token a second: most of what was said is missing."""
         return len(self.tokens) < len(self.heard.samples) / RATE
+
+    @property
+    def is_usable(self) -> bool:
+        return not self.loops and self.log_probability >= _PLAUSIBLE
 
     @property
     def is_doubtful(self) -> bool:
@@ -81,68 +103,126 @@ class Whisper:
         known = self._whisper.supported_languages
         if language and language not in known:
             raise UserError(f"setting text.language: {source.name} knows no language {language!r}")
-        self._language = language or (known[0] if len(known) == 1 else None)
-        self._threads = threads
+        self._language, self._threads = language, threads
 
-    def transcribe(self, spans: Sequence[np.ndarray]) -> list[list[Cue]]:
-        """For each span of one recording, at most 30 s of mono samples, cues timed from 0."""
+    def transcribe(
+        self, samples: np.ndarray, spans: Sequence[Span], is_dub: bool = False
+    ) -> list[tuple[str, list[Word]]]:
+        """The language and words of spans of mono samples, each of at most 30 seconds.
+
+        A span in several languages gives an item for each. A dub is not in the set language.
+        """
+        given = None if is_dub else self._language
+        given = given if self._whisper.model.is_multilingual else "en"
+
+        def hear(span: Span) -> list[_Heard]:
+            heard = self._hear(span[0], samples[slice(*span)], given)
+            return [heard] if given else list(map(self._surer, self._by_language(heard)))
+
         with ThreadPoolExecutor(self._threads) as pool:
-            heard = list(pool.map(_on_a_core(self._hear), spans))
-            return list(pool.map(_on_a_core(self._whole_reading), heard, _languages(heard)))
+            parts = [part for found in pool.map(_on_a_core(hear), spans) for part in found]
+            usual = usual_language((part.languages, len(part.samples)) for part in parts)
+            read = pool.map(_on_a_core(lambda part: self._whole_reading(part, usual)), parts)
+            return [(language, words) for language, words in read if words]
 
-    def _hear(self, samples: np.ndarray, padding: int = _PADDING_SECONDS) -> _Heard:
+    def _hear(
+        self, first: int, samples: np.ndarray, language: str | None, padding: int = _PADDING_SECONDS
+    ) -> _Heard:
         seconds = min(max(len(samples) // RATE + 1 + padding, _SHORTEST_SECONDS), _FULL_SECONDS)
         padded = np.pad(at_full_level(samples), (0, seconds * RATE - len(samples)))
         encoded = self._whisper.encode(self._whisper.feature_extractor(padded, padding=0))
-        languages = [(self._language or "", 1.0)]
-        if not self._language:
-            [guesses] = self._whisper.model.detect_language(encoded)
-            languages = [(token.strip("<|>"), probability) for token, probability in guesses]
-        if languages[0][1] < _SURE_OF_LANGUAGE and seconds < _FULL_SECONDS:
-            return self._hear(samples, _FULL_SECONDS)
-        return _Heard(samples, encoded, seconds == _FULL_SECONDS, languages)
+        [languages] = (
+            [{language: 1.0}] if language else detect_languages(self._whisper.model, encoded)
+        )
+        return _Heard(first, samples, encoded, seconds == _FULL_SECONDS, languages)
 
-    def _whole_reading(self, heard: _Heard, language: str) -> list[Cue]:
+    def _hear_part(self, heard: _Heard, span: Span, language: str | None = None) -> _Heard:
+        return self._hear(heard.first + span[0], heard.samples[slice(*span)], language)
+
+    def _fully_padded(self, heard: _Heard, language: str | None = None) -> _Heard:
+        if heard.fully_padded:
+            return heard
+        return self._hear(heard.first, heard.samples, language, _FULL_SECONDS)
+
+    def _surer(self, heard: _Heard) -> _Heard:
+        return heard if heard.is_sure else self._fully_padded(heard)
+
+    def _by_language(self, heard: _Heard) -> list[_Heard]:
+        """A stretch that seems foreign is heard alone, and is cut out if it then still does."""
+        if not (found := foreign_stretch(self._whisper.model, heard.samples, heard.encoded)):
+            return [heard]
+        (first, last), usual = found
+        foreign, end = self._hear_part(heard, (first, last)), len(heard.samples)
+        is_short = last - first < _TELLING_SECONDS * RATE
+        if foreign.languages[usual] > _UNLIKELY or (is_short and not foreign.is_sure):
+            return [heard]
+        rest = [self._hear_part(heard, s) for s in ((0, first), (last, end)) if s[0] < s[1]]
+        # An accent or noise makes the detector waver, and short pieces would only be worse.
+        if not any(part.is_sure for part in (foreign, *rest)):
+            return [heard]
+        parts = sorted([foreign, *rest], key=lambda part: part.first)
+        return [each for part in parts for each in self._by_language(part)]
+
+    def _whole_reading(self, heard: _Heard, usual: str) -> tuple[str, list[Word]]:
         """A span has no long pause, so a word that lasts for seconds hides skipped speech."""
-        found, seconds = self._best_reading(heard, language), len(heard.samples) / RATE
+        if not (reading := self._reading_in_any_language(heard, usual)):
+            return usual, []
+        language, found, words = reading.language, self._words(reading), list[Word]()
         if not found:
-            return []
-        words: list[_Word] = []
-        for word in [_Word("", 0.0, found[0].start), *found, _Word("", found[-1].end, seconds)]:
-            again: list[_Word] = []
+            return usual, []
+        start, end = heard.first / RATE, (heard.first + len(heard.samples)) / RATE
+        for word in [Word("", start, found[0].start), *found, Word("", found[-1].end, end)]:
+            again: list[Word] = []
             if word.end - word.start > _SKIPPED_SECONDS:
-                part = self._hear(heard.samples[round(word.start * RATE) : round(word.end * RATE)])
-                again = self._best_reading(part, language)
-            if len(again) > 2:
-                words += [_Word(w.text, word.start + w.start, word.start + w.end) for w in again]
-            elif word.text:
-                words.append(word)
-        return _cues(words)
+                span = round((word.start - start) * RATE), round((word.end - start) * RATE)
+                part = self._best_reading(self._hear_part(heard, span, language), language)
+                again = self._words(part) if part else []
+            words += again if len(again) > 2 else [word] if word.text else []
+        return language, words
 
-    def _best_reading(self, heard: _Heard, language: str) -> list[_Word]:
+    def _reading_in_any_language(self, heard: _Heard, usual: str) -> _Reading | None:
+        """A short or unclear span is in the language of the rest, unless its own reads better."""
+        if heard.is_sure:
+            return self._best_reading(heard, likeliest(heard.languages))
+        reading = self._best_reading(heard, usual)
+        likelier = [code for code, chance in heard.languages.items() if chance > _UNLIKELY]
+        others = (self._decode(heard, code) for code in likelier[:3] if usual not in likelier)
+        return _best(
+            filter(None, [reading, *(r for r in others if r.is_usable and not r.is_sparse)])
+        )
+
+    def _best_reading(self, heard: _Heard, language: str) -> _Reading | None:
+        readings = [self._decode(heard, language)]
+        if readings[0].is_doubtful:
+            heard = self._fully_padded(heard, language)
+            readings.append(self._decode(heard, language, timed=True))
+        if readings[-1].loops:
+            readings.append(self._decode(heard, language, no_repeat_ngram_size=4))
+        return _best(r for r in readings if r.is_usable)
+
+    def _words(self, reading: _Reading) -> list[Word]:
+        """They are timed by the model's attention."""
+        heard, tokenizer = reading.heard, self._tokenizer(reading.language)
+        if not reading.tokens:
+            return []
+        frames = len(heard.samples) * _FRAMES_PER_SECOND // RATE
+        [words] = self._whisper.find_alignment(tokenizer, [reading.tokens], heard.encoded, frames)
+        found = (
+            Word(w["word"], *map(float, (w["start"], w["end"], w["probability"]))) for w in words
+        )
+        return [word.later(heard.first / RATE) for word in found]
+
+    def _tokenizer(self, language: str) -> Any:
         from faster_whisper.tokenizer import Tokenizer
 
         multilingual = self._whisper.model.is_multilingual
-        tokenizer = Tokenizer(self._whisper.hf_tokenizer, multilingual, "transcribe", language)
-        readings = [self._decode(heard, tokenizer)]
-        if readings[0].is_doubtful:
-            heard = heard if heard.fully_padded else self._hear(heard.samples, _FULL_SECONDS)
-            readings.append(self._decode(heard, tokenizer, timed=True))
-        if readings[-1].loops:
-            readings.append(self._decode(heard, tokenizer, no_repeat_ngram_size=4))
-        usable = [r for r in readings if not r.loops and r.log_probability >= _PLAUSIBLE]
-        best = max(usable, key=lambda r: (not r.is_sparse, r.log_probability), default=None)
-        if best is None or not best.tokens:
-            return []
-        # Words are timed by the model's attention.
-        frames = len(heard.samples) * _FRAMES_PER_SECOND // RATE
-        [words] = self._whisper.find_alignment(tokenizer, [best.tokens], best.heard.encoded, frames)
-        return [_Word(word["word"], float(word["start"]), float(word["end"])) for word in words]
+        return Tokenizer(self._whisper.hf_tokenizer, multilingual, "transcribe", language)
 
     def _decode(
-        self, heard: _Heard, tokenizer: Any, timed: bool = False, **options: int
+        self, heard: _Heard, language: str, timed: bool = False, **options: int
     ) -> _Reading:
         """Asked for times, Whisper gets more words wrong, but skips fewer sentences."""
+        tokenizer = self._tokenizer(language)
         most = min(len(heard.samples) * _TOKENS_PER_SECOND // RATE + 12, 220)
         [result] = self._whisper.model.generate(
             heard.encoded,
@@ -156,16 +236,29 @@ class Whisper:
         text = tokenizer.decode(tokens)
         # Counted in characters: a script of three bytes each compresses well by itself.
         compresses = len(text) > _MAX_COMPRESSION * len(zlib.compress(text.encode()))
-        return _Reading(heard, tokens, result.scores[0], compresses or bool(_LOOP.search(text)))
+        loops = compresses or bool(_LOOP.search(text))
+        return _Reading(heard, language, tokens, result.scores[0], loops)
 
 
 def export_whisper(model_folder: Path, destination: Path) -> None:
     """To CTranslate2's 8-bit format, which runs without PyTorch."""
     from ctranslate2.converters import TransformersConverter
+    from transformers import WhisperProcessor
 
-    files = ["tokenizer.json", "preprocessor_config.json"]
-    converter = TransformersConverter(str(model_folder), copy_files=files)
-    converter.convert(str(destination), quantization="int8")
+    TransformersConverter(str(model_folder)).convert(str(destination), quantization="int8")
+    # Releases of transformers store these under different names, and faster-whisper reads one.
+    processor = WhisperProcessor.from_pretrained(model_folder)
+    processor.feature_extractor.to_json_file(destination / "preprocessor_config.json")
+    processor.tokenizer.backend_tokenizer.save(str(destination / "tokenizer.json"))
+    # A fine-tuned model's generation settings may not list the languages, which its tokens do.
+    config, tokens = (
+        json.loads((destination / "config.json").read_text()),
+        processor.tokenizer.vocab,
+    )
+    languages = sorted(
+        tokens[token] for token in tokens if re.fullmatch(r"<\|[a-z]{2,3}\|>", token)
+    )
+    write_json(destination / "config.json", config | {"lang_ids": config["lang_ids"] or languages})
 
 
 def _on_a_core(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -176,31 +269,5 @@ def _on_a_core(function: Callable[..., Any]) -> Callable[..., Any]:
     return run
 
 
-def _languages(heard: Sequence[_Heard]) -> list[str]:
-    """A short or unclear span is taken to be in the language of the rest."""
-    votes: dict[str, float] = defaultdict(float)
-    for span in heard:
-        for language, probability in span.languages:
-            votes[language] += probability * len(span.samples)
-    return [
-        language if probability >= _SURE_OF_LANGUAGE else max(votes, key=votes.__getitem__)
-        for language, probability in (span.languages[0] for span in heard)
-    ]
-
-
-def _cues(words: Sequence[_Word]) -> list[Cue]:
-    """Timed words as cues, which end with a sentence, at a pause, or when they are long."""
-    cues, first = [], 0
-    for last, word in enumerate(words):
-        text = " ".join("".join(w.text for w in words[first : last + 1]).split())
-        following = words[last + 1] if last + 1 < len(words) else None
-        ending = text[-1:]
-        enough = 12 if ending in ".?!。" else 45 if ending in ",;:、\uff0c" else 84
-        if following is None or (
-            any(map(str.isalnum, following.text))
-            and (len(text.encode()) >= enough or following.start - word.end > 1)
-        ):
-            if any(map(str.isalnum, text)) and not _HUM.fullmatch(text):
-                cues.append(Cue(text, words[first].start, word.end))
-            first = last + 1
-    return cues
+def _best(readings: Iterable[_Reading]) -> _Reading | None:
+    return max(readings, key=lambda r: (not r.is_sparse, r.log_probability), default=None)

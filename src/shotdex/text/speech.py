@@ -8,18 +8,20 @@ from pathlib import Path
 import numpy as np
 
 from shotdex.errors import MediaError, as_problem
-from shotdex.inputs.transcripts import Cue
 from shotdex.library.records import FileRecord
 from shotdex.machine import A_CORE
-from shotdex.media.audio import read_sound, sound_tracks
 from shotdex.media.info import MediaInfo
+from shotdex.media.mixing import block_powers
 from shotdex.media.subtitles import has_subtitles
+from shotdex.media.tracks import Sound, read_tracks
 from shotdex.models.source import ModelSource
-from shotdex.models.voice import RATE, voiced_spans
+from shotdex.models.voice import RATE
 from shotdex.models.whisper import Whisper
 from shotdex.store.jobs import Job
 from shotdex.text.passages import SPEECH, Passage
 from shotdex.text.shards import Result, build_shard, unchanged
+from shotdex.text.spoken import SpokenCue, Utterance, spoken_cues
+from shotdex.text.voices import sources_of, spans_to_hear
 from shotdex.workers import isolated
 
 # A long recording is cut at the quietest moment this near to each planned cut.
@@ -48,52 +50,45 @@ def transcribe_shard(
                 cues = transcribe(path, infos[video], span[0], span[1], whisper)
             except MediaError as error:
                 return [], f"{path}: {as_problem(error)}"
-        return [Passage(video, SPEECH, "", cue.start, cue.end, cue.text) for cue in cues], ""
+        return [Passage(video, SPEECH, *cue) for cue in cues], ""
 
     build_shard(job, units, listen)
 
 
 def transcribe(
     path: Path, info: MediaInfo, start: float, end: float, whisper: Callable[[], Whisper]
-) -> list[Cue]:
+) -> list[SpokenCue]:
     """What is said in a span of a file. `whisper` is called only if there is a voice."""
-    heard = None
-    for track in isolated(sound_tracks, path):
-        with A_CORE:
-            samples, offset = _between_pauses(path, info, track, start, end)
-            spans = voiced_spans(samples)
-        voiced = sum(last - first for first, last in spans)
-        # A commentary or a dub has about as much speech as the main track, which comes first.
-        if voiced and (heard is None or voiced > 2 * heard[0]):
-            heard = voiced, samples, offset, spans
-        if heard and heard[0] > len(samples) / 2:
-            break
-    if heard is None:
-        return []
-    _, samples, offset, spans = heard
-    found = whisper().transcribe([samples[first:last] for first, last in spans])
-    return [
-        Cue(cue.text, *(round(offset + first / RATE + (t or 0), 3) for t in (cue.start, cue.end)))
-        for (first, _), cues in zip(spans, found, strict=True)
-        for cue in cues
-    ]
+    with A_CORE:
+        sounds, offset = between_pauses(path, info, start, end)
+        sources = list(sources_of(sounds))
+        spans = spans_to_hear(sources)
+    tracks, utterances = [sound.track for sound in sounds], []
+    for number, ((track, samples), own) in enumerate(zip(sources, spans, strict=True)):
+        is_dub = track.is_alternative_to(tracks[0]) and not track.is_commentary
+        for language, words in whisper().transcribe(samples, own, is_dub) if own else ():
+            timed = [word.later(offset) for word in words]
+            utterances.append(Utterance(number, track, language, timed))
+    return spoken_cues(utterances, tracks)
 
 
-def _between_pauses(
-    path: Path, info: MediaInfo, track: int, start: float, end: float
-) -> tuple[np.ndarray, float]:
-    """The span's samples and their start. Neighbouring spans find the same cut between them."""
+def between_pauses(
+    path: Path, info: MediaInfo, start: float, end: float
+) -> tuple[list[Sound], float]:
+    """The span's sound and its start. Neighbouring spans find the same cut between them."""
     cuts_start, cuts_end = start > 0, end < info.duration - _SLACK_SECONDS
     offset = start - _SLACK_SECONDS * cuts_start
     until = end + _SLACK_SECONDS * cuts_end
-    samples = isolated(read_sound, path, info, RATE, offset, until, track)
-    around = 2 * _SLACK_SECONDS * RATE
-    first = _quietest(samples[:around]) if cuts_start else 0
-    last = len(samples) - around + _quietest(samples[-around:]) if cuts_end else len(samples)
-    return samples[first:last], offset + first / RATE
+    sounds = isolated(read_tracks, path, info, RATE, offset, until)
+    if not sounds:
+        return [], offset
+    around, count = 2 * _SLACK_SECONDS * RATE, len(sounds[0].samples)
+    first = _quietest(sounds, slice(around)) if cuts_start else 0
+    last = count - around + _quietest(sounds, slice(-around, None)) if cuts_end else count
+    return [Sound(track, samples[first:last]) for track, samples in sounds], offset + first / RATE
 
 
-def _quietest(samples: np.ndarray) -> int:
+def _quietest(sounds: list[Sound], within: slice) -> int:
     size = round(_QUIET_SECONDS * RATE)
-    blocks = samples[: len(samples) // size * size].reshape(-1, size)
-    return int(np.argmin((blocks**2).sum(axis=1))) * size + size // 2
+    powers = [block_powers(each, size) for sound in sounds for each in sound.samples[within].T]
+    return int(np.argmin(np.sum(powers, axis=0))) * size + size // 2

@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
-from shotdex.media.container import open_container, picture_stream
+from shotdex.media.audio import file_mix
+from shotdex.media.colour import OWN_MATRICES
+from shotdex.media.container import open_container, picture_stream, picture_streams
 from shotdex.media.info import MediaInfo
+from shotdex.media.tracks import sound_tracks
 
 SEGMENT_SECONDS = 4
 PREVIEW_FRAMES = 8
@@ -33,11 +36,18 @@ def direct_type(path: Path, info: MediaInfo) -> str | None:
             (codecs <= _CODECS or (kind, codecs) == ("wav", {"pcm_s16le"}))
             and (video is None or video.codec_context.pix_fmt in ("yuv420p", "yuvj420p"))
             and (video is None or video.codec_context.field_order < _FIRST_INTERLACED_ORDER)
+            and (video is None or video.codec_context.colorspace not in OWN_MATRICES)
+            and len(picture_streams(container)) <= 1  # a browser might show a cover or a proxy
             and (container.start_time or 0) < _LATEST_START_MICROSECONDS
             # An edit list that drops or repeats frames, which browsers do not follow.
             and not (kind == "mov" and video and video.frames not in (0, len(video.index_entries)))
         )
-    return _TYPES.get(kind) if plays and info.seekable else None
+        first_sound = [stream.index for stream in container.streams.audio[:1]]
+    if not (plays and info.seekable and kind in _TYPES):
+        return None
+    # A browser plays one track as it is stored: some the first, and some the default.
+    is_agreed = [track.stream for track in sound_tracks(path)[:1]] == first_sound
+    return _TYPES[kind] if is_agreed and file_mix(path, info).is_plain else None
 
 
 def segment_type(info: MediaInfo) -> str:

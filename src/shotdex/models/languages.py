@@ -1,0 +1,89 @@
+"""Find where the language changes within a span of speech, and settle unclear languages.
+
+Whisper names one language for all that it hears, and then drops or translates the rest. But its
+encoder's frames each keep the language of their own moment. So the frames of each phrase are put
+to the language detector apart, which costs a small part of encoding the phrase again.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from shotdex.media.mixing import block_powers
+from shotdex.models.voice import RATE, Span
+
+# Each language's probability, by its code.
+Languages = Mapping[str, float]
+
+SURE_OF_LANGUAGE = 0.8
+
+_FRAME = RATE // 50  # the samples of an encoder's frame
+# In frames.
+_SHORTEST_PHRASE, _LONGEST_PHRASE, _PAUSE = 30, 150, 10
+_PHRASE_FRAMES, _PADDING_FRAMES = 75, 25
+# A phrase is suspect if its span's language is less likely than this.
+_UNLIKELY = 0.2
+
+
+def detect_languages(model: Any, encoded: Any) -> list[Languages]:
+    """For each row of a batch that a CTranslate2 Whisper has encoded."""
+    found = model.detect_language(encoded)
+    return [{token.strip("<|>"): chance for token, chance in guesses} for guesses in found]
+
+
+def likeliest(languages: Languages) -> str:
+    return max(languages, key=languages.__getitem__)
+
+
+def usual_language(weighted: Iterable[tuple[Languages, float]]) -> str:
+    votes: dict[str, float] = defaultdict(float)
+    for languages, weight in weighted:
+        for language, chance in languages.items():
+            votes[language] += chance * weight
+    return likeliest(votes)
+
+
+def foreign_stretch(model: Any, samples: np.ndarray, encoded: Any) -> tuple[Span, str] | None:
+    """The run of phrases that is least like the language of the rest, and that language."""
+    from ctranslate2 import StorageView
+
+    phrases = _phrases(_loud_frames(samples))
+    if len(phrases) < 2:
+        return None
+    [frames] = np.asarray(encoded)
+    # The detector expects silence after speech. One size for all lets it take them in one batch.
+    padding = _spread(np.arange(len(samples) // _FRAME, len(frames)), _PADDING_FRAMES)
+    batch = frames[np.array([[*_spread(phrase, _PHRASE_FRAMES), *padding] for phrase in phrases])]
+    found = detect_languages(model, StorageView.from_array(batch))
+    usual = usual_language(zip(found, map(len, phrases), strict=True))
+    scores = [len(p) * (_UNLIKELY - each[usual]) for p, each in zip(phrases, found, strict=True)]
+    sums = np.cumsum([0, *scores])
+    gains = np.triu(sums - sums[:, None])
+    first, last = np.unravel_index(np.argmax(gains), gains.shape)
+    if last - first in (0, len(phrases)):
+        return None
+    pauses = (int(a[-1] + 1 + b[0]) * _FRAME // 2 for a, b in pairwise(phrases))
+    cuts = [0, *pauses, len(samples)]
+    return (cuts[first], cuts[last]), usual
+
+
+def _loud_frames(samples: np.ndarray) -> np.ndarray:
+    powers = block_powers(samples, _FRAME)
+    noise, speech = np.quantile(powers, [0.1, 0.9]) if len(powers) else (0, 0)
+    return np.flatnonzero(powers > min(max(speech / 300, 3 * noise), speech / 3))
+
+
+def _phrases(frames: np.ndarray) -> list[np.ndarray]:
+    """Cut at the longest pause, again and again."""
+    pauses = np.diff(frames)[_SHORTEST_PHRASE - 1 : 1 - _SHORTEST_PHRASE]
+    if not len(pauses) or (pauses.max() <= _PAUSE and len(frames) <= _LONGEST_PHRASE):
+        return [frames]
+    cut = int(np.argmax(pauses)) + _SHORTEST_PHRASE
+    return _phrases(frames[:cut]) + _phrases(frames[cut:])
+
+
+def _spread(frames: Sequence[int] | np.ndarray, count: int) -> np.ndarray:
+    return np.asarray(frames)[np.arange(count) * len(frames) // count]
