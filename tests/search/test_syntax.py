@@ -45,7 +45,7 @@ def test_ordinary_text_stays_words(typed):
 @pytest.mark.parametrize(
     ("typed", "told"),
     [
-        ("a dog colour:red", "unknown filter colour:; the filters are folder, tag, duration"),
+        ("a dog colour:red", "unknown filter colour:; the filters are folder, tag, length"),
         ("durration:>10", "did you mean duration:"),
         ("-Lenght:>10", "did you mean length:"),
         ("year:2020", "did you mean date:"),

@@ -80,6 +80,17 @@ def test_movement_is_the_cameras(tmp_path, movement, dressed):
     assert named(measured(tmp_path, dressed(FILMED[movement]()))) == [movement]
 
 
+def test_a_slow_sway_is_no_pan_and_a_jerky_pan_no_shake(tmp_path):
+    swaying = [view(0.025 * np.sin(n), 0.02 * np.sin(0.8 * n + 1)) for n in STEPS]
+    assert named(measured(tmp_path, swaying)) == ["handheld"]
+    assert named(measured(tmp_path, [view(0.005 * (3 * n // 2)) for n in STEPS])) == ["pan"]
+
+
+def test_a_fade_is_no_movement(tmp_path):
+    fading = [cv2.convertScaleAbs(view(name="coffee"), alpha=min(n / 4, 1)) for n in STEPS]
+    assert named(measured(tmp_path, fading + fading[::-1])) == ["still"]
+
+
 def test_a_subject_before_a_plain_wall_is_no_pan(tmp_path):
     plain = [np.full((HEIGHT, WIDTH), 150, np.uint8) for _ in STEPS]
     assert named(measured(tmp_path, with_subject(plain, (50, 60)))) == ["still"]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from shotdex.cli.options import add_shared
 from shotdex.cli.output import Row, print_rows
+from shotdex.cli.where import conditions_where
 from shotdex.errors import UserError
 from shotdex.library.library import Library
 from shotdex.library.walk import absolute_roots, walk
@@ -65,11 +66,8 @@ def _of_files(args: argparse.Namespace) -> list[Row]:
 
 
 def _of_library(library: Library, filters: list[str]) -> list[Row]:
-    from shotdex.search.listing import list_shots, parse_filters
-    from shotdex.search.notes import notes_on
+    from shotdex.search.listing import list_shots
 
-    conditions = parse_filters(" ".join(filters))
-    shots = list_shots(library, library.require(join_shot_table, "shots")[1], conditions)
-    for line in notes_on("", conditions, library):
-        note(line)
+    _, table = library.require(join_shot_table, "shots")
+    shots = list_shots(library, table, conditions_where(library, filters))
     return [shot._asdict() for shot in sorted(shots, key=lambda shot: shot.video)]

@@ -5,10 +5,11 @@ from itertools import groupby
 
 from shotdex.cli.options import add_shared
 from shotdex.cli.output import print_rows
+from shotdex.cli.where import files_where
 from shotdex.library.library import Library
 from shotdex.shots.facts import STATED
-from shotdex.status import FileStatus, file_statuses
-from shotdex.terminal import note, printable
+from shotdex.status import file_statuses
+from shotdex.terminal import printable
 
 _COLUMNS = ("video", "state", "duration", "reason")
 
@@ -22,7 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     is_empty = args.library and args.library.is_dir() and not any(args.library.iterdir())
-    statuses = [] if is_empty else _statuses(Library(args.library), args.where)
+    library = None if is_empty else Library(args.library)
+    statuses = file_statuses(library, files_where(library, args.where)) if library else []
     if args.format != "table":
         return print_rows(
             (s._asdict() for s in statuses), (*_COLUMNS, "drive", "since", *STATED), args.format
@@ -35,16 +37,3 @@ def run(args: argparse.Namespace) -> None:
         count = f"{len(rows)} file{'s' * (len(rows) != 1)}"
         print("\n" + printable(f"Drive {drive}, away since {since}, holds {count}:"))
         print_rows(rows, columns, "table")
-
-
-def _statuses(library: Library, filters: list[str]) -> list[FileStatus]:
-    if not filters:  # and then nothing heavy is imported
-        return file_statuses(library)
-    from shotdex.search.filters import files_in_folders
-    from shotdex.search.listing import parse_filters
-    from shotdex.search.notes import notes_on
-
-    conditions = parse_filters(" ".join(filters), of_shots=False)
-    for line in notes_on("", conditions, library):
-        note(line)
-    return file_statuses(library, files_in_folders(library, conditions))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from shotdex.cli.options import add_shared
 from shotdex.cli.output import print_rows
+from shotdex.cli.where import files_where
 from shotdex.errors import UserError
 from shotdex.inputs.transcripts import Cue, write_subtitles
 from shotdex.library.identity import content_id
@@ -23,13 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--source", choices=SOURCES, help="only this kind of text")
     parser.add_argument("--track", metavar="NAME", help="only these subtitles, such as en")
     parser.add_argument("--format", choices=("table", "json", "csv", "srt", "vtt"), default="table")
-    add_shared(parser, "--library")
+    add_shared(parser, "--where", "--library")
 
 
 def run(args: argparse.Namespace) -> None:
     library = Library(args.library)
     _, table = library.require(join_passages, "speech")
     videos = {str(path): video for path, video in library.catalogue.videos_by_path().items()}
+    among = files_where(library, args.where)
     found = {
         path: [
             passage
@@ -37,6 +39,7 @@ def run(args: argparse.Namespace) -> None:
             if args.source in (None, passage.source) and args.track in (None, passage.track)
         ]
         for path in _chosen(library, videos, args.files)
+        if among is None or Path(path) in among
     }
     if args.format in ("srt", "vtt"):
         if len(found) != 1:

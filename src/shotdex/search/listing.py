@@ -1,6 +1,6 @@
 """List the files or shots that meet some filters, with no search."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -28,13 +28,13 @@ class ListedShot(NamedTuple):
     framing: str
 
 
-def parse_filters(typed: str, of_shots: bool = True) -> Conditions:
+def parse_filters(typed: Iterable[str], of_shots: bool = True) -> Conditions:
     """Refuses what only a search can answer."""
-    words, conditions = parse_query(typed)
+    words, conditions = parse_query(" ".join(typed))
     rest = replace(conditions, folders=(), not_folders=(), on_files=())
     if words or replace(rest, on_shots=() if of_shots else rest.on_shots) != Conditions():
         names = ", ".join(["folder", *FILE_FILTERS, *(SHOT_FILTERS if of_shots else ())])
-        raise UserError(f"only these filters work here: {names}; `shotdex search` takes the rest")
+        raise UserError(f"only these filters work here: {names}; a search takes the rest")
     return conditions
 
 

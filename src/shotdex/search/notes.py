@@ -65,7 +65,7 @@ def _on_unknown_facts(library: Library, conditions: Conditions) -> Iterator[str]
         return
     others = tuple(c for c in conditions.on_files if c not in asked)
     files = files_meeting(library, replace(conditions, on_files=others))
-    kept, unread = set(meeting(files, asked)), library.catalogue.older_videos()
+    kept, unread = {file.path for file in meeting(files, asked)}, library.catalogue.older_videos()
     for name in dict.fromkeys(c.name for c in asked):
         lacking = [file for file in files if not getattr(file, name)]
         if waiting := sum(file.video in unread for file in lacking):
@@ -73,7 +73,7 @@ def _on_unknown_facts(library: Library, conditions: Conditions) -> Iterator[str]
                 f"The {name} of {_files(waiting)} is not known yet, so this filter may be wrong "
                 "there: run `shotdex index` with every drive plugged in."
             )
-        if count := sum(file.video not in unread and file not in kept for file in lacking):
+        if count := sum(file.video not in unread and file.path not in kept for file in lacking):
             yield f"Left out: {_files(count)} with no {name}. {_OPTIONAL[name]}"
 
 

@@ -9,7 +9,7 @@ from shotdex.search.file_filters import FILE_FILTERS
 from shotdex.search.shot_filters import SHOT_FILTERS
 from shotdex.search.values import Condition
 
-FILTERS = FILE_FILTERS | SHOT_FILTERS
+FILTERS = SHOT_FILTERS | FILE_FILTERS
 NAMES = ("folder", "tag", *FILTERS)
 
 # A comparison may do without the colon, or have spaces around its sign. Otherwise a space after

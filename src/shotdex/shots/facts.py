@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from shotdex.library.library import Library
 from shotdex.library.records import FileRecord
@@ -26,6 +27,8 @@ class FileFacts(NamedTuple):
 
 
 STATED = FileFacts._fields[3:]
+# A server asks with every query, and reading takes a third of a second for 20,000 files.
+_LAST_READ = WeakKeyDictionary[Library, tuple[object, list[FileFacts]]]()
 
 
 def outcomes(library: Library) -> dict[str, Outcome]:
@@ -44,5 +47,11 @@ def facts_of(record: FileRecord, info: MediaInfo, decoded: Mapping[str, Outcome]
 
 def file_facts(library: Library) -> list[FileFacts]:
     """Of every file that has a video, present or missing, in the order of their paths."""
-    infos, decoded = library.catalogue.infos(), outcomes(library)
-    return [facts_of(r, infos[r.video], decoded) for r in library.catalogue.files() if r.video]
+    database, table = library.catalogue.database, library.find(join_shot_table)
+    changes = database.execute("PRAGMA data_version").fetchone(), database.total_changes
+    now = database, changes, table and table[1]
+    if library not in _LAST_READ or _LAST_READ[library][0] != now:
+        infos, decoded = library.catalogue.infos(), outcomes(library)
+        files = library.catalogue.files()
+        _LAST_READ[library] = now, [facts_of(r, infos[r.video], decoded) for r in files if r.video]
+    return list(_LAST_READ[library][1])

@@ -12,14 +12,13 @@ MOVEMENTS = ("still", "pan", "tilt", "zoom", "handheld")
 _SLOWEST, _SHORTEST = 0.004, (0.04, 0.03, 0.04)
 # A move counts only if it is this share of each other one at that time. Otherwise it is a slant,
 # or the shift that comes of zooming on something off centre.
-_LEAST_SHARES = ((0, 0.4, 0.5), (0.4, 0, 0.5), (0.2, 0.2, 0))
+_LEAST_SHARES = ((0, 0.4, 0.65), (0.4, 0, 0.65), (0.2, 0.2, 0))
 # A hand sways, so it must go this many times as far, and further the more it shakes.
 _FURTHER_BY_HAND, _SHAKE_SECONDS, _MOST_SWAY = 2.0, 3.0, 0.2
-# It shakes where the speed zigzags by this much, so many times within so many steps.
-_LEAST_SHAKE, _ZIGZAGS, _SHAKE_STEPS = 0.003, 2, 7
-# Doubled frames and parallax make a smooth move's speeds across and down zigzag too, by these
-# shares of its speeds.
-_JUDDER = np.array([(0.3, 0.04), (0.04, 0.3), (0.2, 0.2)])
+# It shakes where it turns back at this speed, so many times within so many steps.
+_LEAST_SHAKE, _TURNS, _SHAKE_STEPS = 0.003, 2, 9
+# A smooth move is measured with errors across and down, of these shares of its three speeds.
+_NOISE = np.array([(0.02, 0.02), (0.02, 0.02), (0.2, 0.2)])
 
 
 def movements(seconds: np.ndarray, steps: np.ndarray) -> np.ndarray:
@@ -38,16 +37,19 @@ def movements(seconds: np.ndarray, steps: np.ndarray) -> np.ndarray:
 
 
 def _shake(speeds: np.ndarray) -> np.ndarray:
-    """By how much the speed zigzags around each step."""
-    if len(speeds) < _ZIGZAGS + 2:
+    """How fast the picture goes back and forth around each step."""
+    if len(speeds) <= _TURNS:
         return np.zeros(len(speeds))
-    change = np.diff(speeds[:, :2], axis=0)
-    zigzag = np.minimum(np.abs(change[1:]), np.abs(change[:-1])) * (change[1:] * change[:-1] < 0)
-    fastest = sliding_window_view(np.abs(speeds), 3, axis=0).max(axis=2)
-    beyond_judder = (zigzag - fastest @ _JUDDER).max(axis=1)
-    width = min(_SHAKE_STEPS, len(zigzag))
-    repeated = np.sort(sliding_window_view(beyond_judder, width))[:, -_ZIGZAGS]
-    return repeated.take(np.arange(len(speeds)) - 1 - width // 2, mode="clip").clip(0)
+    # The two steps before each sample and the two after it.
+    near = sliding_window_view(np.pad(speeds, ((1, 1), (0, 0)), "edge"), 4, axis=0)
+    turned = np.zeros((len(near), 2))
+    for way in (near[:, :2], -near[:, :2]):
+        reach = np.minimum(way[..., :2].max(axis=2), -way[..., 2:].min(axis=2))
+        turned = np.maximum(turned, reach * (way[..., 1] > 0) * (way[..., 2] <= 0))
+    beyond_noise = (turned - np.abs(near).max(axis=2) @ _NOISE).max(axis=1)
+    width = min(_SHAKE_STEPS, len(near))
+    repeated = np.sort(sliding_window_view(beyond_noise, width))[:, -_TURNS]
+    return repeated.take(np.arange(len(speeds)) - width // 2, mode="clip").clip(0)
 
 
 def _moves(seconds: np.ndarray, speeds: np.ndarray, shake: np.ndarray, axis: int) -> np.ndarray:

@@ -52,7 +52,7 @@ def _without_bars(greys: Sequence[np.ndarray]) -> list[np.ndarray]:
 
 
 def _step(before: np.ndarray, after: np.ndarray) -> tuple[float, ...]:
-    motion, support = np.eye(2, 3), 0.0
+    motion, support, after = np.eye(2, 3), 0.0, _lit_like(before, after)
     if len(points := _corners(before)) >= _FEWEST_POINTS:
         motion, support = _fit(before, after, points, points.copy())
         if support < _DOUBTFUL:  # perhaps too fast to follow without a first guess
@@ -64,6 +64,13 @@ def _step(before: np.ndarray, after: np.ndarray) -> tuple[float, ...]:
     if support < _LOST:  # a plain background shows no motion, and then it hardly changes either
         return (0.0 if np.mean(cv2.absdiff(before, after) < 4) > 0.6 else np.nan,) * 3
     return *(motion[:, 2] / max(before.shape)), np.log(np.hypot(*motion[:, 0]))
+
+
+def _lit_like(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """A fade or a change of exposure would pass for motion."""
+    ratios = np.sort((before[::8, ::8] + 1.0) / (after[::8, ::8] + 1.0), axis=None)
+    low, gain, high = ratios[np.array([1, 2, 3]) * len(ratios) // 4]
+    return after if low <= 1 <= high else cv2.convertScaleAbs(after, alpha=gain)
 
 
 def _corners(grey: np.ndarray) -> np.ndarray:
