@@ -186,7 +186,9 @@ def main():
             row.update(outcomes)
     columns = ["files", *readers, "silently wrong", "right, with a warning"]
     print("", *columns, sep="\t")
-    for label, row in sorted(counts.items(), key=lambda item: (item[0] == "all", "about" in item[0])):
+    for label, row in sorted(
+        counts.items(), key=lambda item: (item[0] == "all", "about" in item[0])
+    ):
         print(label, *(row[column] for column in columns), sep="\t")
 
 

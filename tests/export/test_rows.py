@@ -46,6 +46,7 @@ def test_the_usual_time_columns(reel, headings, cells):
     [
         ("start_frame,end_frame", "10,50", "not recognised: 'start_frame'"),
         ("Record In,Record Out", "01:00:00:00,01:00:01:00", "not recognised: 'Record In'"),
+        ("range", "0:01-0:02", "not recognised: 'range'"),
         ("t0,t1", "1,2", "not recognised: 't0', 't1'"),
         ("timestamp", "0:01", "not recognised: 'timestamp'"),
         ("start,finis", "1,2", "no column is headed end .*'finis'"),

@@ -35,6 +35,7 @@ def test_brackets_that_are_no_markup_stay(saved):
         "<a@b.c> or <b@c.d>",
         r"type \p1",
         "1984",
+        "NOTE this",
         "R&D&notes",
         "1 <b or c> 2",
         "10:30 - 11:00",

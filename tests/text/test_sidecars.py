@@ -7,6 +7,7 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
+from media_makers import pan, write_video
 from shelves import Shelves, write_clip, write_subtitles
 
 from shotdex.library.library import Library
@@ -104,6 +105,25 @@ def test_sidecars_that_are_no_dialogue_or_run_past_the_end(shelves, tmp_path):
     assert all(f"{name}.srt" in told for name in ("said", "late", "broken"))
 
 
+@pytest.mark.parametrize(
+    ("name", "code", "text", "start"),
+    [
+        ("a.srt", "10:00:00:00", "10:00:00,200 --> 10:00:00,900\nWho is there?\n", 0.2),
+        ("a.scc", "00:59:59:20", "01:00:00:00\t9420 9470 c849 ae80 942f\n", 0.334),
+        ("a.scc", None, "01:00:00;00\t9420 9470 c849 ae80 942f\n", 0.133),
+    ],
+)
+def test_subtitles_may_count_from_the_time_code(shelves, tmp_path, name, code, text, start):
+    def stamp(stream):
+        stream.metadata.update({"timecode": code} if code else {})
+
+    write_video(tmp_path / "in" / "a.mov", pan("coffee", 25, (64, 48)), prepare=stamp)
+    (tmp_path / "in" / name).write_text(text)
+    shelves.index("in")
+    assert [row["start"] for row in shelves.rows("transcript")] == [start]
+    assert standing(shelves) == {"a"}
+
+
 def test_a_catalogue_row_with_times_is_timed_text(shelves, tmp_path):
     write_clip(tmp_path / "in" / "a.mp4", "a")
     rows = ["title,file,start,end", "Total,a,,", "# 1 hit,a,0.2,0.6", "None,a,1965,1970", "Lost,,,"]
@@ -126,7 +146,9 @@ def test_an_upgrade_redoes_what_was_misread_and_nothing_else(shelves, tmp_path):
             seal(path)
     catalogue = shelves.library / "catalogue.sqlite"
     change(catalogue, "UPDATE videos SET revision = 0")
-    as_before = "json_set(json_remove(sidecars, '$[0][0][6]'), '$[0][0][4]', json('true'))"
+    as_before = (
+        "json_set(json_remove(sidecars, '$[0][0][7]', '$[0][0][6]'), '$[0][0][4]', json('true'))"
+    )
     change(catalogue, f"UPDATE files SET sidecars = {as_before}")
     assert standing(shelves) == {"garbled", "fine", "music"}
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from shotdex.errors import MediaError, UserError
+from shotdex.errors import UserError
 from shotdex.export.clock import Clock, read_clock
 from shotdex.inputs.tables import FILE, SPAN, Columns, Row, keyed_row, parse_table, time_headings
 from shotdex.inputs.text import parse_json
@@ -74,15 +75,8 @@ def _seconds(row: Row, column: str, file: Path, clocks: _Clocks) -> float:
         return row.seconds(column)
     try:
         clock = clocks(file)
-    except MediaError as error:
-        raise row.mistake(f"a time code needs the clock of {file}: {error}") from None
-    hours, minutes, seconds, frames = map(int, code.groups())
-    if max(minutes, seconds) >= 60 or frames >= round(clock.rate):
-        raise row.mistake(f"{code[0]} is no time code at {float(clock.rate):.5g} frames a second")
-    count = clock.count_at(hours, minutes, seconds, frames)
-    if column == "duration":
-        return float(count / clock.rate)
-    day = clock.count_at(24, 0, 0, 0)
-    if (since := (count - clock.first) % day) > day / 2 and count < clock.first:
-        raise row.mistake(f"{code[0]} is before {file} starts, at {clock.time_code(clock.first)}")
-    return clock.delay + float(since / clock.rate)
+        if column == "duration":
+            clock = replace(clock, first=0, delay=0.0, problem="")
+        return clock.seconds_at(code[0])
+    except UserError as error:
+        raise row.mistake(f"{file}: {error}") from None

@@ -76,7 +76,8 @@ def _listed_rows(text: str, path: Path) -> Iterator[Row]:
 
 def _entries(line: str, is_alone: bool) -> list[tuple[str, str]]:
     """A name with its description, or several names. ValueError if it may be either."""
-    if mark := _BEFORE_DESCRIPTION.search(line):
+    is_row_of_names = is_alone and line.count("\t") > 1
+    if (mark := _BEFORE_DESCRIPTION.search(line)) and not is_row_of_names:
         return [(_unquoted(line[: mark.start()]), _unquoted(line[mark.end() :]))]
     cells = _cells(line)
     if is_alone and len(cells) == 1 and line[0] != '"':  # a file is seldom made for one name

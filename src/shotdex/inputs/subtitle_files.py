@@ -6,7 +6,6 @@ them, such as a backslash, a last line of digits or a time without hours.
 
 import re
 import warnings
-from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
@@ -39,7 +38,7 @@ def subtitle_events(text: str, path: Path, warn: Warn) -> list[Event]:
     is_vtt = text.lstrip().startswith("WEBVTT") or path.suffix.lower() == ".vtt"
     lines = [line.strip() for line in text.split("\n")]
     timings = {n: found for n, line in enumerate(lines) if (found := _TIMING.match(line))}
-    if not timings and _without_notes(lines):
+    if not timings and _without_notes("", lines):
         raise UserError(f"{path} has no timed lines; give plain text in a table of file and text")
     for n, line in enumerate(lines):
         if n not in timings and _BROKEN_TIMING.match(line):
@@ -56,7 +55,7 @@ def subtitle_events(text: str, path: Path, warn: Warn) -> list[Event]:
         if after in timings:
             body = _without_next_name(body, is_vtt, is_numbered)
         times = timings[first].groups("")
-        words = "\n".join(_without_notes(body) if is_vtt else body)
+        words = "\n".join(_without_notes(lines[first], body) if is_vtt else body)
         events.append((_seconds(*times[:5]), _seconds(*times[5:]), plain_text(words)))
     return events
 
@@ -113,14 +112,11 @@ def _without_next_name(body: list[str], is_vtt: bool, is_numbered: bool) -> list
     return body[:last] if is_name or (is_number and touches + is_apart + is_numbered > 1) else body
 
 
-def _without_notes(lines: list[str]) -> list[str]:
-    """WebVTT's blocks that are no cue last until an empty line."""
-
-    def kept() -> Iterator[str]:
-        is_note = False
-        for above, line in pairwise(["", *lines]):
-            is_note = bool(line) and (is_note or (not above and bool(_NO_CUE.match(line))))
-            if line and not is_note:
-                yield line
-
-    return list(kept())
+def _without_notes(before: str, lines: list[str]) -> list[str]:
+    """WebVTT's blocks that are no cue lie between empty lines."""
+    kept, is_note = [], False
+    for above, line in pairwise([before, *lines]):
+        is_note = is_note if above else bool(_NO_CUE.match(line))
+        if line and not is_note:
+            kept.append(line)
+    return kept

@@ -136,12 +136,13 @@ def _listed_rows(text: str, path: Path) -> list[Row]:
         n: found for n, line in lines.items() if (found := _NUMBER.match(line) or _WORD.match(line))
     }
     first = min(ids, default=0)
-    if first - 1 not in lines and all(n in ids for n in lines if n >= first):
-        for number in [n for n in lines if n < first]:  # a gap sets them apart
+    above = [number for number in lines if number < first]
+    if first - 1 not in lines and len(above) == len(lines) - len(ids) <= len(ids):
+        for number in above:  # a gap sets them apart
             note_title(path, number, lines.pop(number))
     if 2 * len(ids) < len(lines):
         return [Row(path, n, {"text": line}) for n, line in lines.items()]
-    for number in sorted(lines.keys() - ids.keys()):
+    if number := min(lines.keys() - ids.keys(), default=0):
         advice = (
             "give every line an id and a tab, or head the file `query`; start a title with '# '"
         )

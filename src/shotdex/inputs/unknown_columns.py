@@ -16,17 +16,20 @@ from shotdex.inputs.times import TIME_CODE, parse_seconds
 _TIME_WORD = re.compile(
     r"\b(in|out|end|tc)\b|start|begin|stop|time ?(code|stamp)|^(time|frame|position)\b|offset"
 )
+_RANGE = re.compile(r"\d+:[\d:;.,]+ ?(-|\u2013|to) ?\d+:[\d:;.,]+")
 _NO = {"", "0", "0.0", "-1", *(word for word, value in YES_OR_NO.items() if value < 1)}
 _VERDICTS = {*_NO, *YES_OR_NO, "1", "1.0", "2", "3", "x"}
 
 
 def check_times(rows: Sequence[Row]) -> None:
-    """Times show in their heading, or as two neighbours of which the second is the later."""
+    """Times show in their heading, as a range, or as two neighbours of which the second is the later."""
     if rows[0].cells.keys() & SPAN.keys():
         return
-    times = {heading: _as_times(cells) for heading, cells in _unknown(rows).items()}
-    for heading in filter(times.get, times):
-        if _TIME_WORD.search(" ".join(re.findall("[A-Z]*[a-z]+|[A-Z]+", heading)).lower()):
+    unknown = _unknown(rows)
+    times = {heading: _as_times(cells) for heading, cells in unknown.items()}
+    for heading, cells in unknown.items():
+        words = " ".join(re.findall("[A-Z]*[a-z]+|[A-Z]+", heading)).lower()
+        if (times[heading] and _TIME_WORD.search(words)) or any(map(_RANGE.fullmatch, cells)):
             raise _refusal(rows, "start or end", [heading])
     for (first, starts), (second, ends) in pairwise(times.items()):
         rises = len(starts) == len(ends) and starts != ends and all(map(float.__le__, starts, ends))

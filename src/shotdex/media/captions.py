@@ -23,6 +23,7 @@ from shotdex.inputs.limits import SUBTITLES
 from shotdex.inputs.subtitle_files import Event, substation_text
 from shotdex.inputs.text import Warn, note_once, read_text
 from shotdex.inputs.transcripts import Cue, cues_of_events
+from shotdex.media.timecode import parse_time_code, time_code_of
 
 # A time in seconds, and the triplets that are sent then.
 Burst = tuple[float, bytes]
@@ -36,8 +37,8 @@ _A53_MARKS, _DVD_MARK = (
 )
 # A caption distribution packet, up to its count of triplets.
 _CDP = re.compile(rb"\x96\x69.{5}(?:\x71.{4})?\x72([\xe0-\xff])", re.DOTALL)
-_SCC_LINE = re.compile(r"(?mi)^(\d\d):(\d\d):(\d\d)([:;.,])(\d\d)((?:[ \t]+[0-9a-f]{4}\b)+)")
-_FRAME_SECONDS = 1001 / 30000
+_SCC_LINE = re.compile(r"(?mi)^(\d\d:\d\d:\d\d[:;.,]\d\d)((?:[ \t]+[0-9a-f]{4}\b)+)")
+_BASE, _FRAME_SECONDS = 30, 1001 / 30000
 _SAMPLES, _SAMPLE_BYTES = 8, 1 << 21
 
 _FIELD_1, _FIELD_2, _SECOND_CHANNEL = 0xFC, 0xFD, 0x08
@@ -102,16 +103,19 @@ def without_padding(bursts: Iterable[Burst]) -> list[Burst]:
     ]
 
 
-def read_scc(path: Path, warn: Warn = note_once) -> list[Cue]:
-    """The cues of every channel. Its time codes count 29.97 frames a second, a pair to a frame."""
+def read_scc(path: Path, warn: Warn = note_once, origin: float = 0.0) -> list[Cue]:
+    """The cues of every channel. Its time codes count 29.97 frames a second, a pair to a frame.
+
+    `origin` is the time code at which the video starts, as seconds on a clock.
+    """
     text, bursts = read_text(path, SUBTITLES, warn), list[Burst]()
-    for *clock, mark, frames, words in _SCC_LINE.findall(text):
-        hours, minutes, seconds = map(int, clock)
-        minutes += 60 * hours
-        dropped = 0 if mark == ":" else 2 * (minutes - minutes // 10)
-        first = 30 * (60 * minutes + seconds) + int(frames) - dropped
+    start = time_code_of(round(_BASE * origin), _BASE, drop_frame=False)
+    for label, words in _SCC_LINE.findall(text):
+        if not (code := parse_time_code(label)):
+            raise UserError(f"{path}: {label} is no time code")
+        first = code._replace(base=_BASE).number - start._replace(drop_frame=code.drop_frame).number
         for frame, word in enumerate(words.split(), first):
-            bursts.append((frame * _FRAME_SECONDS, bytes([_FIELD_1]) + bytes.fromhex(word)))
+            bursts.append((max(frame, 0) * _FRAME_SECONDS, bytes([_FIELD_1]) + bytes.fromhex(word)))
     if not bursts and not text.startswith("Scenarist_SCC"):
         raise UserError(f"{path} has no timed lines of captions")
     return [cue for cues in decode_captions(bursts).values() for cue in cues]

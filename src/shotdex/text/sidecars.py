@@ -12,26 +12,15 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from shotdex.errors import TransientError, UserError
-from shotdex.inputs.dialogue import is_dialogue
-from shotdex.inputs.limits import SUBTITLES
+from shotdex.errors import UserError
 from shotdex.inputs.tables import Row
-from shotdex.inputs.text import Warn, ignore
-from shotdex.inputs.transcripts import SUBTITLE_FORMATS, Cue, cues_within, read_subtitles
-from shotdex.library.identity import content_id
 from shotdex.library.library import Library
 from shotdex.library.records import FileRecord
 from shotdex.library.walk import signature
 from shotdex.methods.names import FileNames
+from shotdex.text.sidecar_files import INFO_JSON, META_XML, TIMED_KINDS, Sidecar, judge_sidecar
 
-INFO_JSON, META_XML = ".info.json", "_meta.xml"
-
-_SCC = ".scc"
-_TIMED_KINDS = (*SUBTITLE_FORMATS, _SCC)
-_KINDS = (*_TIMED_KINDS, INFO_JSON, META_XML)
-_PARTIAL_TRACKS = ("forced", "signs", "chapters")
-# Raise it with the test of dialogue, and each sidecar in reach is judged again.
-_JUDGED = 1
+_KINDS = (*TIMED_KINDS, INFO_JSON, META_XML)
 _CATALOGUE_NAMES = [
     f"{name}.{suffix}"
     for name in ("catalogue", "catalog", "metadata")
@@ -40,18 +29,6 @@ _CATALOGUE_NAMES = [
 _LONGEST_TRACK_NAME = 24
 
 _Duration = Callable[[str], float]  # of the file at a path
-
-
-class Sidecar(NamedTuple):
-    """`kind` is the name's ending; `track` what stands before it, as in film.en.srt."""
-
-    path: str
-    kind: str
-    track: str
-    content: str
-    stands_for_speech: bool
-    signature: str | None = None
-    judged: int = 0
 
 
 class CatalogueRow(NamedTuple):
@@ -143,8 +120,8 @@ def _files_by_owner(
                 known = next((file for file in before[owner].files if file.path == path), None)
                 try:
                     now = signature(os.stat(path))
-                    if not known or known[-2:] != (now, _JUDGED) or known.track != track:
-                        known = _judged(path, kind, track, now, duration(owner))
+                    if not known or not known.is_current(track, now):
+                        known = judge_sidecar(path, kind, track, now, Path(owner), duration(owner))
                 except (OSError, UserError) as error:
                     warnings.append(
                         str(error) if isinstance(error, UserError) else f"{path} cannot be read"
@@ -152,29 +129,6 @@ def _files_by_owner(
                 if known and owner in owned:
                     owned[owner].append(known)
     return owned
-
-
-def _judged(path: str, kind: str, track: str, now: str, duration: float) -> Sidecar:
-    if kind in _TIMED_KINDS:
-        SUBTITLES.check(os.stat(path).st_size, path)
-    file = Sidecar(path, kind, track, content_id(Path(path)), False, now, _JUDGED)
-    if kind not in _TIMED_KINDS or any(word in track for word in _PARTIAL_TRACKS):
-        return file
-    try:
-        cues = cues_within(read_cues(file, ignore), duration, path, ignore)
-    except TransientError:
-        raise
-    except UserError:  # the job that reads it says why
-        return file
-    return file._replace(stands_for_speech=is_dialogue(cues, duration))
-
-
-def read_cues(file: Sidecar, warn: Warn) -> list[Cue]:
-    if file.kind != _SCC:
-        return read_subtitles(Path(file.path), warn)
-    from shotdex.media.captions import read_scc
-
-    return read_scc(Path(file.path), warn)
 
 
 def _sidecars_in(
@@ -220,7 +174,7 @@ def _named_after(base: str, stems: list[str]) -> list[str]:
 
 def _owners(base: str, kind: str, named: Mapping[str, list[str]]) -> tuple[list[str], str]:
     stem = base
-    while stem not in named and "." in stem and kind in _TIMED_KINDS:
+    while stem not in named and "." in stem and kind in TIMED_KINDS:
         stem = stem.rpartition(".")[0]
     track = base[len(stem) + 1 :]
     return named.get(stem, []) if len(track) <= _LONGEST_TRACK_NAME else [], track

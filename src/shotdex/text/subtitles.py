@@ -29,7 +29,8 @@ from shotdex.text.shards import (
     unchanged,
     video_in_reach,
 )
-from shotdex.text.sidecars import INFO_JSON, META_XML, Sidecar, Sidecars, read_cues
+from shotdex.text.sidecar_files import INFO_JSON, META_XML, Sidecar, read_cues
+from shotdex.text.sidecars import Sidecars
 from shotdex.workers import isolated
 
 _Track = tuple[str, str, Sequence[Cue]]
@@ -78,7 +79,7 @@ def _units_of(
 
     units = [unit(_ROW, row.content, row.content, 0.1, lambda: True) for row in sidecars.rows]
     units += [
-        unit(_SIDECAR, file[1:4], file, 0.1, partial(is_there, file)) for file in sidecars.files
+        unit(_SIDECAR, file.identity, file, 0.1, partial(is_there, file)) for file in sidecars.files
     ]
     if info.kind != "still":
         cost = 1 + info.duration * _READING_COST
