@@ -22,7 +22,7 @@ _VERDICTS = {*_NO, *YES_OR_NO, "1", "1.0", "2", "3", "x"}
 
 
 def check_times(rows: Sequence[Row]) -> None:
-    """Times show in their heading, as a range, or as two neighbours of which the second is the later."""
+    """Times show in their heading, as a range, or as two neighbours that are in order."""
     if rows[0].cells.keys() & SPAN.keys():
         return
     unknown = _unknown(rows)
