@@ -1,14 +1,14 @@
 """Turn text of any language into index terms.
 
-Case, accents and stop words are dropped and words stemmed. A word's script picks its stemmer; only
-for the Latin script must the language be named. Scripts without spaces give pairs of characters.
+Words are folded and stemmed, and stop words dropped. A word's script picks its stemmer; only for
+the Latin script must the language be named. Scripts without spaces give characters and their pairs.
 """
 
 import itertools
 import threading
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -17,13 +17,24 @@ import regex
 import Stemmer
 
 from shotdex.errors import UserError
+from shotdex.indexes.folding import APOSTROPHES, SOUTH_EAST_ASIAN, fold, spelled_out, spelling
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]"
-_WORD = regex.compile(rf"([{_UNSPACED}]+)|{_LETTER}+(?:['\u2019]{_LETTER}+)*", regex.V1)
-_ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}]\p{M}*)\p{Mn}")
-# The article of l'eau and the ending of Anna's.
-_CLITIC = regex.compile(r"^(?:[cdjlmnst]|qu|[dn]ell|all|un)'|'s$")
+_UNSPACED = rf"[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ーｰ\p{{Hangul}}{SOUTH_EAST_ASIAN}]"
+_LETTERS = rf"(?:(?!{_UNSPACED}(?<!\d))[\p{{L}}\p{{N}}]\p{{M}}*)+"
+# A zero-width space parts words. So does the non-joiner in Persian, for which many type a space.
+_INVISIBLE = r"(?:(?!\u200b|(?<=\p{Arabic}\p{M}*)\u200c)\p{Default_Ignorable_Code_Point}\p{M}*)+"
+_INSIDE = rf'[{APOSTROPHES}]|{_INVISIBLE}|(?<=\p{{Hebrew}})["\u05f4\u201d](?=\p{{Hebrew}})'
+# A character with its marks, of which Thai and Lao type two as pairs of letters; or else a word.
+_TOKEN = regex.compile(
+    rf"(?={_UNSPACED})(?=[\p{{L}}\p{{Nl}}])((?:\u0e40(?=\u0e40)|\u0ec0(?=\u0ec0))?\X)"
+    rf"|{_LETTERS}(?:(?:{_INSIDE}){_LETTERS})*\u200d?"
+)
+_IS_UNSPACED, _WITH_MARKS = regex.compile(_UNSPACED), regex.compile(r"\P{M}\p{M}*")
+# The article of l'eau, the ending of Anna's, and the case of İstanbul'da.
+_CLITIC = regex.compile(
+    r"^(?:[cdjlmnst]|qu|[dn]ell|all|un)'|'s$"
+    r"|(?<=[a-z]{3})'(?:n?[dt][ae](?:n|ki)?|[ny]?[aeiu]n?|y?l[ae])$"
+)
 _LANGUAGE_OF_SCRIPT = {
     "ARABIC": "arabic",
     "ARMENIAN": "armenian",
@@ -37,91 +48,138 @@ _REMEMBERED_CHUNKS = 1_000_000
 
 
 class Word(NamedTuple):
-    """`text[start:end]`, as `folded` for comparing; `term` is empty for a dropped stop word."""
+    """`text[start:end]`, as `folded` for comparing; `term` is empty for a dropped stop word.
+
+    `variants` are other ways to type it, which differ from each other: muller and mueller.
+    """
 
     start: int
     end: int
     folded: str
     term: str
+    variants: tuple[str, ...] = ()
 
 
 class Analyser:
-    """`language` is a Snowball stemmer's name, such as "english" or "dutch"."""
+    """`language` is a Snowball stemmer's name, such as "english" or "dutch".
 
-    def __init__(self, language: str = "english", keep_stop_words: bool = False) -> None:
+    With `keep_spellings`, a word's terms include those of its variants, and its accented spelling.
+    """
+
+    def __init__(
+        self, language: str = "english", keep_stop_words: bool = False, keep_spellings: bool = False
+    ) -> None:
         if language not in Stemmer.algorithms():
             known = ", ".join(Stemmer.algorithms())
             raise UserError(f"there is no stemmer for {language!r}; choose from {known}")
         self.language, self.keep_stop_words = language, keep_stop_words
-        self.stop_words = _stop_words().get(language, frozenset())
-        self._term = lru_cache(_REMEMBERED_CHUNKS)(self._stem)
-        self._terms_of_chunk = _TermsOfChunk(self)
+        self.keep_spellings = keep_spellings
+        self.stop_words = stop_words(language)
+        self.stem = lru_cache(_REMEMBERED_CHUNKS)(self._stem)
+        self._forms = lru_cache(_REMEMBERED_CHUNKS)(self._forms_of)
+        self._terms_of_chunk = _TermsOfChunk(self._terms)
 
     def terms(self, text: str) -> list[str]:
         """In the order of the text, with repeats."""
+        if not text.isascii() and _IS_UNSPACED.search(text):  # its pairs reach across spaces
+            return list(self._terms(text))
         chunks = map(self._terms_of_chunk.__getitem__, text.split())
         return list(itertools.chain.from_iterable(chunks))
 
     def words(self, text: str, first: int = 0, last: int | None = None) -> Iterator[Word]:
-        """Like `terms`, but slower: with stop words, and each word's place in the text."""
-        for match in _WORD.finditer(text, first, last):
+        """Like `terms`, but slower: with stop words, and each word's place in the text.
+
+        Characters pair up across spaces and punctuation, which their writers place freely.
+        """
+        before = None
+        for match in _TOKEN.finditer(text, first, last):
+            start, end = match.span()
             if match[1]:
-                # Each character too, since a word may be a single one.
-                for start in range(*match.span()):
-                    for end in range(start + 1, min(start + 2, match.end()) + 1):
-                        folded = fold(text[start:end])
-                        yield Word(start, end, folded, folded)
-            else:
-                folded = fold(match[0])
-                yield Word(*match.span(), folded, self._term(folded))
+                for folded in _characters(match[1]):
+                    if before:
+                        pair = before.folded + folded
+                        yield Word(before.start, end, pair, pair)
+                    yield (before := Word(start, end, folded, folded))
+            elif (forms := self._forms(match[0]))[0]:
+                before = None
+                yield Word(start, end, *forms)
+
+    def _terms(self, text: str) -> Iterator[str]:
+        for word in self.words(text):
+            if word.term:
+                yield word.term
+            if self.keep_spellings:
+                yield from map(self.stem, word.variants)
+                if accented := accented_term(text, word):
+                    yield accented
+
+    def _forms_of(self, written: str) -> tuple[str, str, tuple[str, ...]]:
+        written = written.strip(APOSTROPHES).replace('"', "").replace("\u201d", "")  # as gershayim
+        variants = {folded := fold(written), folded if written.isascii() else spelled_out(written)}
+        # OBrien is O'Brien and dont is don't, but shell is not she'll.
+        if folded.partition("'")[0] not in stop_words("english") or folded.endswith("n't"):
+            variants.add(folded.replace("'", ""))
+        return folded, self.stem(folded), tuple(sorted(variants - {folded}))
 
     def _stem(self, folded: str) -> str:
-        word = _CLITIC.sub("", folded) or folded
+        """The term of a folded word."""
+        word = (_CLITIC.sub("", folded) or folded) if "'" in folded else folded
         if folded in self.stop_words or word in self.stop_words:
             return folded if self.keep_stop_words else ""
+        if word.endswith("\N{ARABIC LETTER HEH}"):  # the stemmer knows the feminine by its dots
+            word = word[:-1] + "\N{ARABIC LETTER TEH MARBUTA}"
         script = unicodedata.name(word[:1] or " ", "").partition(" ")[0]
         stemmer = _stemmer(_LANGUAGE_OF_SCRIPT.get(script, self.language), threading.get_ident())
-        return stemmer.stemWord(word)[:_LONGEST_TERM]
+        return stemmer.stemWord(word)[:_LONGEST_TERM] or word
 
 
 class _TermsOfChunk(dict[str, tuple[str, ...]]):
     """Text repeats its words, so what lies between two spaces is analysed once."""
 
-    def __init__(self, analyser: Analyser) -> None:
-        self._analyser = analyser
+    def __init__(self, analyse: Callable[[str], Iterable[str]]) -> None:
+        self._analyse = analyse
 
     def __missing__(self, chunk: str) -> tuple[str, ...]:
-        words = self._analyser.words(unicodedata.normalize("NFC", chunk))
-        terms = tuple(word.term for word in words if word.term)
+        terms = tuple(self._analyse(chunk))
         if len(chunk) <= _LONGEST_TERM and len(self) < _REMEMBERED_CHUNKS:
             self[chunk] = terms
         return terms
 
 
-def fold(text: str) -> str:
-    """Without case, accents or typographic variants."""
-    if text.isascii():
-        return text.lower()
-    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).replace("\u2019", "'")
+def accented_term(text: str, word: Word) -> str:
+    """A Latin word with its accents, if it has any. In Vietnamese, six words may fold to one."""
+    if not word.folded.isascii() or (written := text[word.start : word.end]).isascii():
+        return ""
+    return "" if (spelt := spelling(written)).isascii() else spelt[:_LONGEST_TERM]
 
 
 def is_unspaced(term: str) -> bool:
     """Whether a term is one or two characters of a script that has no spaces."""
-    return not term.isascii() and bool((match := _WORD.match(term)) and match[1])
+    return not term.isascii() and bool(_IS_UNSPACED.match(term))
 
 
 def main_language(texts: Iterable[str]) -> str:
     """The Latin-script language whose stop words are commonest in the texts; English by default."""
     counts = Counter(word for text in texts for word in fold(text[:1000]).split())
-    found = {name: sum(counts[word] for word in words) for name, words in _stop_words().items()}
+    found = {name: sum(counts[word] for word in stop_words(name)) for name in _stop_lists()}
     return max(found, key=found.__getitem__)
 
 
+@lru_cache(_REMEMBERED_CHUNKS)
+def _characters(cluster: str) -> list[str]:
+    """Mostly one; Thai's sara am is a mark and a letter."""
+    return _WITH_MARKS.findall(fold(cluster))
+
+
 @cache
-def _stop_words() -> dict[str, frozenset[str]]:
+def stop_words(language: str) -> frozenset[str]:
+    return frozenset(fold(_stop_lists().get(language, "")).split())
+
+
+@cache
+def _stop_lists() -> dict[str, str]:
     lines = Path(__file__).with_name("stop_words.txt").read_text(encoding="utf-8").splitlines()
-    return {name: frozenset(words) for name, *words in (fold(line).split() for line in lines)}
+    return dict(line.split(" ", 1) for line in lines)
 
 
 @cache

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from shotdex.indexes import ANALYSIS_VERSION
 from shotdex.indexes.analysis import Analyser
 from shotdex.indexes.arrays import mapped
 
@@ -43,6 +44,7 @@ class TermIndex:
     analyser: Analyser
     vocabulary: np.ndarray  # sorted UTF-8 bytes, so that a term is found without reading them all
     fields: Mapping[str, _Stored]
+    analysis: int = ANALYSIS_VERSION
 
     @classmethod
     def build(
@@ -95,8 +97,10 @@ class TermIndex:
 
     def save(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
+        analyser = self.analyser
         described = {
-            "analyser": [self.analyser.language, self.analyser.keep_stop_words],
+            "analyser": [analyser.language, analyser.keep_stop_words, analyser.keep_spellings],
+            "analysis": self.analysis,
             "fields": list(self.fields),
         }
         (folder / "terms.json").write_text(json.dumps(described))
@@ -113,7 +117,8 @@ class TermIndex:
             field: _Stored(*(mapped(folder, f"field{number}-{name}") for name in _Stored._fields))
             for number, field in enumerate(described["fields"])
         }
-        return cls(Analyser(*described["analyser"]), mapped(folder, "vocabulary"), fields)
+        analyser, vocabulary = Analyser(*described["analyser"]), mapped(folder, "vocabulary")
+        return cls(analyser, vocabulary, fields, described.get("analysis", 1))
 
     def __len__(self) -> int:
         return len(next(iter(self.fields.values())).lengths)

@@ -1,5 +1,6 @@
 """The text index: windows of every passage, with their terms and sentence vectors."""
 
+import copy
 import json
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
@@ -7,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from shotdex.indexes import ANALYSIS_VERSION
+from shotdex.indexes.analysis import Analyser
 from shotdex.indexes.approximate import ApproximateIndex, shortlist_length
 from shotdex.indexes.arrays import VideoRows, mapped, mask_of
 from shotdex.indexes.matrix import Matrix
@@ -31,6 +34,14 @@ class TextIndex:
         self._ann = ApproximateIndex(folder / "codes") if (folder / "codes").exists() else None
         self.field: Field = TermIndex.load(folder / "terms").field()
         self.analyser = self.field.index.analyser
+
+    @property
+    def has_current_terms(self) -> bool:
+        return self.field.index.analysis == ANALYSIS_VERSION
+
+    def for_query(self, text: str) -> "TextIndex":
+        """Terms of an earlier analysis serve for ASCII; for other queries they are redone."""
+        return self if self.has_current_terms or text.isascii() else self._analysed_again
 
     @cached_property
     def encoder(self) -> SentenceEncoder:
@@ -75,5 +86,17 @@ class TextIndex:
                 yield known[number], first, last
 
     @cached_property
+    def _analysed_again(self) -> "TextIndex":
+        windows, again = self.read(range(len(self.windows))), copy.copy(self)
+        texts = (stretch.text[first:last] for stretch, first, last in windows)
+        again.field = index_terms(texts, self.analyser.language).field()
+        return again
+
+    @cached_property
     def _all_vectors(self) -> np.ndarray:
         return mapped(self.folder, "vectors")
+
+
+def index_terms(texts: Iterable[str], language: str) -> TermIndex:
+    analyser = Analyser(language, keep_stop_words=True, keep_spellings=True)
+    return TermIndex.build(({"text": text} for text in texts), ["text"], analyser)

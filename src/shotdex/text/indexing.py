@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shotdex.indexes.analysis import Analyser, main_language
+from shotdex.indexes.analysis import main_language
 from shotdex.indexes.approximate import MOST_EXACT, build_approximate_index, training_rows
 from shotdex.indexes.arrays import VideoRows
 from shotdex.indexes.matrix import Matrix
@@ -21,7 +21,7 @@ from shotdex.models.source import ModelSource
 from shotdex.store.database import attached, creating, reading
 from shotdex.store.jobs import Job
 from shotdex.text.embeddings import embed, stored_embeddings, text_key
-from shotdex.text.index import TextIndex
+from shotdex.text.index import TextIndex, index_terms
 from shotdex.text.passages import SCREEN_TEXT, Passage, read_passages
 from shotdex.text.windows import stretches, windows
 
@@ -39,14 +39,14 @@ _Embed = Callable[[list[str]], np.ndarray]
 
 def write_text_index(job: Job, passages: Path, model: Path, embeddings: list[Path]) -> None:
     earlier = job.earlier_output("model")
-    writer = _Writer(job.output, TextIndex(earlier) if earlier else None)
+    writer = TextIndexWriter(job.output, TextIndex(earlier) if earlier else None)
     writer.write_windows(read_passages(passages))
     writer.write_terms()
     writer.write_vectors(embeddings, partial(embed, model, job.threads))
     ModelSource.read(model).write(job.output / "model.json")
 
 
-class _Writer:
+class TextIndexWriter:
     """`_came_from` has each window's number in the earlier index, or -1."""
 
     def __init__(self, folder: Path, earlier: TextIndex | None) -> None:
@@ -86,12 +86,13 @@ class _Writer:
     def write_terms(self) -> None:
         numbers, parts = np.arange(len(self._windows)), []
         language = main_language(self._texts(numbers[:: len(numbers) // _LANGUAGE_SAMPLE + 1]))
-        if self._earlier and (known := self._earlier.field.index).analyser.language == language:
+        earlier = self._earlier
+        if earlier and earlier.has_current_terms and earlier.analyser.language == language:
+            known = earlier.field.index
             kept, places = self._came_from >= 0, np.full(len(known), -1)
             places[self._came_from[kept]] = numbers[kept]
             parts, numbers = [(known, places)], numbers[~kept]
-        documents = ({"text": text} for text in self._texts(numbers))
-        new = TermIndex.build(documents, ["text"], Analyser(language, keep_stop_words=True))
+        new = index_terms(self._texts(numbers), language)
         (TermIndex.joined([*parts, (new, numbers)]) if parts else new).save(self._folder / "terms")
 
     def write_vectors(self, files: list[Path], embed: _Embed) -> None:

@@ -19,7 +19,7 @@ Span = tuple[float | None, float | None]
 _PAUSE_SECONDS = 4.0
 _MAX_CUES = 200
 # In UTF-8, which evens out how much a character says in different scripts.
-_HALF_WINDOW_BYTES = 72
+HALF_WINDOW_BYTES = 72
 _WORD = re.compile(r"\S{1,16}\s*")
 
 
@@ -82,7 +82,7 @@ def windows(text: str) -> list[tuple[int, int]]:
     """Spans of the text; each but the first starts in the middle of the one before."""
     edges, size = [0], 0
     for word in _WORD.finditer(text):
-        if size >= _HALF_WINDOW_BYTES:
+        if size >= HALF_WINDOW_BYTES:
             edges.append(word.start())
             size = 0
         size += len(word[0].encode())

@@ -4,7 +4,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from shotdex.indexes.analysis import Analyser, fold
+from shotdex.indexes.analysis import Analyser
+from shotdex.indexes.folding import fold
 
 _ANALYSER = Analyser("english")
 # What may stand between a verb and its object, as in "rides his bicycle".

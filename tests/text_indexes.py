@@ -1,0 +1,16 @@
+"""A text index of given passages, without a library or a sentence model."""
+
+import numpy as np
+
+from shotdex.text.index import TextIndex
+from shotdex.text.indexing import TextIndexWriter
+
+
+def text_index(folder, passages, earlier=None):
+    folder.mkdir(exist_ok=True)
+    writer = TextIndexWriter(folder, earlier)
+    writer.write_windows(iter(passages))
+    writer.write_terms()
+    np.save(folder / "embedded.npy", np.empty(0, int))
+    np.save(folder / "vectors.npy", np.empty((0, 0), np.float32))
+    return TextIndex(folder)
