@@ -2,10 +2,13 @@ import cv2
 import numpy as np
 import pytest
 from media_makers import pan, photo, write_shots, write_video
+from PIL import Image
+from take_makers import take, with_event
 
 from shotdex.library import batches
 from shotdex.media.jpeg import from_jpeg
 from shotdex.shots.files import find_shots
+from shotdex.shots.subject import for_the_model, subject_of
 from shotdex.shots.tasks import KeyframeSettings
 
 
@@ -51,7 +54,7 @@ def test_a_fade_under_a_watermark_is_one_boundary_and_no_keyframe(tmp_path):
     assert all(keyframe.time < 1.7 or keyframe.time > 4.3 for keyframe in found.keyframes)
 
 
-def test_long_or_changing_shots_get_more_keyframes(tmp_path):
+def test_keyframes_follow_change_and_not_duration(tmp_path):
     def count(name, pictures):
         found = analyse(write_video(tmp_path / name, pictures, rate=5))
         assert len(found.shots) == 1
@@ -59,8 +62,52 @@ def test_long_or_changing_shots_get_more_keyframes(tmp_path):
 
     wide = np.hstack([photo(name) for name in ("coffee", "chelsea", "astronaut")])
     assert count("short.mp4", [photo("coffee")] * 50) == 1
-    assert count("long.mp4", [photo("coffee")] * 200) == 4
+    assert count("long.mp4", take("tripod", 200)) == 1
+    assert count("handheld.mp4", take("handheld", 200)) <= 2
+    assert count("drift.mp4", [wide[:, x // 3 : x // 3 + 320] for x in range(200)]) >= 2
     assert count("pan.mp4", [wide[:, x : x + 320] for x in range(0, 400, 8)]) >= 3
+
+
+@pytest.mark.parametrize("slides_in", [False, True])
+@pytest.mark.parametrize("kind", ["tripod", "water", "pan", "handheld"])
+def test_a_brief_event_in_a_corner_gets_a_keyframe_and_a_close_up(tmp_path, kind, slides_in):
+    pictures = with_event(take(kind, 200), 111, slides_in)  # from 22.2 to 25.2 s
+    keyframes = analyse(write_video(tmp_path / "a.mp4", pictures, rate=5)).keyframes
+    [close_up] = [keyframe for keyframe in keyframes if subject_of(keyframe.jpeg)]
+    assert 22.2 < close_up.time < 25.2
+    assert any(22.2 < k.time < 25.2 for k in keyframes if k != close_up)
+    assert subject_of(close_up.jpeg) == pytest.approx((288, 24, 64, 48), abs=14)
+    shown = for_the_model(close_up.jpeg)
+    assert shown.shape[:2] == pytest.approx((48, 64), abs=14)
+    assert cv2.mean(shown) == pytest.approx(cv2.mean(photo("flower")), abs=35)
+    assert len(keyframes) <= (12 if kind == "pan" else 5)
+
+
+def test_an_event_across_the_edge_of_two_pieces(tmp_path, monkeypatch):
+    monkeypatch.setattr(batches, "MAX_PIECE_SECONDS", 40)
+    pictures = with_event(take("water", 400), 192, slides_in=True)
+    keyframes = analyse(write_video(tmp_path / "a.mp4", pictures, rate=5)).keyframes
+    close_ups = [keyframe.time for keyframe in keyframes if subject_of(keyframe.jpeg)]
+    assert close_ups and all(38.4 < time < 41.4 for time in close_ups)
+
+
+def test_dark_footage_has_its_cuts_and_keyframes_that_can_be_seen(tmp_path):
+    shots = [pan(name, 40) for name in ("coffee", "china", "astronaut")]
+    dark = [cv2.convertScaleAbs(picture, alpha=0.08) for shot in shots for picture in shot]
+    found = analyse(write_video(tmp_path / "a.mp4", dark, options={"crf": "16"}))
+    assert found.shots == [(0, 1.6), (1.6, 3.2), (3.2, 4.8)]
+    Image.fromarray(dark[0]).save(tmp_path / "a.png")
+    keyframes = found.keyframes + analyse(tmp_path / "a.png").keyframes
+    for keyframe, shot in zip(keyframes, [*shots, shots[0]], strict=True):
+        assert distance_to_nearest(keyframe.jpeg, shot) < 35
+
+
+def test_black_stays_black_despite_noise_and_white_print_is_not_brightened(tmp_path):
+    noise = np.random.default_rng(0).normal(6, 5, (20, 240, 320, 3)).clip(0).astype(np.uint8)
+    assert analyse(write_video(tmp_path / "a.mp4", noise)).keyframes == []
+    title = cv2.putText(np.full_like(noise[0], 8), "The end", (120, 125), 0, 0.6, (255,) * 3)
+    [keyframe] = analyse(write_video(tmp_path / "b.mp4", [title] * 20)).keyframes
+    assert np.median(from_jpeg(keyframe.jpeg)) < 12
 
 
 def test_a_shot_of_a_third_of_a_second_has_a_keyframe(tmp_path):

@@ -31,15 +31,15 @@ def picture_vectors(settings: "LibrarySettings") -> Artifact:
 def embed_keyframes(
     job: Job, decoded: Input, model: Input, precision: Any = "int8", exporter: object = None
 ) -> "np.ndarray":
-    from shotdex.media.jpeg import from_jpeg
     from shotdex.models.image_text import bulk_encoder
+    from shotdex.shots.subject import for_the_model
 
     total = count_keyframes(decoded.path)
 
     def pictures() -> Iterator["np.ndarray"]:
         for done, jpeg in enumerate(keyframe_jpegs(decoded.path)):
             job.report(done / total)
-            yield from_jpeg(jpeg)
+            yield for_the_model(jpeg)
 
     encoder = bulk_encoder(ModelSource.read(model.path), job.threads, precision)
     return encoder.pictures(pictures()).astype("float16")

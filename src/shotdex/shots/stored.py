@@ -10,20 +10,26 @@ from typing import NamedTuple
 from shotdex.library.records import Piece
 from shotdex.store.database import reading
 
+# `changes` are times within shots at which one keyframe takes over from another.
 SCHEMA = """
 CREATE TABLE pieces (video TEXT, start REAL, reached REAL, problem TEXT, retry INTEGER);
 CREATE TABLE boundaries (video TEXT, time REAL);
 CREATE TABLE given_shots (video TEXT, id TEXT, start REAL, end REAL);
 CREATE TABLE keyframes (row INTEGER PRIMARY KEY, video TEXT, time REAL, given_shot TEXT, jpeg BLOB);
+CREATE TABLE changes (video TEXT, time REAL);
 CREATE TABLE samples (video TEXT, time REAL, jpeg BLOB);
 CREATE INDEX samples_by_time ON samples (video, time);
 """
 
 
 class Keyframe(NamedTuple):
+    """`since` and `until` are when the picture changed to this one and from it, where known."""
+
     time: float
     jpeg: bytes
     given_shot: str | None = None
+    since: float | None = None
+    until: float | None = None
 
 
 @dataclass
@@ -64,9 +70,19 @@ def store_piece(
             for row, keyframe in zip(rows or count(first_row), decoded.keyframes, strict=False)
         ],
     )
+    changes = {time for k in decoded.keyframes for time in (k.since, k.until) if time is not None}
+    database.executemany("INSERT INTO changes VALUES (?, ?)", [(video, t) for t in sorted(changes)])
     database.executemany(
         "INSERT INTO samples VALUES (?, ?, ?)", [(video, *sample) for sample in decoded.samples]
     )
+
+
+def read_changes(database: sqlite3.Connection, video: str) -> list[float]:
+    """Older batches have no such table."""
+    if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'changes'").fetchone():
+        return []
+    rows = database.execute("SELECT time FROM changes WHERE video = ? ORDER BY 1", [video])
+    return [time for (time,) in rows]
 
 
 def count_keyframes(path: Path) -> int:

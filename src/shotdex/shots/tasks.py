@@ -15,7 +15,7 @@ from shotdex.workers import in_threads, isolated
 
 @dataclass(frozen=True)
 class KeyframeSettings:
-    """A shot gets a keyframe at least every `max_gap` seconds, and at most every `min_gap`."""
+    """Seconds between keyframes: `min_gap` amid fast change, and `max_gap` amid the slightest."""
 
     size: int = 400
     min_gap: float = 3.0

@@ -113,9 +113,11 @@ def _merge(
 def merge_tables(library: Library, artifact: Artifact, live: Live, output: Path) -> None:
     """Copies the live rows of each table that has a `video`, and numbers `row` afresh."""
     sources = {library.path(artifact, batch): videos for batch, videos in live.items()}
-    with reading(next(iter(sources))) as first:
-        schema = first.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL").fetchall()
-    with creating(output, "".join(f"{statement};" for (statement,) in schema)) as merged:
+    schema: dict[str, str] = {}
+    for path in sources:  # a newer batch may have a table more
+        with reading(path) as source:
+            schema.update(source.execute("SELECT name, sql FROM sqlite_master WHERE sql NOT NULL"))
+    with creating(output, "".join(f"{statement};" for statement in schema.values())) as merged:
         for path, videos in sources.items():
             with reading(path) as source:
                 for (table,) in source.execute("SELECT name FROM sqlite_master WHERE type='table'"):

@@ -16,7 +16,9 @@ from shotdex.media.decode import picture_at
 from shotdex.media.info import MediaInfo
 from shotdex.media.jpeg import from_jpeg
 from shotdex.models.ocr import TextReader
-from shotdex.shots.stored import count_keyframes
+from shotdex.shots import exposure
+from shotdex.shots.stored import count_keyframes, read_changes
+from shotdex.shots.subject import subject_of
 from shotdex.store.database import reading
 from shotdex.store.jobs import Job
 from shotdex.text.passages import SCREEN_TEXT, Passage, creating_passages, store_unit
@@ -27,6 +29,8 @@ _GLANCED_LINES, _READ_LINES = 4, 40
 # The reader's confidence: that there is text at a glance, and that a line is read right.
 _IS_TEXT, _IS_RIGHT = 0.7, 0.85
 _SAME_TEXT = 0.92
+_PLAIN_LEVELS, _PLAIN_SHARE = 12, 0.6
+_FRAME_SECONDS = 0.5
 
 
 class _Source(NamedTuple):
@@ -35,6 +39,19 @@ class _Source(NamedTuple):
     piece: Piece
     info: MediaInfo
     files: list[FileRecord]
+
+
+class _Keyframe(NamedTuple):
+    """It stands for `start` to `end`, and has a `time` if it is a frame of the file.
+
+    `is_change` says that the picture changes at either, within the shot.
+    """
+
+    time: float | None
+    start: float
+    end: float
+    is_change: bool
+    jpeg: bytes
 
 
 def recognise_screen_text(job: Job, decoded: Path) -> None:
@@ -54,17 +71,20 @@ def recognise_screen_text(job: Job, decoded: Path) -> None:
 def _read_piece(job: Job, decoded: Path, reader: TextReader, source: _Source) -> list[Passage]:
     passages: list[Passage] = []
     last_glance, text = "", ""
-    for time, start, end, jpeg in _keyframes(decoded, source.piece):
+    for time, start, end, is_change, jpeg in _keyframes(decoded, source.piece):
         rgb = from_jpeg(jpeg)
-        boxes = reader.boxes(rgb)
+        boxes, is_plain = reader.boxes(rgb), _is_plain(rgb)
         lines = reader.read(rgb, boxes, _GLANCED_LINES)
         glance = " ".join(line.text for line in lines if line.confidence >= _IS_TEXT)
-        if not glance and len(boxes) < _GLANCED_LINES:  # many unreadable lines are small print
+        # Many unreadable lines are small print, and so may be what changes on a plain slide.
+        if not glance and len(boxes) < _GLANCED_LINES and not (is_change and is_plain):
             continue
-        # A logo or a slide stays for many keyframes, and is read closely once.
-        if not glance or not _says_the_same(glance, last_glance):
+        # A logo stays for many keyframes, and is read closely once. On a slide, the line that has
+        # changed may be one that a glance passes over.
+        if not glance or is_change or is_plain or not _says_the_same(glance, last_glance):
             if (larger := _larger(job, source, time, rgb)) is not None:
-                rgb, boxes = larger, reader.boxes(larger)
+                rgb = exposure.brightened(larger, exposure.gain(larger))
+                boxes = reader.boxes(rgb)
             if larger is not None or len(boxes) > _GLANCED_LINES:
                 lines = reader.read(rgb, boxes, _READ_LINES)
             text = " ".join(line.text for line in lines if line.confidence >= _IS_RIGHT)
@@ -82,8 +102,15 @@ def _says_the_same(one: str, other: str) -> bool:
     return same_digits and SequenceMatcher(None, one, other).ratio() >= _SAME_TEXT
 
 
-def _keyframes(decoded: Path, piece: Piece) -> Iterator[tuple[float | None, float, float, bytes]]:
-    """Each one's time if it is a frame of the file, the span that it stands for, and its JPEG."""
+def _is_plain(rgb: np.ndarray) -> bool:
+    """Whether most of the picture is one colour, as a slide is."""
+    pixels = rgb[::8, ::8].reshape(-1, 3)
+    is_usual = np.abs(pixels - np.median(pixels, axis=0)).max(axis=1) <= _PLAIN_LEVELS
+    return bool(is_usual.mean() > _PLAIN_SHARE)
+
+
+def _keyframes(decoded: Path, piece: Piece) -> Iterator[_Keyframe]:
+    """Close-ups are left out, as the keyframe beside each shows the same."""
     span = "video = :video AND time >= :start AND time < :end"
     with reading(decoded) as database:
 
@@ -91,22 +118,32 @@ def _keyframes(decoded: Path, piece: Piece) -> Iterator[tuple[float | None, floa
             return database.execute(query, piece._asdict()).fetchall()
 
         keyframes = rows(f"SELECT time, given_shot, jpeg FROM keyframes WHERE {span} ORDER BY time")
-        cuts = [time for (time,) in rows(f"SELECT time FROM boundaries WHERE {span} ORDER BY 1")]
+        cuts = [time for (time,) in rows(f"SELECT time FROM boundaries WHERE {span}")]
+        changes = {t for t in read_changes(database, piece.video) if piece.start <= t < piece.end}
         given = {
             r[0]: r[1:] for r in rows("SELECT id, start, end FROM given_shots WHERE video = :video")
         }
         [(reached,)] = rows("SELECT reached FROM pieces WHERE video = :video AND start = :start")
-    edges = {piece.start, min(piece.end, reached or 0.0), *cuts}
-    for (before, *_), (after, *_) in pairwise(keyframes):
-        if bisect.bisect_right(cuts, before) == bisect.bisect_right(cuts, after):
-            edges.add(round((before + after) / 2, 3))
-    in_order = sorted(edges)
+        [(first_frame,)] = rows(f"SELECT coalesce(min(time), 0) FROM samples WHERE {span}")
+    keyframes = [keyframe for keyframe in keyframes if not subject_of(keyframe[2])]
+    # At a variable frame rate, a slide's one frame may last far into the next piece.
+    start = first_frame if first_frame > piece.start + _FRAME_SECONDS else piece.start
+    end = piece.end if abs((reached or 0.0) - piece.end) < _FRAME_SECONDS else reached or 0.0
+    known = sorted({start, end, *cuts, *changes})
+    halfway = [
+        round((before + after) / 2, 3)
+        for (before, *_), (after, *_) in pairwise(keyframes)
+        if bisect.bisect_right(known, before) == bisect.bisect_right(known, after)
+    ]
+    edges = sorted({*known, *halfway})
     for time, shot, jpeg in keyframes:
+        place = bisect.bisect_right(edges, time)
+        start, end = edges[max(place - 1, 0)], edges[min(place, len(edges) - 1)]
+        is_change = not changes.isdisjoint((start, end))
         if shot in given:
-            yield None, given[shot][0], given[shot][1], jpeg
+            yield _Keyframe(None, given[shot][0], given[shot][1], is_change, jpeg)
         else:
-            place = bisect.bisect_right(in_order, time)
-            yield time, in_order[max(place - 1, 0)], in_order[min(place, len(edges) - 1)], jpeg
+            yield _Keyframe(time, start, end, is_change, jpeg)
 
 
 def _larger(
