@@ -106,5 +106,7 @@ rule build_text_index:
     threads: up_to(2)
     resources:
         **needs(2000, mb_per_hour=1, minutes_per_hour=0.05),
+    params:
+        settings("analysis"),
     shell:
         script("build_text_index")

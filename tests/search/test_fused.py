@@ -87,6 +87,18 @@ def test_titles_and_small_print_on_screen(search):
     assert (where(best), best.evidence) == (("news.mp4", 2, 4), "screen-text")
 
 
+def test_file_names_are_searched(search):
+    best = search("radio.wav")[0]
+    assert (where(best)[0], best.evidence, best.text) == ("radio.wav", "file-name", "radio.wav")
+    assert [where(hit)[0] for hit in search('"mixed"')] == ["mixed.mp4"]
+    assert "mixed.mp4" not in {where(hit)[0] for hit in search("a cat -mixed")}
+
+
+def test_a_quoted_name_may_have_been_misread(search):
+    [hit] = search('"Mayor Okonquo"')
+    assert (hit.evidence, hit.words) == ("screen-text", "MAYOR OKONKWO")
+
+
 def test_quoted_phrases_are_exact(search):
     assert [hit.words for hit in search('"to be or NOT to be"')] == ["To be or not to be"]
     assert len(search('"will be closed for repairs"')) == 1

@@ -133,6 +133,18 @@ class Catalogue:
         query = "SELECT path, video FROM files WHERE video NOT NULL ORDER BY path"
         return {_path(raw): video for raw, video in self._rows(query)}
 
+    def file_names(self) -> list[tuple[str, str]]:
+        """Each video with each name under which queries list it."""
+        query = """SELECT video, path FROM files AS f WHERE video NOT NULL AND (state != 'missing'
+                   OR NOT EXISTS (SELECT 1 FROM files
+                                  WHERE video = f.video AND state != 'missing'))"""
+        rows = ((video, raw.rpartition(b"/")[2]) for video, raw in self._rows(query))
+        return sorted({(video, name.decode(errors="replace")) for video, name in rows})
+
+    def changes(self) -> tuple[int, int]:
+        """It differs once this process or another has written."""
+        return self._rows("PRAGMA data_version")[0][0], self.database.total_changes
+
     def sidecars(self) -> list[tuple[str, str]]:
         """The video and the `sidecars` of each file that has any, those that are present first."""
         return self._rows("""SELECT video, sidecars FROM files WHERE video NOT NULL

@@ -43,7 +43,8 @@ def of_moments(
     known = dict(zip(rows, scores[np.array(rows, int)].tolist(), strict=True)) if scores else {}
     for moment, found in zip(moments, places, strict=True):
         row, *shot = max(found, key=lambda place: known.get(place[0], -np.inf), default=[None])
-        picture = known.get(row, -np.inf)
+        # No picture may lift a misheard name above the name itself.
+        picture = -np.inf if moment.is_misheard else known.get(row, -np.inf)
         yield _of_moment(moment, Shot._make(shot) if shot else None, row, picture, scale)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from shotdex.inputs.topics import Topic
 from shotdex.library.library import Library
 from shotdex.search.candidates import PICTURES, Candidate, of_moments, without_repeats
+from shotdex.search.file_names import FileNames
 from shotdex.search.filters import files_in_folders
 from shotdex.search.keyframe_scoring import Scores
 from shotdex.search.score_fusion import Scale
@@ -72,6 +73,8 @@ class Searcher:
     ) -> None:
         self.library, self._threads, self._assign_tags = library, threads, assign_tags
         self.pictures, self._text_folder = indexes or _indexes_of(library, threads)
+        # In an experiment's collection, names may give the answers away.
+        self._names = None if indexes else FileNames(library.catalogue)
         self._last_tagged: tuple[object, set[int]] = None, set()
         folders = (self.pictures and self.pictures.index.folder, self._text_folder)
         self.is_current = all(folder.name == library.state for folder in folders if folder)
@@ -130,6 +133,10 @@ class Searcher:
         """The `top` shots and more, best first, by their pictures and their text."""
         search_text = partial(self._moments, words, conditions.phrases, videos, moments)
         heard, (scores, scale) = self._both(search_text, score_pictures)
+        if self._names and words.strip():
+            heard = heard + self._names.moments(words, conditions.phrases, videos, moments)
+        if conditions.phrases and not heard and not self._text_folder:
+            self.library.require(build_text_index, "speech,screen-text")
         with reading(self._shot_table) as table:
             said = list(of_moments(table, heard, scores, scale))
         allowed = None
@@ -192,8 +199,6 @@ class Searcher:
     def _moments(
         self, words: str, phrases: Sequence[str], videos: set[str] | None, count: int
     ) -> list["Moment"]:
-        if phrases and not self._text_folder:
-            self.library.require(build_text_index, "speech,screen-text")
         if not words.strip() or not self.text:
             return []
         from shotdex.search.moments import TextQuery
@@ -216,6 +221,10 @@ class Searcher:
         ]
         for excluded in conditions.excluded if self.text else ():
             kept = list(self._not_saying(excluded, kept))
+        for excluded in conditions.excluded:
+            videos = {found.video for found in kept}
+            named = self._names.videos_named(excluded, videos) if self._names else ()
+            kept = [found for found in kept if found.video not in named]
         return kept
 
     def _not_saying(self, excluded: str, candidates: list[Candidate]) -> Iterator[Candidate]:
@@ -238,7 +247,12 @@ class Searcher:
         penalty: float,
     ) -> list[Hit]:
         paths = self.library.catalogue.paths_by_video({c.video for c in found}, files)
-        listed = [(c, p) for c in found for p in paths[c.video]]
+        # Of a video's files, the one whose name matched comes first.
+        listed = [
+            (c, p)
+            for c in found
+            for p in sorted(paths[c.video], key=lambda p: not p.endswith(c.text))
+        ]
         if not listed:
             return []
         _, numbers = np.unique([path for _, path in listed], return_inverse=True)

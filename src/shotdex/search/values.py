@@ -212,7 +212,7 @@ def _pattern(text: str) -> Callable[[str], bool]:
 
 
 def _folding() -> Callable[[str], str]:
-    from shotdex.indexes.analysis import fold  # slow to import, and few queries need it
+    from shotdex.indexes.folding import fold  # slow to import, and few queries need it
 
     return fold
 

@@ -63,10 +63,7 @@ def _find_shots(task: Task, decoded: DecodedPiece, threads: int) -> None:
     decoded.boundaries = [t.time for t in transitions if start <= t.time < piece.end]
     decoded.samples = sampler.samples
     if picker:
-        starts = [-math.inf, *(transition.end for transition in transitions)]
-        ends = [*(transition.start for transition in transitions), math.inf]
-        for steady in zip(starts, ends, strict=True):
-            decoded.keyframes += picker.pick(*steady, even_black=not moving)
+        decoded.keyframes = picker.pick_shots(transitions, even_black=not moving)
 
 
 def _follow_given_shots(task: Task, given: GivenShots, decoded: DecodedPiece, threads: int) -> None:

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
+from shotdex.indexes import ANALYSIS_VERSION
 from shotdex.library.batches import MAX_PIECE_SECONDS
 from shotdex.library.library import Library
 from shotdex.library.settings import LibrarySettings
@@ -124,7 +125,7 @@ def _index(passages: Artifact, shards: list[Shard], model: Artifact) -> Artifact
         f"meanings{n}": embed_passages(shard=shard.artifact, model=model, **encoding(SENTENCES))
         for n, shard in enumerate(shards)
     }
-    return build_text_index(passages=passages, model=model, **embeddings)
+    return build_text_index(passages=passages, model=model, analysis=ANALYSIS_VERSION, **embeddings)
 
 
 def _speech_units(

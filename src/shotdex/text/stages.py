@@ -65,7 +65,9 @@ def join_passages(job: Job, units: dict, screened: list[str], **sources: Input) 
 
 
 @step("", "library", 1, "text", only=TEXT_PARTS)
-def build_text_index(job: Job, passages: Input, model: Input, **embeddings: Input) -> None:
+def build_text_index(
+    job: Job, passages: Input, model: Input, analysis: int = 1, **embeddings: Input
+) -> None:
     from shotdex.text.indexing import write_text_index
 
     write_text_index(job, passages.path, model.path, [each.path for each in embeddings.values()])

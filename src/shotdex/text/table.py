@@ -7,6 +7,7 @@ from shotdex.store.jobs import Input, Job
 from shotdex.text.passages import (
     CHAPTER,
     DESCRIPTION,
+    SCREEN_TEXT,
     SPEECH,
     SUBTITLES,
     TITLE,
@@ -32,6 +33,19 @@ _NUMBER_TRACKS = f"""UPDATE temp.passages AS p SET track = p.track || '-' || pla
     FROM temp.passages WHERE source = '{SUBTITLES}' GROUP BY 1, 2, 3) AS t
     WHERE place > 1 AND source = '{SUBTITLES}'
     AND (p.video, p.track, p.unit) = (t.video, t.track, t.unit)"""
+# A slide that stays from one piece of a video into the next was read in each.
+_JOIN_SLIDES = (
+    f"""CREATE TEMP TABLE slides AS SELECT id, end, is_new,
+        sum(is_new) OVER (ORDER BY video, start, id) AS slide FROM (
+        SELECT rowid AS id, video, start, end,
+        (lag(text) OVER same, lag(end) OVER same) IS NOT (text, start) AS is_new
+        FROM temp.passages WHERE source = '{SCREEN_TEXT}'
+        WINDOW same AS (PARTITION BY video ORDER BY start, rowid))""",
+    """UPDATE temp.passages SET end = last FROM (
+        SELECT max(id * is_new) AS id, max(end) AS last FROM slides GROUP BY slide) AS s
+        WHERE passages.rowid = s.id""",
+    "DELETE FROM temp.passages WHERE rowid IN (SELECT id FROM slides WHERE NOT is_new)",
+)
 
 
 def write_passage_table(
@@ -50,7 +64,7 @@ def write_passage_table(
             store_unit(table, path.stem, [p for p in read_passages(path) if p.video in live])
         for video, cues in _given(sources).items() if "transcripts" in sources else ():
             store_unit(table, f"given {video}", cues)
-        for statement in (_DROP_REPEATS, _NUMBER_TRACKS, _SORT):
+        for statement in (_DROP_REPEATS, _NUMBER_TRACKS, *_JOIN_SLIDES, _SORT):
             table.execute(statement)
 
 
