@@ -15,7 +15,7 @@ from shotdex.indexes.analysis import Analyser
 
 ACTIONS = "walking running dancing swimming jumping fighting riding driving playing singing cooking"
 THINGS = "car stage kitchen food dog water crowd cartoon baby street table woman"
-SWITCHES = ("all_keyframes", "motion", "neighbours")
+SWITCHES = ("all_keyframes", "motion")
 
 
 def main():

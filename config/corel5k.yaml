@@ -16,7 +16,6 @@ collections:
 runs:
   default-tags: {}
   tags-by-name: {}
-  tags-no-neighbours: {base: tags-by-name, neighbours: false}
   ljgl-1: {}
   ljgl-2: {}
   ljgl-3: {}

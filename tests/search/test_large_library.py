@@ -18,6 +18,7 @@ from shotdex.library.records import FileRecord, Piece
 from shotdex.library.settings import LibrarySettings
 from shotdex.library.walk import signature
 from shotdex.media.info import MediaInfo
+from shotdex.models.calibration import Calibration
 from shotdex.models.image_text import Encoder
 from shotdex.models.source import ModelSource
 from shotdex.models.stages import pin_model, prepare_picture_model
@@ -68,6 +69,12 @@ class WordSums:
 
     def generic_queries(self):
         return Encoder.generic_queries(self)
+
+    @property
+    def calibration(self):
+        words = [f"reference{number}" for number in range(20)]
+        shown = unit(np.array([direction(word) + direction("any picture") for word in words]))
+        return Calibration(shown, shown, shown, self.texts(words)[:, None], self.generic_queries())
 
 
 def shown(video, shot):
@@ -188,15 +195,18 @@ def test_a_tag_filters_a_search_for_something_else(large):
 
 def test_sections_are_tagged_by_name_and_by_labels(large, monkeypatch):
     monkeypatch.setattr(tagger, "_SECTION_KEYFRAMES", 5000)
-    tagging, switches = tagger.Tagger(large), tagger.Switches(neighbours=False)
+    tagging = tagger.Tagger(large)
     labels = [Label(None, "Q7", f"shot{v}_8") for v in ("0002", "0154")]
-    task = tagging.task([Name("dog"), Name("Q7")], labels, switches=switches)
+    task = tagging.task([Name("dog"), Name("Q7")], labels)
     sections = list(tagging.sections(task))
     assert [len(tags.shots.items) for tags in sections] == [4999, 3001]
     for name, thing, least in (("dog", "dog", 40), ("Q7", "tram", 20)):  # of 40 among 8,000
         rows = sorted((row for s in sections for row in s.ranking(name)), key=lambda r: -r.score)
         assert list(map(thing_of, rows[:40])).count(thing) >= least
     assert {row.shot for row in rows[:2]} == {label.shot for label in labels}
+    some = np.arange(100, 300)
+    [alone] = tagging.sections(task, some)
+    assert alone.scores == pytest.approx(sections[0].scores[some], abs=1e-5)
 
 
 @pytest.mark.parametrize("most_exact", [10**6, 1000])

@@ -8,16 +8,17 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import average_precision_score
 
 from shotdex.indexes.arrays import unit
-from shotdex.models.concepts import ConceptVectors, general_concepts
+from shotdex.inputs.names import Name
 from shotdex.tags import classifier
 from shotdex.tags.footage import Footage
-from shotdex.tags.fusion import Examples, Switches, tag_probabilities
+from shotdex.tags.fusion import Switches, Task
 from shotdex.tags.labelling import NEGATIVE, POSITIVE, SKIPPED, UNSTATED
+from shotdex.tags.learning import Examples, learn
 from shotdex.tags.motion import speed
+from shotdex.tags.relations import NO_RELATIONS
+from shotdex.tags.zero_shot import Detectors
 
-NAMES = [concept.name for concept in general_concepts()]
-GENERAL = unit(np.random.default_rng(0).standard_normal((len(NAMES), 96), np.float32))
-CAT, DOG, RUNNING = (GENERAL[NAMES.index(name)] for name in ("cat", "dog", "running"))
+CAT, DOG, RUNNING = unit(np.random.default_rng(0).standard_normal((3, 96), np.float32))
 
 
 def pictures(direction, count, seed=1, noise=0.1):
@@ -27,23 +28,17 @@ def pictures(direction, count, seed=1, noise=0.1):
 def tag(vectors, asked, examples=None, item_of=None, motion=None, **switches):
     item_of = np.arange(len(vectors)) if item_of is None else np.array(item_of)
     footage = Footage(item_of.max() + 1, item_of, vectors, vectors[:, :0])
+    names, count = [Name(str(number)) for number in range(len(asked))], len(asked)
+    lively = np.array([direction is RUNNING for direction in asked], "f")
+    lines = 16 * np.array(asked), np.full(count, -6, "f")
+    detectors = Detectors(np.arange(count), *lines, lively, np.eye(count, dtype=bool))
+    learnt = None
     if examples:
         seen, verdicts = examples[0], np.array(examples[1]).reshape(len(examples[0]), -1)
         examples = Examples(seen, seen[:, :0], verdicts, np.full(len(seen), -1))
-    concepts = ConceptVectors(np.array(asked), GENERAL)
-    return tag_probabilities(footage, concepts, Switches(**switches), examples, motion)
-
-
-@pytest.mark.parametrize("count", [1, 3, 200])
-def test_a_library_of_one_concept_has_it_everywhere_and_another_nowhere(count):
-    scores = tag(pictures(CAT, count), [CAT, DOG])
-    assert (scores[:, 0] > 0.5).all()
-    assert (scores[:, 1] < 0.5).all()
-
-
-def test_a_concepts_scores_do_not_depend_on_the_others_asked():
-    vectors = pictures(CAT / 3, 50)
-    assert tag(vectors, [DOG, CAT])[:, 1] == pytest.approx(tag(vectors, [CAT])[:, 0], abs=1e-5)
+        learnt = learn(examples, detectors, footage)
+    task = Task(names, names, detectors, NO_RELATIONS, Switches(**switches), learnt, [])
+    return task.scores(footage, motion)
 
 
 def test_five_positives_teach_a_concept_whose_name_means_nothing():
@@ -79,8 +74,8 @@ def test_the_classifier_and_its_held_out_scores_match_scikit_learn():
 
 
 def test_a_concept_in_one_keyframe_counts_unless_only_the_middle_is_used():
-    vectors = np.vstack([pictures(CAT, 1, noise=0.02), pictures(DOG, 5)])
-    item_of = [0, 0, 0, 2, 2, 2]
+    vectors = np.vstack([pictures(CAT, 1, noise=0.02), pictures(DOG, 102)])
+    item_of = [0] * 100 + [2] * 3
     pooled, middle = (tag(vectors, [CAT], item_of=item_of, all_keyframes=s) for s in (True, False))
     assert pooled[0] > 0.5 > middle[0]
     assert pooled[1] == 0  # it has no keyframe

@@ -56,5 +56,16 @@ def test_scores_obey_any_sound_ontology(relations):
     assert np.allclose(consistent(result, list(map(Name, "abcdef")), ontology), result)
 
 
+def test_a_concept_scores_the_same_whatever_else_is_asked():
+    ontology = close_relations([("a", "implies", "b"), ("a", "excludes", "c")])
+    drawn = dict(zip("abc", np.random.default_rng(0).random((3, 50)), strict=True))
+
+    def scores_of_b(asked):
+        scored = with_related(list(map(Name, asked)), ontology)
+        return consistent(np.column_stack([drawn[c.name] for c in scored]), scored, ontology)[:, 0]
+
+    assert np.allclose(scores_of_b("b"), scores_of_b("bca"))
+
+
 def test_the_shipped_relations_are_among_the_shipped_concepts():
     assert general_relations().implies.keys() <= {concept.name for concept in general_concepts()}

@@ -2,11 +2,13 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from media_makers import photo, photo_path, write_shots
 from PIL import Image
 
 from shotdex.cli.main import main
+from shotdex.inputs.names import Name
 from shotdex.library.library import Library
 from shotdex.models.image_text import Encoder
 from shotdex.tags.tagger import Tagger
@@ -69,6 +71,26 @@ def test_without_concepts_it_says_what_is_in_each_shot(tags, folder):
     assert found.assigned_shots("Cat") == {cat}
     best = [row["concept"] for row in tags(cat, "--per-shot", "3")[0]]
     assert best == [tag.concept for tag in found.top_concepts(cat, 3)]
+
+
+def test_the_list_one_concept_the_page_and_the_filter_agree(tags, folder):
+    tagger, listed = Tagger(Library(folder / "library")), tags()[0]
+    for name in ("person", "animal", "vehicle", "sky"):
+        expected = {row["shot"]: row["score"] for row in listed if row["concept"] == name}
+        alone = {row["shot"]: row["score"] for row in tags("--concept", name)[0]}
+        assert expected
+        assert alone == pytest.approx(expected, abs=1e-5)
+        kept = np.flatnonzero(tagger.assigned([Name(name)]))
+        assert {tagger.shots.items[number].id for number in kept} == expected.keys()
+    for item in tagger.shots.items:
+        shown = [tag.concept for tag in tagger.general_tags(item.video).top_concepts(item.id)]
+        assert shown == [row["concept"] for row in listed if row["shot"] == item.id]
+
+
+def test_the_filter_reads_text_where_it_decides(folder, monkeypatch):
+    monkeypatch.setattr("shotdex.tags.mentions._OTHER_LOG_ODDS", 30.0)
+    monkeypatch.setattr("shotdex.tags.tagger.MOST_LOG_ODDS", 30.0)
+    assert Tagger(Library(folder / "library")).assigned([Name("giraffe")]).sum() == 2
 
 
 def test_training_photos_teach_and_are_embedded_once(tags, monkeypatch):

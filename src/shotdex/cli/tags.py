@@ -96,6 +96,7 @@ def _sections(
         if done:
             line.show(f"Tagging: {done / total:.0%}")
 
+    line.show("Reading the concepts, which takes a while the first time")
     reading = line.counter("Reading training file {done} of {total}")
     task = tagger.task(concepts, labels, args.train, ontology, switches, reading)
     line.close()

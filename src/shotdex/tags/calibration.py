@@ -1,5 +1,7 @@
 """Turn a classifier's scores into log odds, from as little as one positive example."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from shotdex.tags.labelling import NEGATIVE, POSITIVE
@@ -14,20 +16,27 @@ _HIGHEST_BACKGROUND = 0.25
 _SHIFT_DEVIATION = 1.0
 
 
-def calibrated(
-    scores: np.ndarray, held_out: np.ndarray, verdicts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Log odds for the library's `scores`, and for the examples' leave-one-out scores."""
-    positive, negative = verdicts == POSITIVE, verdicts == NEGATIVE
-    background = np.median(scores, axis=0).clip(max=_HIGHEST_BACKGROUND)
-    gaps = ((held_out - background) * positive).sum(axis=0) + _USUAL_COUNT * _USUAL_GAP
-    gap = (gaps / (positive.sum(axis=0) + _USUAL_COUNT)).clip(_LEAST_GAP).astype(np.float32)
-    library, examples = (
-        _LOG_ODDS_PER_GAP * ((side - background) / gap - _EVEN_ODDS_SHARE)
-        for side in (scores, held_out)
-    )
-    shift = _likeliest_shift(examples, positive, (positive | negative) & negative.any(axis=0))
-    return library + shift, examples + shift
+class Scaling(NamedTuple):
+    """For each concept, the line from scores to log odds."""
+
+    slopes: np.ndarray
+    offsets: np.ndarray
+
+    @classmethod
+    def fit(cls, library: np.ndarray, held_out: np.ndarray, verdicts: np.ndarray) -> "Scaling":
+        """To the scores of a sample of the library, and the examples' leave-one-out scores."""
+        positive, negative = verdicts == POSITIVE, verdicts == NEGATIVE
+        background = np.median(library, axis=0).clip(max=_HIGHEST_BACKGROUND)
+        gaps = ((held_out - background) * positive).sum(axis=0) + _USUAL_COUNT * _USUAL_GAP
+        gap = (gaps / (positive.sum(axis=0) + _USUAL_COUNT)).clip(_LEAST_GAP).astype(np.float32)
+        slopes = _LOG_ODDS_PER_GAP / gap
+        offsets = -slopes * background - _LOG_ODDS_PER_GAP * _EVEN_ODDS_SHARE
+        judged = (positive | negative) & negative.any(axis=0)
+        shift = _likeliest_shift(slopes * held_out + offsets, positive, judged)
+        return cls(slopes, offsets + shift)
+
+    def log_odds(self, scores: np.ndarray) -> np.ndarray:
+        return self.slopes * scores + self.offsets
 
 
 def probability(log_odds: np.ndarray) -> np.ndarray:

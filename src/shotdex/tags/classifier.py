@@ -10,9 +10,9 @@ import numpy as np
 from shotdex.indexes.arrays import in_blocks, spread_rows, unit
 from shotdex.tags.labelling import POSITIVE, SKIPPED, UNSTATED
 
-_SHARPNESS, _RIDGE, _NAME_WEIGHT, _COLOUR_SHARE = 2.0, 0.4, 1.5, 0.27
+_SHARPNESS, _RIDGE, _NAME_WEIGHT, _COLOUR_SHARE = 2.0, 0.4, 0.11, 0.25
 # A name whose positives score less than this for it, as a person's name would, counts for less.
-_FITTING_NAME = 0.07
+_FITTING_NAME = 1.3
 _LANDMARKS, _FEW_EXAMPLES = 2048, 5
 # An example that has other labels but not this one is only doubted: its target is this share of
 # what the other examples predict for it. A skipped one gets all of it, and so teaches nothing.
@@ -22,6 +22,7 @@ _UNSTATED_SHARE, _ROUNDS = 0.3, 3
 class Classifier:
     """Every array has a row an example; `verdicts` is from `labelling.py`.
 
+    `name_scores` are in standard deviations above unrelated pictures.
     `centres` are the typical vector and colours, which say nothing about similarity.
     """
 

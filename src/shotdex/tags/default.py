@@ -1,28 +1,32 @@
 """Method: tag items as `shotdex tags` does."""
 
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from shotdex.errors import UserError
+from shotdex.indexes.arrays import spread_rows
 from shotdex.inputs.names import Name
 from shotdex.inputs.ontology import Ontology
 from shotdex.methods.keyframes import hsv_of
 from shotdex.methods.part import Part
 from shotdex.methods.run import Run
 from shotdex.methods.steps import step
-from shotdex.models.concepts import ConceptVectors, embed_concepts
 from shotdex.models.image_text import Encoder
 from shotdex.models.source import ModelSource
 from shotdex.store.artifacts import Artifact
 from shotdex.store.jobs import Input, Job
 from shotdex.tags.footage import Footage
-from shotdex.tags.fusion import SWITCH_NAMES, Examples, Switches, Task
+from shotdex.tags.fusion import SWITCH_NAMES, Switches, Task
 from shotdex.tags.labelling import labelled_items
+from shotdex.tags.learning import SAMPLE, Examples, learn
+from shotdex.tags.mentions import mention_log_odds
 from shotdex.tags.method import Rankings, TagRunSettings, load_concepts, load_labels, rankings
 from shotdex.tags.motion import keyframe_motion
 from shotdex.tags.relations import NO_RELATIONS, with_related
+from shotdex.tags.zero_shot import ConceptSpace, Detectors
 from shotdex.text.for_methods import run_text
 
 TASK = "tags"
@@ -64,7 +68,7 @@ def embed_concept_names(
     job: Job, concepts: Input, ontology: Input | None, model: Input
 ) -> dict[str, Any]:
     encoder = Encoder(ModelSource.read(model.path), job.threads)
-    return embed_concepts(encoder, _scored(concepts, ontology)[0])._asdict()
+    return ConceptSpace(encoder).detectors(_scored(concepts, ontology)[0])._asdict()
 
 
 @step(".json", name="tag_rankings")
@@ -81,21 +85,26 @@ def tag_shots(
     speeds: Input | None = None,
     passages: Input | None = None,
 ) -> Rankings:
-    items, vectors = Part(part), ConceptVectors(**embedded.load())
+    items, detectors = Part(part), Detectors(**embedded.load())
     asked, has_ontology = embedded.source("concepts"), "ontology" in embedded.artifact.inputs
     scored, relations = _scored(asked, embedded.source("ontology") if has_ontology else None)
-    footage, examples = _footage(items, pictures, colours), None
-    if footage.vectors.size and footage.vectors.shape[1:] != vectors.asked.shape[1:]:
+    footage, learnt = _footage(items, pictures, colours), None
+    if footage.vectors.size and footage.vectors.shape[1:] != detectors.directions.shape[1:]:
         raise UserError("the pictures' features do not have the size of the model's text vectors")
     if train and labels:
         training = Part(train)
         labelled = labelled_items(training, load_labels(labels), scored, relations)
         examples = Examples.of(_footage(training, pictures, colours), labelled)
+        sample = footage.take(spread_rows(len(footage.vectors), SAMPLE))
+        learnt = learn(examples, detectors, sample)
     task = Task(
-        load_concepts(asked), scored, vectors, relations, Switches(**switches), examples, []
+        load_concepts(asked), scored, detectors, relations, Switches(**switches), learnt, []
     )
-    measured = (lambda: items.features(speeds)) if speeds else None
-    scores = task.scores(footage, items, passages.path if passages else None, measured)
+    scores = task.scores(
+        footage,
+        partial(items.features, speeds) if speeds else None,
+        partial(mention_log_odds, items, passages.path) if passages else None,
+    )
     return rankings(items, task.asked, scores, depth)
 
 

@@ -14,8 +14,6 @@ def assign_tags(
     """(shots, names) booleans, for the shots with these sorted numbers, by default all."""
     # Most searches name no tag, and start sooner without these.
     from shotdex.inputs.names import Name
-    from shotdex.tags.results import THRESHOLD
     from shotdex.tags.tagger import Tagger
 
-    tags = Tagger(library, pictures=pictures).tag([Name(name) for name in names], among=shots)
-    return tags.scores > THRESHOLD
+    return Tagger(library, pictures=pictures).assigned(list(map(Name, names)), shots)

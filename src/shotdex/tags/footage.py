@@ -24,13 +24,13 @@ class Footage(NamedTuple):
         counts = np.bincount(self.item_of, minlength=self.items).clip(1).astype(np.float32)
         return (self._reduce(np.add, values).T / counts).T
 
-    def pooled(self, scores: np.ndarray) -> np.ndarray:
-        """Halfway between the best keyframe, which may be a fluke, and their mean."""
-        return (self._reduce(np.maximum, scores) + self.mean(scores)) / 2
+    def best(self, scores: np.ndarray) -> np.ndarray:
+        """Likewise, but minus infinity without keyframes. What shows for a moment is present."""
+        return self._reduce(np.maximum, scores, -np.inf)
 
-    def _reduce(self, operation: np.ufunc, values: np.ndarray) -> np.ndarray:
+    def _reduce(self, operation: np.ufunc, values: np.ndarray, empty: float = 0) -> np.ndarray:
         order, starts = _runs(self.item_of)
-        result = np.zeros((self.items, *values.shape[1:]), np.float32)
+        result = np.full((self.items, *values.shape[1:]), empty, np.float32)
         result[self.item_of[order[starts]]] = operation.reduceat(values[order], starts)
         return result
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from shotdex.indexes.analysis import Analyser
-from shotdex.inputs.names import Name
 from shotdex.inputs.ontology import concept_key
 from shotdex.methods.part import Part
 from shotdex.text.for_methods import ItemsInTime
@@ -17,20 +16,21 @@ from shotdex.text.passages import CHAPTER, DESCRIPTION, TITLE, passages_during
 # settle a doubt but not overrule the pictures.
 _LOG_ODDS = {TITLE: 1.5, CHAPTER: 1.5, DESCRIPTION: 1.0}
 _OTHER_LOG_ODDS = 1.0
+MOST_LOG_ODDS = max(_LOG_ODDS.values())
 _SLACK_SECONDS = 3.0
 # It remembers the words that it has seen, from one section of a library to the next.
 _ANALYSER = Analyser("english")
 
 
-def mention_log_odds(part: Part, passages: Path, concepts: Sequence[Name]) -> np.ndarray:
-    """(items, concepts): the strongest passage that holds every word of a concept's name."""
+def mention_log_odds(part: Part, passages: Path, names: Sequence[str]) -> np.ndarray:
+    """(items, names): the strongest passage that holds every word of a name."""
     analyser, items = _ANALYSER, ItemsInTime(part)
     wanted = defaultdict(list)
-    for column, concept in enumerate(concepts):
-        if terms := set(analyser.terms(concept_key(concept.name))):
+    for column, name in enumerate(names):
+        if terms := set(analyser.terms(concept_key(name))):
             wanted[min(terms)].append((column, terms))
 
-    log_odds = np.zeros((len(part.items), len(concepts)), np.float32)
+    log_odds = np.zeros((len(part.items), len(names)), np.float32)
     for video, source, _, start, end, text in passages_during(passages, _spans(part)):
         said = set(analyser.terms(text))
         if columns := [c for term in said for c, terms in wanted.get(term, ()) if terms <= said]:

@@ -2,29 +2,36 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from shotdex.inputs.names import Name
 from shotdex.inputs.ontology import Ontology, concept_key, read_ontology
+from shotdex.models.concepts import general_concepts
 
 NO_RELATIONS = Ontology({}, {})
 
 
+@cache
 def general_relations() -> Ontology:
     """Among the general concepts."""
     return read_ontology(Path(__file__).with_name("relations.txt"))
 
 
+def narrower_concepts(number: int) -> list[Name]:
+    """The general concepts that imply the one with this number."""
+    general, implies = general_concepts(), general_relations().implies
+    return [concept for concept in general if general[number].name in implies.get(concept.name, ())]
+
+
 def with_related(concepts: Sequence[Name], ontology: Ontology) -> list[Name]:
-    """`concepts`, then those whose scores bear on theirs: what implies or excludes them."""
+    """`concepts`, then those whose scores bear on theirs: what implies them, and all rivals."""
     asked = {concept_key(concept.name) for concept in concepts}
-    return [*concepts] + [
-        Name(key)
-        for key in sorted(ontology.implies.keys() - asked)
-        if asked.intersection(ontology.implies[key] + ontology.excludes[key])
-    ]
+    bearing = asked | {key for key, implied in ontology.implies.items() if asked & set(implied)}
+    rivals = {rival for key in bearing for rival in ontology.excludes.get(key, ())}
+    return [*concepts, *map(Name, sorted((bearing | rivals) - asked))]
 
 
 class Consequences:

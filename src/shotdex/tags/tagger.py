@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from shotdex.indexes.arrays import spread_rows
 from shotdex.inputs.labels import Label
 from shotdex.inputs.names import Name
 from shotdex.inputs.ontology import Ontology
@@ -21,19 +22,23 @@ from shotdex.library.library import Library
 from shotdex.methods.keyframes import hsv_histograms
 from shotdex.methods.part import Item, Part
 from shotdex.methods.sources import code_of
-from shotdex.models.concepts import embed_concepts, general_concepts
+from shotdex.models.concepts import general_concepts
 from shotdex.search.stages import build_search_index
 from shotdex.search.visual_search import VisualSearch
 from shotdex.shots.table import count_shots, read_keyframes, read_shots, shots_of_videos
 from shotdex.store.cache import cached_arrays
+from shotdex.tags.calibration import probability
 from shotdex.tags.external_examples import ListedPart, Progress, describe_files
 from shotdex.tags.footage import Footage
-from shotdex.tags.fusion import Examples, Switches, Task
-from shotdex.tags.labelling import POSITIVE, labelled_items, without_positives
+from shotdex.tags.fusion import Mentions, Switches, Task
+from shotdex.tags.labelling import labelled_items, without_positives
+from shotdex.tags.learning import SAMPLE, Examples, learn
+from shotdex.tags.mentions import MOST_LOG_ODDS, mention_log_odds
 from shotdex.tags.motion import keyframe_motion
-from shotdex.tags.relations import NO_RELATIONS, general_relations, with_related
-from shotdex.tags.results import Tags
+from shotdex.tags.relations import NO_RELATIONS, with_related
+from shotdex.tags.results import THRESHOLD, Tags
 from shotdex.tags.training import labelled_paths, place_labels, require_shots
+from shotdex.tags.zero_shot import ConceptSpace
 from shotdex.text.stages import join_passages
 
 _EVERYTHING = Switches()
@@ -43,7 +48,7 @@ _SECTION_KEYFRAMES = 20_000
 class Tagger:
     """Keeps the library's index and model loaded.
 
-    A large library is tagged in sections, each beside one sample of the whole. It does without
+    A shot scores the same whichever others are tagged with it. A large library does without
     colours and motion, for which every stored picture would have to be decoded.
     """
 
@@ -56,6 +61,7 @@ class Tagger:
         self.library, self.index, self.encoder = library, pictures.index, pictures.encoder
         self.is_current = self.index.folder.name == library.state
         self._decoded = pictures.decoded
+        self._passages = found[1] if (found := library.find(join_passages)) else None
 
     @cached_property
     def shots(self) -> ListedPart:
@@ -78,10 +84,20 @@ class Tagger:
         return Tags(task.asked, part, scores, task.notes)
 
     def general_tags(self, video: str) -> Tags:
-        """The general concepts' scores for some shots, among which are this video's."""
-        if self.index.is_large:
-            return self.tag(among=np.array(shots_of_videos(self.index.shot_table, [video]), int))
-        return self._general_tags
+        """The general concepts' scores for this video's shots."""
+        return self.tag(among=np.array(shots_of_videos(self.index.shot_table, [video]), int))
+
+    def assigned(self, concepts: Sequence[Name], among: np.ndarray | None = None) -> np.ndarray:
+        """`tag(...).scores > THRESHOLD`, but sooner: text is read only where it may decide."""
+        task = self.task(concepts)
+        numbers = self._every_shot if among is None else among
+        seen = np.concatenate([self._scores(task, some) for some in self._split(numbers)])
+        if self._passages:
+            within_reach = (seen > probability(np.array(-MOST_LOG_ODDS))) & (seen <= THRESHOLD)
+            doubtful = within_reach.any(axis=1)
+            sections = self.sections(task, numbers[doubtful])
+            seen[doubtful] = np.concatenate([tags.scores for tags in sections])
+        return seen > THRESHOLD
 
     def task(
         self,
@@ -92,52 +108,50 @@ class Tagger:
         switches: Switches = _EVERYTHING,
         progress: Progress | None = None,
     ) -> Task:
-        """By default the general concepts and their relations.
+        """By default the general concepts.
 
         `labels` name the library's files or shots, or files in the folder `train`.
         """
         asked = list(concepts or general_concepts())
-        ontology = ontology or (NO_RELATIONS if concepts else general_relations())
-        ontology = ontology if switches.ontology else NO_RELATIONS
+        ontology = ontology if ontology and switches.ontology else NO_RELATIONS
         switches = replace(switches, motion=switches.motion and not self.index.is_large)
-        scored, examples, notes = with_related(asked, ontology), None, []
+        scored, learnt, notes = with_related(asked, ontology), None, []
+        detectors = self._space.detectors(scored)
         if switches.labels and labels and len(self.index.shots):
             examples = self._examples(labels, train, scored, ontology, progress)
-            taught = compress(scored, (examples.verdicts == POSITIVE).any(axis=0))
-            if lacking := without_positives(asked, taught):
+            rows = spread_rows(len(self.index.shots), SAMPLE)
+            learnt = learn(examples, detectors, self._keyframes(rows, with_colours=True))
+            if lacking := without_positives(
+                asked, compress(scored, learnt.taught) if learnt else ()
+            ):
                 notes.append(f"{lacking}: scored from the name alone")
-        vectors = embed_concepts(self.encoder, scored)
-        return Task(asked, scored, vectors, ontology, switches, examples, notes)
+        return Task(asked, scored, detectors, ontology, switches, learnt, notes)
 
     def sections(
         self, task: Task, among: np.ndarray | None = None, progress: Progress | None = None
     ) -> Iterator[Tags]:
         """Like `tag`, in at least one part, and in memory that does not grow with the library."""
-        numbers = self._every_shot if among is None else among
-        sections, beside = [numbers], self._every_shot
-        if self.index.is_large:
-            keyframes = np.bincount(self.index.shots, minlength=len(beside))[numbers].clip(1)
-            starts = np.flatnonzero(np.diff(np.cumsum(keyframes) // _SECTION_KEYFRAMES)) + 1
-            sections, beside = np.split(numbers, starts), self.index.shots[self.index.sample]
-        for done, section in enumerate(sections):
+        sections = self._split(self._every_shot if among is None else among)
+        for done, numbers in enumerate(sections):
             if progress:
                 progress(done, len(sections))
-            yield self._tag_beside(task, section, beside)
+            part = self._part(numbers)
+            mentions = partial(mention_log_odds, part, self._passages) if self._passages else None
+            yield Tags(task.asked, part, self._scores(task, numbers, mentions))
 
-    def _tag_beside(self, task: Task, numbers: np.ndarray, beside: np.ndarray) -> Tags:
-        part, together = self._part(numbers), np.union1d(numbers, beside)
-        own, examples = together.searchsorted(numbers), task.examples
-        if examples is not None:
-            inside = np.isin(examples.items, together)
-            examples = examples._replace(
-                items=np.where(inside, together.searchsorted(examples.items), -1)
-            )
-        passages = self.library.find(join_passages)
-        speeds = partial(self._of_keyframes, keyframe_motion)
-        footage = self._footage(together, with_colours=examples is not None)
-        task = task._replace(examples=examples)
-        scores = task.scores(footage, part, passages and passages[1], speeds, own)
-        return Tags(task.asked, part, scores)
+    def _split(self, numbers: np.ndarray) -> list[np.ndarray]:
+        if not self.index.is_large:
+            return [numbers]
+        firsts, stops = self.index.shots.searchsorted([numbers, numbers + 1])
+        sections = np.cumsum((stops - firsts).clip(1)) // _SECTION_KEYFRAMES
+        return np.split(numbers, np.flatnonzero(np.diff(sections)) + 1)
+
+    def _scores(
+        self, task: Task, numbers: np.ndarray, mentions: Mentions | None = None
+    ) -> np.ndarray:
+        footage = self._footage(numbers, with_colours=task.learnt is not None)
+        speeds = partial(self._measured, keyframe_motion, self.index.rows_of(numbers))
+        return task.scores(footage, speeds, mentions, numbers)
 
     def _examples(
         self,
@@ -162,11 +176,15 @@ class Tagger:
 
     def _footage(self, shots: np.ndarray, with_colours: bool) -> Footage:
         rows = self.index.rows_of(shots)
+        item_of = shots.searchsorted(self.index.shots[rows])
+        return self._keyframes(rows, with_colours)._replace(items=len(shots), item_of=item_of)
+
+    def _keyframes(self, rows: np.ndarray, with_colours: bool) -> Footage:
+        """Each as an item of its own."""
         colours = np.empty((len(rows), 0), np.float32)
         if with_colours and not self.index.is_large:
             colours = self._colours[rows]
-        item_of = shots.searchsorted(self.index.shots[rows])
-        return Footage(len(shots), item_of, self.index.vectors.floats(rows), colours)
+        return Footage(len(rows), np.arange(len(rows)), self.index.vectors.floats(rows), colours)
 
     def _part(self, numbers: np.ndarray) -> ListedPart:
         shots = read_shots(self.index.shot_table, numbers.tolist())
@@ -185,12 +203,12 @@ class Tagger:
         return np.arange(count_shots(self.index.shot_table))
 
     @cached_property
-    def _general_tags(self) -> Tags:
-        return self.tag()
+    def _space(self) -> ConceptSpace:
+        return ConceptSpace(self.encoder)
 
     @cached_property
     def _colours(self) -> np.ndarray:
-        return self._of_keyframes(hsv_histograms)
+        return self._measured(hsv_histograms, np.arange(len(self.index.shots)))
 
     def read_files(
         self, paths: Sequence[Path], progress: Progress | None = None
@@ -208,8 +226,8 @@ class Tagger:
         vectors = arrays["vectors"].astype(np.float32)
         return part, Footage(len(part.items), part.item_of, vectors, arrays["colours"])
 
-    def _of_keyframes(self, measure: Callable[[Path], np.ndarray]) -> np.ndarray:
-        """`measure` of each stored batch, taken the first time that it is needed."""
+    def _measured(self, measure: Callable[[Path], np.ndarray], rows: np.ndarray) -> np.ndarray:
+        """`measure` for these keyframes, taken for a stored batch when that is first needed."""
         code = code_of(sys.modules[measure.__module__])
 
         def measured(batch: str) -> np.ndarray:
@@ -218,6 +236,7 @@ class Tagger:
             folder = self.library.cache / "keyframes"
             return cached_arrays(folder, key, lambda: {"rows": measure(path)})["rows"]
 
-        keyframes = read_keyframes(self.index.shot_table)
+        stored = read_keyframes(self.index.shot_table)
+        keyframes = [stored[row] for row in rows]
         blocks = {batch: measured(batch) for batch in {keyframe.batch for keyframe in keyframes}}
         return np.array([blocks[keyframe.batch][keyframe.row] for keyframe in keyframes])

@@ -1,94 +1,181 @@
-"""Score pictures for concepts from their words alone.
+"""Turn a concept's words into a linear detector on the picture model's vectors.
 
-Two scores are needed. Ranking is best done against the library: its mean is taken off, and each
-picture is blended with its nearest neighbours. But that score cannot tell a library of cats from
-one without any, so whether a concept is there at all is judged from the picture by itself.
+A picture's score depends on that picture and that concept alone. No constant here is a cosine:
+scales come from the model's calibration, and thresholds for common concepts from our scenes.
 """
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from shotdex.indexes.arrays import in_blocks, spread_rows, unit
-from shotdex.models.concepts import ConceptVectors
+from shotdex.indexes.arrays import unit
+from shotdex.inputs.names import Name
+from shotdex.inputs.ontology import concept_key
+from shotdex.models.concepts import general_concepts, general_kinds, general_number, scenes
+from shotdex.models.image_text import Encoder
+from shotdex.tags.motion import liveliness
+from shotdex.tags.relations import narrower_concepts
 
-# Directions in which the general concepts vary this many times the average are damped.
-_DAMPED_VARIANCE = 15.0
-_CENTRING, _FEW_PICTURES = 0.8, 20
-_ANCHORS, _NEIGHBOURS, _NEIGHBOUR_SHARE, _ROUNDS = 2048, 20, 0.35, 3
-# Neighbours are weighted by exp(cosine / warmth). One less alike than `_ALIKE` counts for little,
-# and one above `_SAME` is the picture itself.
-_WARMTH, _ALIKE, _SAME = 0.07, 0.25, 0.995
-# Even odds at this many deviations above a picture's scores for the general concepts.
-_EVEN_ODDS, _LOG_ODDS_PER_DEVIATION = 3.5, 1.25
-# A broad concept, such as a person, lies near the mean of all, and so stands out less when present.
-_BREADTH_WEIGHT = 2.3
+_PROMPTS = ("a picture showing {} and other things", "{} stock photo", "a photo that contains {}")
+# Directions in which our words vary this many times the average are damped.
+_DAMPED_VARIANCE = 20.0
+# Even odds lie this many standard deviations above unrelated pictures. A thing is often a small
+# part of its picture, whereas an event or a species has many look-alikes.
+USUAL_THRESHOLD = 3.7
+_THRESHOLDS = {
+    **{"Things": 3.3, "Food and drink": 3.5, "Actions": 3.9, "Animals": 3.9},
+    **{"Built places": 4.1, "Roles": 4.1, "Events": 4.2, "Sport": 4.4},
+}
+LOG_ODDS_PER_DEVIATION = 1.6
+# An unlisted concept takes the thresholds of the general ones, weighted by exp(this x likeness).
+_LIKENESS_WEIGHT = 12.0
+# A description less like the general concept of the same name than this gives it another sense.
+_SAME_SENSE = 0.5
+_RIDGE, _SCENES_SHARE = 0.7, 0.65
+# Even odds lie this far from the scenes without a concept to those with it. It is less for what is
+# mostly in the background, and more for what is seldom there without being the subject.
+_USUAL_SHARE, _LOG_ODDS_PER_GAP = 0.47, 10.0
+_SHARES = {
+    **dict.fromkeys(("tree", "cloud", "car", "chair", "table", "bottle"), 0.38),
+    "person": 0.4,
+    **dict.fromkeys(("water", "building", "animal", "boat", "rock"), 0.6),
+}
 
 
-class ZeroShotScorer:
-    """`library` is the (keyframes, dimensions) that pictures are ranked against."""
+class Detectors(NamedTuple):
+    """A row a detector: one for each concept, then those of general concepts that imply one.
 
-    def __init__(self, concepts: ConceptVectors, library: np.ndarray, neighbours: bool = True):
-        # What many concepts share, such as being an animal, says little about any one of them.
-        _, lengths, axes = np.linalg.svd(concepts.general, full_matrices=False)
-        variances = lengths**2 / (np.square(lengths).sum() / axes.shape[1])
-        shrinkage = 1 - (1 + variances / _DAMPED_VARIANCE) ** -0.5
-        self._whitening = np.eye(axes.shape[1], dtype=np.float32) - axes.T * shrinkage @ axes
-        asked, general = (vectors @ self._whitening for vectors in concepts)
-        self.asked, self.general = unit(asked), unit(general)
-        usual = np.median(np.linalg.norm(general, axis=1))
-        self._breadth = np.log(usual / np.linalg.norm(asked, axis=1)).clip(-0.5, 0.35)
+    `implied` is (concepts, detectors), and says which detectors count for a concept.
+    """
 
-        sample = unit(library[spread_rows(len(library), _ANCHORS)])
-        self.centre = _CENTRING * sample.sum(axis=0) / (len(sample) + _FEW_PICTURES)
-        self._anchors = self._placed(sample if neighbours else sample[:0])
-        own = self._anchor_scores = self._anchors @ self.asked.T
-        weights = self._neighbour_weights(self._anchors)
-        for _ in range(_ROUNDS - 1):
-            self._anchor_scores = self._blended(own, weights)
-
-    def ranking_scores(self, vectors: np.ndarray) -> np.ndarray:
-        """(pictures, concepts), on the scale of cosines."""
-
-        def scores(block: np.ndarray) -> np.ndarray:
-            placed = self._placed(unit(block))
-            return self._blended(placed @ self.asked.T, self._neighbour_weights(placed))
-
-        return in_blocks(scores, vectors)
+    names: np.ndarray
+    directions: np.ndarray
+    offsets: np.ndarray
+    liveliness: np.ndarray
+    implied: np.ndarray
 
     def log_odds(self, vectors: np.ndarray) -> np.ndarray:
-        """(pictures, concepts), whatever else the library holds."""
-        asked, general = (self._whitening @ side.T for side in (self.asked, self.general))
+        """(pictures, detectors)."""
+        return vectors @ self.directions.T + self.offsets
 
-        def odds(block: np.ndarray) -> np.ndarray:
-            usual = block @ general
-            above = block @ asked - usual.mean(axis=1, keepdims=True)
-            deviations = above / np.maximum(usual.std(axis=1, keepdims=True), 1e-9)
-            return (
-                _LOG_ODDS_PER_DEVIATION * (deviations - _EVEN_ODDS)
-                + _BREADTH_WEIGHT * self._breadth
-            )
-
-        return in_blocks(odds, vectors)
-
-    def _placed(self, vectors: np.ndarray) -> np.ndarray:
-        return unit((vectors - self.centre) @ self._whitening)
-
-    def _neighbour_weights(self, placed: np.ndarray) -> np.ndarray:
-        """(pictures, anchors); what a row lacks of 1 is the picture's own weight."""
-        cosines = placed @ self._anchors.T
-        cosines[cosines > _SAME] = -1
-        weights = np.exp((cosines - _ALIKE) / _WARMTH)
-        if len(self._anchors) > _NEIGHBOURS:
-            weights *= cosines >= np.partition(cosines, -_NEIGHBOURS)[:, [-_NEIGHBOURS]]
-        return _NEIGHBOUR_SHARE * weights / (weights.sum(axis=1, keepdims=True) + 1)
-
-    def _blended(self, own: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        return own * (1 - weights.sum(axis=1, keepdims=True)) + weights @ self._anchor_scores
+    def strongest(self, log_odds: np.ndarray) -> np.ndarray:
+        """(items, concepts) from (items, detectors)."""
+        return np.column_stack([log_odds[:, counted].max(axis=1) for counted in self.implied])
 
 
-def in_order_of(ranking: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Deal out each column of `values` again, the highest to the row that ranks highest."""
-    dealt = np.empty(values.shape[::-1], values.dtype)
-    for column, scores, result in zip(values.T, ranking.T, dealt, strict=True):
-        ordered = scores[order := np.argsort(scores)]
-        result[order] = np.sort(column)[ordered.searchsorted(ordered, "right") - 1]  # keeps ties
-    return dealt.T
+class ConceptSpace:
+    """The general concepts and scenes as one model sees them; embedded once on a machine."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder, self._calibration = encoder, encoder.calibration
+        general, captions = self._embedded(general_concepts()), encoder.fixed_texts(scenes()[0])
+        self._mean_concept, self._mean_scene = general.mean(axis=0), captions.mean(axis=0)
+        self._scenes = captions - self._mean_scene
+        # What many concepts share, such as being an animal, says little about any one of them.
+        words = np.vstack([general - self._mean_concept, self._scenes])
+        covariance = words.T @ words / (np.square(words).sum() / words.shape[1])
+        damping = np.linalg.inv(np.eye(len(covariance)) + covariance / _DAMPED_VARIANCE)
+        self._whitening = np.linalg.cholesky(damping).astype(np.float32)
+        self._general = self._whitened(general)
+
+    def detectors(self, concepts: Sequence[Name]) -> Detectors:
+        found = [self._resolved(concept) for concept in concepts]
+        names, counted = [concept.name for concept in concepts], []
+        rows = {concept: row for row, concept in enumerate(concepts)}
+        for row, (_, number) in enumerate(found.copy()):
+            narrower = [] if number is None else narrower_concepts(number)
+            for concept in narrower:
+                if rows.setdefault(concept, len(found)) == len(found):
+                    found.append(self._resolved(concept))
+                    names.append(concept.name)
+            counted.append([row, *map(rows.__getitem__, narrower)])
+        implied = np.zeros((len(concepts), len(found)), bool)
+        for row, columns in enumerate(counted):
+            implied[row, columns] = True
+        directions, offsets = zip(*(self._detector(*each) for each in found), strict=True)
+        lively = liveliness(unit(np.array([vector for vector, _ in found])), unit(self._general))
+        return Detectors(
+            np.array(names), np.array(directions, "f"), np.array(offsets, "f"), lively, implied
+        )
+
+    def _resolved(self, concept: Name) -> tuple[np.ndarray, int | None]:
+        """Its whitened vector, and the number of the general concept that it is, if any."""
+        number = general_number(concept.name)
+        if number is not None and concept.description in (
+            "",
+            general_concepts()[number].description,
+        ):
+            return self._general[number], number
+        [vector] = self._whitened(self._embedded([concept]))
+        is_same = number is not None and unit(vector) @ unit(self._general[number]) > _SAME_SENSE
+        return vector, number if is_same else None
+
+    def _detector(self, whitened: np.ndarray, number: int | None) -> tuple[np.ndarray, float]:
+        direction = self._directions(whitened)
+        if number is not None and scenes()[1][:, number].any():
+            return self._taught_by_scenes(direction, number)
+        if number is None:
+            weights = np.exp(_LIKENESS_WEIGHT * self._unit_general @ unit(whitened))
+            threshold = np.average(self._thresholds, weights=weights)
+        else:
+            threshold = self._thresholds[number]
+        scale = LOG_ODDS_PER_DEVIATION / self._deviation
+        return scale * direction, -LOG_ODDS_PER_DEVIATION * threshold
+
+    def _taught_by_scenes(self, named: np.ndarray, number: int) -> tuple[np.ndarray, float]:
+        """Captions seldom name the sky or a tree, so the name alone misses most that show one.
+
+        Ridge regression on the scenes finds what goes with it, and how high that scores.
+        """
+        shown = scenes()[1][:, number]
+        learnt = self._ridge_solver @ (shown - shown.mean())
+        direction = _SCENES_SHARE * unit(learnt) + (1 - _SCENES_SHARE) * unit(named)
+        expected = self._picture_gain * self._scenes @ direction
+        absent, present = expected[shown == 0].mean(), expected[shown == 1].mean()
+        scale = _LOG_ODDS_PER_GAP / (present - absent)
+        share = _SHARES.get(general_concepts()[number].name, _USUAL_SHARE)
+        return scale * direction, -scale * absent - _LOG_ODDS_PER_GAP * share
+
+    def _embedded(self, concepts: Sequence[Name]) -> np.ndarray:
+        texts = [prompt.format(_wording(concept)) for concept in concepts for prompt in _PROMPTS]
+        return self._encoder.fixed_texts(texts).reshape(len(concepts), len(_PROMPTS), -1).mean(1)
+
+    def _whitened(self, vectors: np.ndarray) -> np.ndarray:
+        return (vectors - self._mean_concept) @ self._whitening
+
+    def _directions(self, whitened: np.ndarray) -> np.ndarray:
+        """Half normalised: a short vector is a vague word, but also a broad one."""
+        lengths = np.linalg.norm(whitened, axis=-1, keepdims=True).clip(1e-9)
+        return whitened / np.sqrt(lengths) @ self._whitening.T
+
+    @cached_property
+    def _unit_general(self) -> np.ndarray:
+        return unit(self._general)
+
+    @cached_property
+    def _thresholds(self) -> np.ndarray:
+        return np.array([_THRESHOLDS.get(kind, USUAL_THRESHOLD) for kind in general_kinds()])
+
+    @cached_property
+    def _deviation(self) -> float:
+        """Of the reference pictures' scores for the general concepts, few of which they show."""
+        return float((self._calibration.pictures @ self._directions(self._general).T).std())
+
+    @cached_property
+    def _ridge_solver(self) -> np.ndarray:
+        gram = self._scenes @ self._scenes.T
+        return self._scenes.T @ np.linalg.inv(gram + _RIDGE * np.eye(len(gram), dtype="f"))
+
+    @cached_property
+    def _picture_gain(self) -> float:
+        """How far a picture lies along a concept's direction, for each unit that its words do."""
+        directions = unit(self._directions(self._general)).T
+        said = (self._calibration.captions.mean(axis=1) - self._mean_scene) @ directions
+        return float(np.vdot(self._calibration.pictures @ directions, said) / np.vdot(said, said))
+
+
+def _wording(concept: Name) -> str:
+    description = concept.description.lower().rstrip(".")
+    return ", ".join(filter(None, [concept_key(concept.name), description]))

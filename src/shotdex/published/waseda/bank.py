@@ -1,10 +1,12 @@
 """The bank of concepts: a CNN's classes and the tag list, scored for every item of a part."""
 
 import json
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
+from shotdex.inputs.names import read_names
 from shotdex.methods.part import Part
 from shotdex.methods.run import Run
 from shotdex.methods.steps import step
@@ -19,6 +21,12 @@ from shotdex.store.jobs import Input, Job
 Bank = Literal["both", "cnn", "tags"]
 
 MOST_FRAMES = 10
+# The bank has a list and prompts of its own, so that it stays as it is when the tagger changes.
+_PROMPTS = (
+    "a picture showing {} and other things",
+    "a stock photo of {}, outdoors",
+    "{} stock photo",
+)
 
 
 def plan_bank(run: Run, bank: Bank, cnn: str) -> Artifact:
@@ -61,17 +69,22 @@ def score_concept_bank(job: Job, part: Input, **sources: Input) -> None:
         names += classes
         blocks.append(normalised(outputs, items.item_of, len(items.items)))
     if "model" in sources:
-        from shotdex.models.concepts import embed_concepts, general_concepts
-        from shotdex.models.image_text import Encoder
-
-        tags = embed_concepts(
-            Encoder(ModelSource.read(sources["model"].path), job.threads), general_concepts()
-        ).general
+        listed, tags = _tag_list(ModelSource.read(sources["model"].path), job.threads)
         vectors = items.features(sources["pictures"]).reshape(len(items.keyframes), tags.shape[1])
-        names += [concept.name for concept in general_concepts()]
+        names += listed
         blocks.append(normalised(vectors @ tags.T, items.item_of, len(items.items)))
     write_json(job.output / "names.json", names, compact=True)
     np.save(job.output / "scores.npy", np.concatenate(blocks))
+
+
+def _tag_list(model: ModelSource, threads: int) -> tuple[list[str], np.ndarray]:
+    """Names, and their vectors less the mean of all."""
+    from shotdex.models.image_text import Encoder
+
+    names = [tag.name for tag in read_names(Path(__file__).with_name("tag_list.txt"))]
+    texts = [prompt.format(name) for name in names for prompt in _PROMPTS]
+    vectors = Encoder(model, threads).fixed_texts(texts).reshape(len(names), len(_PROMPTS), -1)
+    return names, vectors.mean(axis=1) - vectors.mean(axis=1).mean(axis=0)
 
 
 def normalised(outputs: np.ndarray, item_of: np.ndarray, items: int) -> np.ndarray:
