@@ -79,13 +79,11 @@ class Scores:
                 return rows[best], scores[best]
             length *= 4  # long shots have filled the list with their keyframes
 
-    def shortlist(
-        self, length: int, allowed: np.ndarray | None = None, towards: np.ndarray | None = None
-    ) -> np.ndarray:
-        """Sorted rows of a large index that may score best. `towards` is added to the query."""
+    def shortlist(self, length: int, allowed: np.ndarray | None = None) -> np.ndarray:
+        """Sorted rows of a large index that may score best."""
         index, query = self._index, self._query
         of_words, of_examples = self._weights
-        rest = self._away if towards is None else self._away + self.spread * towards
+        rest = self._away
         found, is_mixed = [], query.examples or query.excluded or query.wrong
         length *= 2 if is_mixed else 1  # one direction only roughly stands for such a query
         seen = np.concatenate(query.examples) if query.examples else np.zeros((1, len(rest)))

@@ -144,9 +144,7 @@ class Searcher:
             allowed = self.pictures.index.keyframes_of(videos)
         kept = shots_meeting(self.library, self._shot_table, conditions.on_shots)
         if conditions.tags or conditions.not_tags:
-            tagged = self._tagged(
-                conditions, scores, allowed, [c.shot.number for c in said if c.shot], top
-            )
+            tagged = self._tagged(conditions)
             kept = tagged if kept is None else kept & tagged
         shown = [] if conditions.phrases else self._shown(scores, allowed, kept, top)
         return self._meeting(without_repeats(shown + said), conditions, kept), scores
@@ -161,21 +159,14 @@ class Searcher:
             moments, scored = pool.submit(search_text), score_pictures()
             return moments.result(), scored
 
-    def _tagged(
-        self,
-        conditions: Conditions,
-        scores: Scores | None,
-        allowed: np.ndarray | None,
-        heard: list[int],
-        top: int,
-    ) -> set[int]:
+    def _tagged(self, conditions: Conditions) -> set[int]:
         if not self._assign_tags:
             raise ValueError("to search by tags, give the Searcher `assign_tags`")
         assert self.pictures
         key = (conditions.tags, conditions.not_tags)
-        if self.pictures.index.is_large or self._last_tagged[0] != key:
+        if self._last_tagged[0] != key:
             assign = partial(self._assign_tags, self.library, self.pictures)
-            found = tagged_shots(assign, self.pictures, conditions, scores, allowed, heard, top)
+            found = set(np.flatnonzero(tagged_shots(assign, *key)).tolist())
             self._last_tagged = key, found
         return self._last_tagged[1]
 

@@ -8,12 +8,10 @@ from shotdex.library.library import Library
 from shotdex.search.visual_search import VisualSearch
 
 
-def assign_tags(
-    library: Library, pictures: VisualSearch, names: Sequence[str], shots: np.ndarray | None
-) -> np.ndarray:
-    """(shots, names) booleans, for the shots with these sorted numbers, by default all."""
+def assign_tags(library: Library, pictures: VisualSearch, names: Sequence[str]) -> np.ndarray:
+    """(shots, names) booleans."""
     # Most searches name no tag, and start sooner without these.
     from shotdex.inputs.names import Name
     from shotdex.tags.tagger import Tagger
 
-    return Tagger(library, pictures=pictures).assigned(list(map(Name, names)), shots)
+    return Tagger(library, pictures=pictures).assigned(list(map(Name, names)))

@@ -87,10 +87,9 @@ class Tagger:
         """The general concepts' scores for this video's shots."""
         return self.tag(among=np.array(shots_of_videos(self.index.shot_table, [video]), int))
 
-    def assigned(self, concepts: Sequence[Name], among: np.ndarray | None = None) -> np.ndarray:
+    def assigned(self, concepts: Sequence[Name]) -> np.ndarray:
         """`tag(...).scores > THRESHOLD`, but sooner: text is read only where it may decide."""
-        task = self.task(concepts)
-        numbers = self._every_shot if among is None else among
+        task, numbers = self.task(concepts), self._every_shot
         seen = np.concatenate([self._scores(task, some) for some in self._split(numbers)])
         if self._passages:
             within_reach = (seen > probability(np.array(-MOST_LOG_ODDS))) & (seen <= THRESHOLD)
