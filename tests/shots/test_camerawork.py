@@ -9,6 +9,8 @@ from shotdex.shots.camerawork.measuring import keyframe_seconds
 from shotdex.shots.camerawork.movement import MOVEMENTS
 from shotdex.shots.camerawork.tracking import background_steps
 from shotdex.shots.stored import SCHEMA, DecodedPiece, Keyframe, store_piece
+from shotdex.shots.subject import Area
+from shotdex.shots.subject import with_subject as with_subject_area
 from shotdex.store.database import creating
 
 WIDTH, HEIGHT = 192, 108
@@ -48,7 +50,7 @@ def measured(folder, pictures, keyframes=(0.5,), cuts=()):
         for n, p in enumerate(pictures)
     ]
     piece = DecodedPiece(Piece("v"), len(pictures) / 3, boundaries=list(cuts), samples=samples)
-    piece.keyframes = [Keyframe(time, b"") for time in keyframes]
+    piece.keyframes = [Keyframe(time, samples[0][1]) for time in keyframes]
     with creating(folder / "batch.sqlite", SCHEMA) as database:
         store_piece(database, piece)
     return keyframe_seconds(folder / "batch.sqlite", np.zeros((len(keyframes), 3), bool))
@@ -114,6 +116,19 @@ def test_a_long_take_has_each_of_its_movements_at_its_keyframes(tmp_path):
 def test_odd_shapes_are_measured(tmp_path, shapes):
     pictures = [cv2.resize(view(), shape[::-1], interpolation=cv2.INTER_AREA) for shape in shapes]
     assert named(measured(tmp_path, pictures)) == ["still"]
+
+
+def test_a_cut_out_is_framed_like_the_picture_around_it(tmp_path):
+    jpeg = cv2.imencode(".jpg", view())[1].tobytes()
+    piece = DecodedPiece(Piece("v"), 60.0)
+    piece.keyframes = [
+        Keyframe(5, jpeg),
+        Keyframe(5.5, with_subject_area(jpeg, Area(0.2, 0.2, 0.2, 0.2))),
+    ]
+    with creating(tmp_path / "batch.sqlite", SCHEMA) as database:
+        store_piece(database, piece)
+    wide_then_close = np.eye(3, dtype=bool)[[2, 0]]
+    assert named(keyframe_seconds(tmp_path / "batch.sqlite", wide_then_close)) == ["wide", "wide"]
 
 
 def test_a_brief_framing_does_not_count():

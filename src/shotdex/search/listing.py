@@ -20,6 +20,7 @@ from shotdex.shots.table import read_shots
 class ListedShot(NamedTuple):
     """`video` is a path."""
 
+    number: int
     video: str
     start: float
     end: float
@@ -46,4 +47,6 @@ def list_shots(library: Library, table: Path, conditions: Conditions) -> Iterato
     paths = library.catalogue.paths_by_video({shot.video for shot in shots}, files)
     for shot in shots:
         for path in paths[shot.video]:
-            yield ListedShot(path, shot.start, shot.end, shot.id, **describe(shot.number))
+            yield ListedShot(
+                shot.number, path, shot.start, shot.end, shot.id, **describe(shot.number)
+            )

@@ -28,7 +28,8 @@ def join_labels(table: Path, seconds_of: Callable[[str], np.ndarray]) -> dict[st
         for batch, run in groupby(keyframes, itemgetter(0)):
             _, shots, rows = map(list, zip(*run, strict=True))
             np.add.at(totals, shots, seconds := stored(batch)[rows])
-            of_keyframes.append(label_bytes(seconds))
+            # The keyframe of a pan is not a still one, however long the rest before it.
+            of_keyframes.append(label_bytes(seconds, long_seconds=np.inf))
         videos, of_shots = video_edges(database, "shot")
         return {
             "videos": videos,

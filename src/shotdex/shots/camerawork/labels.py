@@ -12,9 +12,9 @@ LABELS = (*MOVEMENTS, *FRAMINGS)
 _LONG_SECONDS = 8.0
 
 
-def label_bytes(seconds: np.ndarray) -> np.ndarray:
+def label_bytes(seconds: np.ndarray, long_seconds: float = _LONG_SECONDS) -> np.ndarray:
     """(stretches,) uint8 for (stretches, LABELS) seconds."""
-    held, framed = seconds >= _LONG_SECONDS, seconds[:, len(MOVEMENTS) :]
+    held, framed = seconds >= long_seconds, seconds[:, len(MOVEMENTS) :]
     still, moves, shaken = seconds[:, 0], seconds[:, 1:4], seconds[:, 4]
     held[:, 1:4] = moves > 0
     held[:, 4] |= (shaken > 0) & (shaken >= still / 2)

@@ -4,6 +4,7 @@ import sqlite3
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path
 
 import cv2
@@ -11,6 +12,7 @@ import numpy as np
 
 from shotdex.shots.camerawork.movement import MOVEMENTS, movements
 from shotdex.shots.camerawork.tracking import background_steps
+from shotdex.shots.subject import subject_of
 from shotdex.store.database import reading
 
 _EDGES = """SELECT video, time FROM boundaries UNION SELECT video, start FROM pieces
@@ -25,10 +27,14 @@ _HELD_SECONDS = 1.0
 def keyframe_seconds(decoded: Path, framings: np.ndarray) -> np.ndarray:
     """(keyframes, LABELS): how long each lasts in the part of its shot nearest to each keyframe."""
     moving = np.zeros((len(framings), len(MOVEMENTS)))
-    lengths = np.zeros(len(framings))
+    lengths, framed_like = np.zeros(len(framings)), np.arange(len(framings))
     with reading(decoded) as database:
         for (video, start, end), keyframes in _shots(database):
-            rows, times = (np.array(column) for column in zip(*keyframes, strict=True))
+            rows, times, is_cut_out = (np.array(column) for column in zip(*keyframes, strict=True))
+            if len(whole := np.flatnonzero(~is_cut_out)):
+                for number in np.flatnonzero(is_cut_out):  # whose vector would say "close"
+                    nearest = whole[np.abs(times[whole] - times[number]).argmin()]
+                    framed_like[rows[number]] = rows[nearest]
             samples = database.execute(_SAMPLES, (video, start, end)).fetchall()
             halfway = (times[1:] + times[:-1]) / 2
             end = end if np.isfinite(end) else times[-1] + _HELD_SECONDS
@@ -38,7 +44,7 @@ def keyframe_seconds(decoded: Path, framings: np.ndarray) -> np.ndarray:
                 np.add.at(moving, rows[halfway.searchsorted(middles)], seconds)
             elif samples and end - start >= _HELD_SECONDS:
                 moving[rows, MOVEMENTS.index("still")] = lengths[rows]
-    return np.hstack([moving, framings * lengths[:, None]]).astype(np.float32)
+    return np.hstack([moving, framings[framed_like] * lengths[:, None]]).astype(np.float32)
 
 
 def movement_seconds(samples: Sequence[tuple[float, bytes]]) -> tuple[np.ndarray, np.ndarray]:
@@ -57,13 +63,17 @@ def movement_seconds(samples: Sequence[tuple[float, bytes]]) -> tuple[np.ndarray
 
 def _shots(
     database: sqlite3.Connection,
-) -> Iterator[tuple[tuple[str, float, float], list[tuple[int, float]]]]:
-    """Each shot's video, start and end within one piece, with its keyframes' rows and times."""
+) -> Iterator[tuple[tuple[str, float, float], list[tuple[int, float, bool]]]]:
+    """Each shot's video, start and end within one piece, with its keyframes.
+
+    A keyframe is its row, its time, and whether the model saw only a subject within it.
+    """
     edges, found = defaultdict[str, list[float]](lambda: [0.0]), defaultdict(list)
     for video, time in database.execute(_EDGES):
         edges[video].append(max(time, 0.0))
-    for row, video, time in database.execute("SELECT row, video, time FROM keyframes ORDER BY 3"):
+    for row, video, time, jpeg in database.execute("SELECT row, video, time, jpeg FROM keyframes"):
         own = edges[video]
         after = max(bisect_right(own, time), 1)
-        found[video, own[after - 1], own[after] if after < len(own) else np.inf].append((row, time))
-    yield from sorted(found.items())
+        shot = video, own[after - 1], own[after] if after < len(own) else np.inf
+        found[shot].append((row, time, bool(subject_of(jpeg))))
+    return ((shot, sorted(found[shot], key=itemgetter(1))) for shot in sorted(found))
