@@ -38,7 +38,8 @@ def flat_index(matrix):
 
 
 def best_shots(index, query, allowed=None):
-    return index.shots[Scores(index, query).best(TOP, TOP, allowed)[0]]
+    rows, scores = Scores(index, query).leading(TOP, TOP, allowed)
+    return index.shots[rows[best_keyframes(scores, index.shots[rows], TOP)]]
 
 
 def recall(found, wanted):

@@ -57,6 +57,8 @@ def _padded(text: str, width: int) -> str:
 def _table_cell(column: str, value: object) -> str:
     if value is None:
         return ""
+    if column == "confidence" and isinstance(value, float):
+        return f"{min(int(100 * value + 1e-6), 99)}%"
     if isinstance(value, float):
         return time_code(value) if column in _TIME_COLUMNS else f"{value:.4f}"
     if column in ("video", "query", "best"):

@@ -12,6 +12,7 @@ from shotdex.errors import UserError
 from shotdex.experiments.named_run import named_run
 from shotdex.inputs.topics import Example, Topic, read_topics
 from shotdex.library.library import Library
+from shotdex.search.notes import notes_on
 from shotdex.search.queries import topics_as_json
 from shotdex.search.searcher import Hit, Searcher
 from shotdex.search.syntax import Conditions, parse_query
@@ -23,7 +24,7 @@ _CONDITIONS = {
     "excluded": ("--not", "WORDS", "neither said nor shown"),
     "folders": ("--folder", "FOLDER", "only in this folder"),
     "tags": ("--tag", "NAME", "only shots that show this"),
-    "right": ("--right", "SHOT", "more like this earlier hit"),
+    "right": ("--right", "SHOT", "more like this earlier hit; SHOT@START-END for a moment"),
     "wrong": ("--wrong", "SHOT", "less like this earlier hit"),
 }
 
@@ -51,7 +52,8 @@ def run(args: argparse.Namespace) -> None:
     words, conditions = parse_query(" ".join(args.words))
     flagged = {name: vars(args)[flag[2:]] for name, (flag, *_) in _CONDITIONS.items()}
     conditions = conditions.adding(**flagged)
-    topics = _topics(args, " ".join([words, *args.phrase]).strip())
+    words = " ".join([words, *args.phrase]).strip()
+    topics = _topics(args, words, conditions)
     library = Library(args.library)
     if args.method:
         if conditions != Conditions():
@@ -62,13 +64,39 @@ def run(args: argparse.Namespace) -> None:
         if not searcher.is_current:
             note("The search index lags behind the library: `shotdex index` brings it up to date.")
         hits = searcher.search(topics, args.top, not args.keep_repeats, conditions)
-    columns = list(Hit._fields)
+        for line in notes_on(words, conditions, library):
+            note(line)
     if args.format == "table":
-        hidden = {"words"} | (set() if args.topics else {"query"})
-        hidden |= set() if any(hit.text for hit in hits) else {"evidence", "text"}
-        columns = [column for column in columns if column not in hidden]
-        hits = [hit._replace(text=_marked(hit.text, hit.words)) for hit in hits]
-    print_rows([hit._asdict() for hit in hits], columns, args.format)
+        _print_table(hits, has_topics=bool(args.topics))
+    else:
+        print_rows([hit._asdict() for hit in hits], Hit._fields, args.format)
+
+
+def _print_table(hits: list[Hit], has_topics: bool) -> None:
+    """The likely hits, and apart from them the rest."""
+    is_listing = not any(hit.evidence or hit.score for hit in hits)
+    shown = {
+        "query": has_topics,
+        **dict.fromkeys(["video", "start", "end"], True),
+        "confidence": any(hit.confidence is not None for hit in hits),
+        "score": not is_listing or not hits,
+        **dict.fromkeys(["keyframe", "shot"], True),
+        **dict.fromkeys(["evidence", "text"], any(hit.text for hit in hits)),
+    }
+    columns = [column for column, is_shown in shown.items() if is_shown]
+    likely, rest = (
+        [
+            hit._replace(text=_marked(hit.text, hit.words))._asdict()
+            for hit in hits
+            if hit.is_likely == side
+        ]
+        for side in (True, False)
+    )
+    if likely or not rest:
+        print_rows(likely, columns, "table")
+    if rest:
+        print("\nLess likely:" if likely else "Nothing likely was found. The nearest are:")
+        print_rows(rest, columns, "table")
 
 
 def _marked(text: str, words: str) -> str:
@@ -98,11 +126,13 @@ def _by_method(library: Library, name: str, topics: list[Topic], top: int) -> li
     return hits
 
 
-def _topics(args: argparse.Namespace, words: str) -> list[Topic]:
+def _topics(args: argparse.Namespace, words: str, conditions: Conditions) -> list[Topic]:
     examples = tuple(Example(path.absolute()) for path in args.like)
     if not args.topics:
-        if not (examples or words or args.right):
-            raise UserError("give words to search for, an example with --like, or --topics")
+        if not (examples or words or conditions.right or conditions.has_filters):
+            raise UserError(
+                "give words to search for, a filter, an example with --like, or --topics"
+            )
         return [Topic("1", words, examples)]
     if words:
         raise UserError("give either words or --topics, not both")

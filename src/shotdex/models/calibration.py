@@ -1,4 +1,4 @@
-"""Measure how an image-text model's cosines are spread, so that no threshold is tied to one model.
+"""Measure how a model's cosines are spread, so that no threshold is tied to one model.
 
 The measures come from the packaged photos and clips, with model-labelled captions.
 """
@@ -15,6 +15,7 @@ from shotdex.store.cache import cached_arrays
 
 if TYPE_CHECKING:
     from shotdex.models.image_text import Encoder
+    from shotdex.models.sentences import SentenceEncoder
 
 _CAPTIONS = Path(__file__).with_name("reference_captions.tsv")
 _LONG_SIDE = 400
@@ -61,8 +62,7 @@ class Calibration:
 
 def calibrate(encoder: "Encoder") -> Calibration:
     """It takes some seconds, once for each model on a machine."""
-    with _CAPTIONS.open(newline="") as file:
-        rows = list(csv.reader(file, delimiter="\t"))
+    rows = _references()
 
     def embed() -> dict[str, np.ndarray]:
         shown = [_reference_picture(name, float(time)) for name, time, *_ in rows]
@@ -75,6 +75,25 @@ def calibrate(encoder: "Encoder") -> Calibration:
 
     stored = cached_arrays(encoder.text_folder, [encoder.folder.name, rows], embed)
     return Calibration(**stored, generic=encoder.generic_queries())
+
+
+def calibrate_sentences(encoder: "SentenceEncoder") -> tuple[float, float]:
+    """The mean cosines of unrelated sentences, and of two that describe one picture."""
+    pairs = [row[2:4] for row in _references()]
+
+    def embed() -> dict[str, np.ndarray]:
+        first, second = (np.array(list(map(encoder.query, s))) for s in zip(*pairs, strict=True))
+        return {"cosines": first @ second.T}
+
+    cosines = cached_arrays(encoder.folder, pairs, embed)["cosines"]
+    is_pair = np.eye(len(pairs), dtype=bool)
+    return float(cosines[~is_pair].mean()), float(cosines[is_pair].mean())
+
+
+def _references() -> list[list[str]]:
+    """Each picture's file and time, two sentences about it, and some shorter captions."""
+    with _CAPTIONS.open(newline="") as file:
+        return list(csv.reader(file, delimiter="\t"))
 
 
 def _reference_picture(name: str, time: float) -> np.ndarray:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from shotdex.machine import usable_cores
+from shotdex.models.calibration import calibrate_sentences
 from shotdex.models.exports import SENTENCES, exported
 from shotdex.models.runtime import VectorModel
 from shotdex.models.source import ModelSource
@@ -27,6 +28,15 @@ class SentenceEncoder:
     def query(self, text: str) -> np.ndarray:
         """The vector of one text, sooner than `texts` gives its first."""
         return self._vectors([self._vocabulary.query_ids(text)])[0]
+
+    def closeness(self, cosines: np.ndarray) -> np.ndarray:
+        """With any model, about 0 for unrelated sentences and 1 for paraphrases."""
+        unrelated, paraphrased = self._calibration
+        return (cosines - unrelated) / max(paraphrased - unrelated, 1e-3)
+
+    @cached_property
+    def _calibration(self) -> tuple[float, float]:
+        return calibrate_sentences(self)
 
     def _vectors(self, token_ids: Iterable[list[int]]) -> np.ndarray:
         return self._model.vectors([self._vocabulary.vectors(ids)] for ids in token_ids)

@@ -84,7 +84,8 @@ def search_shots(
     are_shots = all(keyframe.shot == items.items[keyframe.item].id for keyframe in items.keyframes)
     top = depth if are_shots else len(items.keyframes)
     for topic, query in pictures.embedded_queries(topics, embedded):
-        scores, score_pictures = np.full(len(items.items), -np.inf), partial(visual.scored, query)
+        scores = np.full(len(items.items), -np.inf)
+        score_pictures = partial(visual.scored, topic.text, query)
         hits, _ = searcher.candidates(topic.text, score_pictures, top, moments, videos=items.videos)
         for hit in hits:
             shot = items.numbers.get(hit.shot.id) if hit.shot else None

@@ -11,7 +11,7 @@ from shotdex.indexes.approximate import ApproximateIndex
 from shotdex.indexes.arrays import VideoRows, mapped, mask_of, spread_rows
 from shotdex.indexes.matrix import Matrix
 from shotdex.models.source import ModelSource
-from shotdex.search.scoring import HUBNESS_WEIGHT, Scorer
+from shotdex.search.scoring import Scorer, Weights
 
 # The arrays of a `Scorer`.
 SCORER_FILES = ("first", "last", "length", "appeal")
@@ -27,8 +27,7 @@ class SearchIndex:
     Methods that take `rows` take None for `sample`.
     """
 
-    def __init__(self, folder: Path, hubness_weight: float = HUBNESS_WEIGHT) -> None:
-        self.hubness_weight = hubness_weight
+    def __init__(self, folder: Path) -> None:
         self.folder, self.shot_table = folder, folder / "shots.sqlite"
         self.source = ModelSource.read(folder / "model.json")
         self.shots, self.times = mapped(folder, "shots"), mapped(folder, "times")
@@ -68,14 +67,17 @@ class SearchIndex:
             return self._sampled_vectors @ directions
         return self.vectors.products(rows, directions)
 
-    def sentence_scores(self, sentence: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
+    def sentence_scores(
+        self, sentence: np.ndarray, weights: Weights, rows: np.ndarray | None
+    ) -> np.ndarray:
         if not self.is_large:
-            scores = self.scorer.scores(self._sampled_vectors @ sentence, self.hubness_weight)
+            scores = self.scorer.scores(self._sampled_vectors @ sentence, weights)
             return scores if rows is None else scores[rows]
-        penalty = self.hubness_weight * self.scorer.hubness[self.sample if rows is None else rows]
+        own = self.products(sentence, rows)
         if rows is None:
-            return self._sampled_blends @ sentence - penalty
-        return self.blends.products(rows, sentence) - penalty
+            hubness = self.scorer.hubness[self.sample]
+            return weights.scores(own, self._sampled_blends @ sentence, hubness)
+        return weights.scores(own, self.blends.products(rows, sentence), self.scorer.hubness[rows])
 
     @cached_property
     def _sampled_vectors(self) -> np.ndarray:

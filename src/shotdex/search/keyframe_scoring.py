@@ -12,7 +12,7 @@ import numpy as np
 
 from shotdex.indexes.approximate import shortlist_length
 from shotdex.search.index import SearchIndex
-from shotdex.search.scoring import deviation, example_scores, standardised
+from shotdex.search.scoring import Weights, deviation, example_scores, standardised
 
 # In standard deviations of the query's scores, for each deviation of similarity.
 EXCLUSION_WEIGHT = 0.6
@@ -31,6 +31,7 @@ class Query(NamedTuple):
     examples: Sequence[np.ndarray] = ()
     excluded: Sequence[np.ndarray] = ()
     wrong: Sequence[np.ndarray] = ()
+    weights: Weights = Weights()
 
 
 class _Similarity(NamedTuple):
@@ -48,7 +49,7 @@ class Scores:
         if (wanted := query.sentence) is not None:
             # Only what sets them apart counts: in "animal -cat", being an animal costs nothing.
             query = query._replace(excluded=[e - (e @ wanted) * wanted for e in query.excluded])
-        self._index, self._query = index, query
+        self._index, self.query = index, query
         self._usual = self._similarity(None)
         self._sought_spread = float(self._sought(self._usual).std())
         self._of_sample = self._joined(self._usual)
@@ -59,49 +60,54 @@ class Scores:
             self._joined(self._similarity(rows)) if self._index.is_large else self._of_sample[rows]
         )
 
-    def best(
+    def leading(
         self, count: int, sure: int, allowed: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The best keyframe of each of the `count` best shots, best first, and its score.
+        """Sorted rows, among which are the best of the `count` best shots, and their scores.
 
         In a large library the first `sure` are all but exact. `allowed` is a mask of keyframes.
         """
         length, total = max(shortlist_length(sure), count), len(self._index.shots)
         available = total if allowed is None else int(np.count_nonzero(allowed))
-        while True:
-            if whole := not self._index.is_large or available <= length:
-                rows = np.arange(total) if allowed is None else np.flatnonzero(allowed)
-            else:
-                rows = self.shortlist(length, allowed)
-            scores = self[rows]
-            best = best_keyframes(scores, self._index.shots[rows], count)
-            if whole or len(best) == count:
-                return rows[best], scores[best]
+        while self._index.is_large and available > length:
+            rows = self.shortlist(length, allowed)
+            if len(np.unique(self._index.shots[rows])) >= count:
+                return rows, self[rows]
             length *= 4  # long shots have filled the list with their keyframes
+        rows = np.arange(total) if allowed is None else np.flatnonzero(allowed)
+        return rows, self[rows]
+
+    def by_words(self, rows: np.ndarray) -> np.ndarray:
+        """The scores that the words would give without the examples."""
+        similarity = self._similarity(rows)
+        return similarity.sought[0] - self._usual.sought[0].std() * self._penalty(similarity)
+
+    def by_examples(self, rows: np.ndarray) -> np.ndarray:
+        """The cosines with the nearest example."""
+        return self._index.products(np.concatenate(self.query.examples).T, rows).max(axis=1)
 
     def shortlist(self, length: int, allowed: np.ndarray | None = None) -> np.ndarray:
         """Sorted rows of a large index that may score best."""
-        index, query = self._index, self._query
+        index, query = self._index, self.query
         of_words, of_examples = self._weights
-        rest = self._away
         found, is_mixed = [], query.examples or query.excluded or query.wrong
         length *= 2 if is_mixed else 1  # one direction only roughly stands for such a query
-        seen = np.concatenate(query.examples) if query.examples else np.zeros((1, len(rest)))
+        seen = np.concatenate(query.examples) if query.examples else np.zeros((1, len(self._away)))
         if len(query.examples) > 1:
             seen = (seen + np.mean([example.mean(axis=0) for example in query.examples], 0)) / 2
-        seen = of_examples * seen + rest
+        seen = of_examples * seen + self._away
         if query.sentence is not None:
             seen += of_words * query.sentence
-            direction = np.append(seen.mean(axis=0), -index.hubness_weight * of_words)
+            direction = np.append(seen.mean(axis=0), -query.weights.hubness * of_words)
             found.append(index.blend_ann.shortlist(direction[None], length, allowed))
-        if is_mixed:
+        if is_mixed or np.isfinite(query.weights.margin):
             each = max(length // len(seen), _LEAST_FOR_AN_EXAMPLE)
             found.append(index.vector_ann.shortlist(seen, each, allowed))
         return found[0] if len(found) == 1 else np.union1d(*found)
 
     def _similarity(self, rows: np.ndarray | None) -> _Similarity:
-        index, (sentence, examples, excluded, wrong) = self._index, self._query
-        sought = [] if sentence is None else [index.sentence_scores(sentence, rows)]
+        index, (sentence, examples, excluded, wrong, weights) = self._index, self.query
+        sought = [] if sentence is None else [index.sentence_scores(sentence, weights, rows)]
         groups = [*examples, *(vector[None] for vector in excluded), *wrong]
         nearest = []
         if groups:
@@ -119,15 +125,18 @@ class Scores:
         return np.mean(list(map(standardised, similarity.sought, self._usual.sought)), axis=0)
 
     def _joined(self, similarity: _Similarity) -> np.ndarray:
-        scores = self._sought(similarity)
-        for weight, own, usual in (
-            (EXCLUSION_WEIGHT, similarity.excluded, self._usual.excluded),
-            (WRONG_WEIGHT, similarity.wrong, self._usual.wrong),
-        ):
-            if own:
-                shown = np.max(list(map(standardised, own, usual)), axis=0)
-                scores = scores - self._sought_spread * weight * shown
-        return scores
+        return self._sought(similarity) - self._sought_spread * self._penalty(similarity)
+
+    def _penalty(self, similarity: _Similarity) -> np.ndarray | float:
+        """In standard deviations."""
+        return sum(
+            weight * np.max(list(map(standardised, own, usual)), axis=0)
+            for weight, own, usual in (
+                (EXCLUSION_WEIGHT, similarity.excluded, self._usual.excluded),
+                (WRONG_WEIGHT, similarity.wrong, self._usual.wrong),
+            )
+            if own
+        )
 
     @property
     def _weights(self) -> tuple[float, float]:
@@ -139,7 +148,7 @@ class Scores:
     @cached_property
     def _away(self) -> np.ndarray:
         """The one direction that stands best for the penalties."""
-        query, usual = self._query, self._usual
+        query, usual = self.query, self._usual
         direction = np.zeros(self._index.vectors.shape[1])
         for vector, similarity in zip(query.excluded, usual.excluded, strict=True):
             direction -= EXCLUSION_WEIGHT * vector / deviation(similarity) / len(query.excluded)

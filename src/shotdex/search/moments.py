@@ -66,16 +66,17 @@ class TextQuery:
     def best(self, count: int) -> list[Moment]:
         """The likeliest `count` by words and as many by meaning, strongest first."""
         worded = among(np.flatnonzero(self._by_words), self._allowed)
-        chosen, cosines = _highest(worded, self._by_words[worded], 2 * count), {}
+        chosen, closeness = _highest(worded, self._by_words[worded], 2 * count), {}
         if len(self._index.embedded) and self._wording.words:
             sentence = self._index.encoder.query(self._wording.text)
             near, found = self._index.cosines(sentence, 2 * count, self._allowed, chosen)
             chosen = np.union1d(chosen, _highest(near, found, 2 * count))
             known = np.isin(near, chosen)
-            cosines = dict(zip(near[known].tolist(), found[known].tolist(), strict=True))
+            scaled = self._index.encoder.closeness(found[known])
+            closeness = dict(zip(near[known].tolist(), scaled.tolist(), strict=True))
         numbers = sorted(chosen.tolist())
         return _apart(
-            self._moment(*window, cosines.get(number))
+            self._moment(*window, closeness.get(number))
             for number, window in zip(numbers, self._index.read(numbers), strict=True)
         )
 
@@ -113,9 +114,9 @@ class TextQuery:
     def _matches(self, text: str, first: int, last: int) -> list[Match]:
         return self._wording.matches(text, list(self._index.analyser.words(text, first, last)))
 
-    def _moment(self, stretch: Stretch, first: int, last: int, cosine: float | None) -> Moment:
+    def _moment(self, stretch: Stretch, first: int, last: int, closeness: float | None) -> Moment:
         matches = self._matches(stretch.text, first, last)
-        similarity, matched = self._wording.rated(matches, self._weights, stretch.source, cosine)
+        similarity, matched = self._wording.rated(matches, self._weights, stretch.source, closeness)
         span = (first, last)
         if matched and similarity.by_words() >= similarity.by_embedding() - 1:
             span = (matched[0].start, matched[-1].end)

@@ -1,23 +1,20 @@
-"""Put text and pictures on one scale, and join them.
+"""Rate a match in the text on the common scale of confidence.py, and join it with its picture.
 
 A query either describes what is shown or quotes what is said, so the two are rival explanations
-and a hit scores by the better one. On this scale an unrelated picture is about -1, the best of
-a few thousand unrelated ones 1, and above 2 most pictures show the query. One word found in a
-text counts 2, a sentence found word for word 8 or more, and a part of the query far less.
+and a hit scores by the better one. One word found in a text counts 2, a sentence found word for
+word 8 or more, and a part of the query far less.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from shotdex.search.scoring import HUBNESS_WEIGHT
+from shotdex.search.confidence import EVEN_CHANCE, UNRELATED, Scale
 
-# The spread of a sentence's cosines with pictures, in image-text models.
-_PICTURE_UNIT = 0.025
-_UNRELATED, _FITTING = -1.0, 1.5
 # How much a fitting picture adds to a match in the text, and how softly the rivals are joined.
 _PICTURE_SHARE, _SOFTNESS = 0.3, 0.3
-_TYPICAL_COSINE = 0.35
+# Closeness in meaning: what sharing a word brings anyway, where it counts 0, and its unit.
+_TYPICAL_CLOSENESS, _LEAST_CLOSENESS, _CLOSENESS_UNIT = 0.43, 0.78, 0.2
 _OF_SOURCE = {"description": -0.5, "screen-text": -0.3}
 
 
@@ -25,7 +22,8 @@ class Similarity(NamedTuple):
     """How a window of text is like a query.
 
     `coverage` is the share of the query's words that it has, weighted by their rarity, and
-    `matched` their number. `run` is how many words follow each other in both.
+    `matched` their number. `run` is how many words follow each other in both. `closeness` in
+    meaning is 0 for unrelated sentences and 1 for paraphrases.
     """
 
     source: str
@@ -33,55 +31,39 @@ class Similarity(NamedTuple):
     matched: float
     run: float
     run_share: float
-    cosine: float | None
+    closeness: float | None
 
     def by_words(self) -> float:
         several = 0.7 * min(max(self.matched - 1, 0), 5) * self.coverage
         in_order = min(max(self.run - 1, 0), 8) * self.run_share
-        fitting = 3 * max((self.cosine or 0) - _TYPICAL_COSINE, 0)
+        fitting = 0.3 * max((self.closeness or 0) - _TYPICAL_CLOSENESS, 0) / _CLOSENESS_UNIT
         return 4 * self.coverage - 2 + several + in_order + fitting
 
     def by_embedding(self) -> float:
-        return -np.inf if self.cosine is None else 10 * (self.cosine - 0.52)
-
-    def is_telling(self) -> bool:
-        """Whether it is more than a chance word."""
-        return self.score() > 0
+        if self.closeness is None:
+            return -np.inf
+        return (self.closeness - _LEAST_CLOSENESS) / _CLOSENESS_UNIT
 
     def score(self) -> float:
         return max(self.by_words(), self.by_embedding()) + _OF_SOURCE.get(self.source, 0.0)
 
 
-class Scale(NamedTuple):
-    """Where the common scale lies among a query's picture scores."""
+class Rivals(NamedTuple):
+    """A hit's picture and its text on the common scale."""
 
-    zero: float = 0.0
-    unit: float = _PICTURE_UNIT
+    picture: float
+    text: float
 
     @classmethod
-    def of(cls, hubness: np.ndarray, hubness_weight: float = HUBNESS_WEIGHT) -> "Scale":
-        """For words alone: zero is a picture's similarity to the nearest generic sentences."""
-        return cls((1 - hubness_weight) * float(hubness.mean()) if len(hubness) else 0.0)
+    def of(cls, picture: float | None, text: float, scale: Scale) -> "Rivals":
+        """`picture` is a score as the query gives it."""
+        seen = UNRELATED if picture is None else (picture - scale.zero) / scale.unit
+        return cls(seen, text + _PICTURE_SHARE * max(seen, UNRELATED))
 
-    def lead(self, picture: float, text_score: float) -> float:
-        """By how much the text explains a hit better than its picture, which may be -inf."""
-        seen = self._seen(picture)
-        return text_score + _PICTURE_SHARE * max(seen, _UNRELATED) - seen
+    @property
+    def fused(self) -> float:
+        return _SOFTNESS * float(np.logaddexp(self.picture / _SOFTNESS, self.text / _SOFTNESS))
 
-    def fused(self, picture: float, text_score: float) -> float:
-        """A picture score, raised by a match in the text."""
-        lift = _SOFTNESS * float(np.logaddexp(0, self.lead(picture, text_score) / _SOFTNESS))
-        if not np.isfinite(picture):
-            return self.zero + self.unit * (_UNRELATED + self.lead(picture, text_score))
-        return picture + self.unit * lift
-
-    def shows(self, picture: float) -> bool:
-        """Whether a picture is evidence of its own."""
-        return self._seen(picture) > _FITTING
-
-    def _seen(self, picture: float) -> float:
-        return (picture - self.zero) / self.unit if np.isfinite(picture) else _UNRELATED
-
-
-# Words with examples are scored in standard deviations.
-STANDARDISED = Scale(1.0, 1.0)
+    @property
+    def picture_is_likely(self) -> bool:
+        return self.picture >= EVEN_CHANCE

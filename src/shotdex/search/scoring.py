@@ -3,8 +3,11 @@
 A sentence often describes a scene that spans several shots, so each keyframe's vector is blended
 with the mean of those around it. Some pictures, called hubs, resemble most sentences and would
 crowd every ranking; part of their similarity to the nearest generic sentences is taken off.
+A few words name what one picture shows, and may be generic themselves, so they get less of both.
 """
 
+import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,10 +16,34 @@ import numpy as np
 CONTEXT_SECONDS = 15.0
 CONTEXT_SHARE = 0.5
 NEAREST_GENERIC = 12
-HUBNESS_WEIGHT = 0.8
+HUBNESS_WEIGHT = 0.9
 FLOOR = 1e-6
 
 _BLOCK = 4096
+# Up to the first number of words a query is a name, and from the second on a description.
+_NAME_WORDS, _DESCRIPTION_WORDS = 3, 8
+_HUBNESS_SHARE_OF_NAME = 0.6
+# As a share of what its caption adds to a picture's cosine.
+_MARGIN_OF_DESCRIPTION = 0.15
+# Thai and Chinese have no spaces, and words of about five and two characters.
+_WORD = re.compile(r"[\u0e00-\u0eff]{1,5}|[\u3040-\u9fff]{1,2}|\w+")
+
+
+class Weights(NamedTuple):
+    """Blending takes at most `margin` off a keyframe's own cosine, so it buries no short shot."""
+
+    hubness: float = HUBNESS_WEIGHT
+    margin: float = math.inf
+
+    @classmethod
+    def of(cls, words: str, caption_gain: float, hubness: float = HUBNESS_WEIGHT) -> "Weights":
+        count = len(_WORD.findall(words))
+        detail = float(np.interp(count, [_NAME_WORDS, _DESCRIPTION_WORDS], [0, 1]))
+        share = _HUBNESS_SHARE_OF_NAME + (1 - _HUBNESS_SHARE_OF_NAME) * detail
+        return cls(hubness * share, _MARGIN_OF_DESCRIPTION * caption_gain * detail)
+
+    def scores(self, own: np.ndarray, blended: np.ndarray, hubness: np.ndarray) -> np.ndarray:
+        return np.maximum(blended, own - self.margin) - self.hubness * hubness
 
 
 class Scorer(NamedTuple):
@@ -27,12 +54,10 @@ class Scorer(NamedTuple):
     length: np.ndarray
     hubness: np.ndarray
 
-    def scores(
-        self, similarities: np.ndarray, hubness_weight: float = HUBNESS_WEIGHT
-    ) -> np.ndarray:
+    def scores(self, similarities: np.ndarray, weights: Weights) -> np.ndarray:
         """Scores for (keyframes,) dot products with a sentence's vector."""
         blended = _blend(similarities, slice(None), self.first, self.last)
-        return blended / self.length - hubness_weight * self.hubness
+        return weights.scores(similarities, blended / self.length, self.hubness)
 
 
 def fit_scorer(
@@ -50,9 +75,12 @@ def fit_scorer(
     length, hubness = np.empty((2, len(vectors)), np.float32)
     for block, blended in blends(vectors, first, last):
         length[block] = np.linalg.norm(blended, axis=1)
-        nearest = np.sort(blended.astype(np.float32) @ generic.T, axis=1)[:, -NEAREST_GENERIC:]
-        hubness[block] = nearest.mean(axis=1) / length[block]
+        hubness[block] = hubness_of(blended.astype(np.float32), generic) / length[block]
     return Scorer(first, last, length, hubness)
+
+
+def hubness_of(vectors: np.ndarray, generic: np.ndarray) -> np.ndarray:
+    return np.sort(vectors @ generic.T, axis=1)[:, -NEAREST_GENERIC:].mean(axis=1)
 
 
 def blends(
@@ -74,7 +102,9 @@ def keyframe_scores(
     hubness_weight: float = HUBNESS_WEIGHT,
 ) -> np.ndarray:
     """Scores for a sentence's vector, for examples of (keyframes, dimensions) each, or both."""
-    evidence = [] if sentence is None else [scorer.scores(vectors @ sentence, hubness_weight)]
+    evidence = (
+        [] if sentence is None else [scorer.scores(vectors @ sentence, Weights(hubness_weight))]
+    )
     if len(examples):
         evidence.append(example_scores([(vectors @ example.T).max(axis=1) for example in examples]))
     return evidence[0] if len(evidence) == 1 else np.mean(list(map(standardised, evidence)), axis=0)

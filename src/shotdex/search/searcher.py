@@ -5,56 +5,36 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from itertools import islice, repeat
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from shotdex.inputs.topics import Topic
 from shotdex.library.library import Library
-from shotdex.search.candidates import PICTURES, Candidate, of_moments, without_repeats
+from shotdex.search.browsing import browse
+from shotdex.search.candidates import Candidate, of_keyframes, of_moments, without_repeats
+from shotdex.search.confidence import Scale
 from shotdex.search.file_names import FileNames
 from shotdex.search.filters import files_in_folders
+from shotdex.search.hits import Hit, HitPicker
 from shotdex.search.keyframe_scoring import Scores
-from shotdex.search.score_fusion import Scale
-from shotdex.search.shot_filters import shots_meeting
+from shotdex.search.shot_filters import Masks, masks_meeting
 from shotdex.search.stages import build_search_index
-from shotdex.search.syntax import Conditions
+from shotdex.search.syntax import Conditions, marked_span
 from shotdex.search.tagged import AssignTags, tagged_shots
-from shotdex.search.variety import spread
 from shotdex.search.visual_search import Scored, VisualSearch
 from shotdex.shots.stages import join_shot_table
-from shotdex.shots.table import read_shots
 from shotdex.store.database import reading
-from shotdex.text.passages import SCREEN_TEXT
 from shotdex.text.stages import build_text_index
 
 if TYPE_CHECKING:
     from shotdex.search.moments import Moment
     from shotdex.text.index import TextIndex
 
-# In standard deviations of the query's scores over the library.
-_REPEAT_PENALTY = 1.0
-_SPARE_CANDIDATES, _SPARE_MOMENTS = 300, 90
+__all__ = ["Hit", "Searcher"]
+
+_SPARE_MOMENTS = 90
 _NO_CONDITIONS = Conditions()
-
-
-class Hit(NamedTuple):
-    """`video` is a path; `keyframe` is the time of the picture that goes with the hit.
-
-    `evidence` names what matched, the stronger first, such as "speech+pictures". If that is text,
-    `text` quotes it and `words` are those in it that the query has. An audio file has no `shot`.
-    """
-
-    query: str
-    video: str
-    start: float
-    end: float
-    score: float
-    keyframe: float | None
-    shot: str | None
-    evidence: str = ""
-    words: str = ""
-    text: str = ""
 
 
 class Searcher:
@@ -75,7 +55,7 @@ class Searcher:
         self.pictures, self._text_folder = indexes or _indexes_of(library, threads)
         # In an experiment's collection, names may give the answers away.
         self._names = None if indexes else FileNames(library.catalogue)
-        self._last_tagged: tuple[object, set[int]] = None, set()
+        self._last_tagged: tuple[object, np.ndarray] = None, np.empty(0, bool)
         folders = (self.pictures and self.pictures.index.folder, self._text_folder)
         self.is_current = all(folder.name == library.state for folder in folders if folder)
         self._shot_table = (
@@ -102,7 +82,10 @@ class Searcher:
         conditions: Conditions = _NO_CONDITIONS,
         among: set[str] | None = None,
     ) -> list[Hit]:
-        """The `top` hits for each topic, best first. `among` limits them to some video ids."""
+        """The `top` hits for each topic, best first. `among` limits them to some video ids.
+
+        For a topic with neither words nor examples, they are the first that meet the filters.
+        """
         marks = conditions.right or conditions.wrong or conditions.tags or conditions.not_tags
         if not self.pictures and (marks or any(topic.examples for topic in topics)):
             self.library.require(build_search_index, "pictures")
@@ -110,6 +93,11 @@ class Searcher:
         videos = None if files is None else set(files.values())
         if among is not None:
             videos = among if videos is None else videos & among
+        picker = HitPicker(self.library.catalogue, self.pictures, files)
+        is_asked = conditions.right or any(topic.text.strip() or topic.examples for topic in topics)
+        if not is_asked and (conditions.has_filters or among is not None):
+            listed = list(islice(self._listed(conditions, videos, files), top))
+            return [picker.hit(topic.id, *each) for topic in topics for each in listed]
         unseen: Iterator[Scored] = repeat((None, Scale()))
         seen, hits = self.pictures.scores(topics, conditions) if self.pictures else unseen, []
         for topic in topics:
@@ -117,8 +105,7 @@ class Searcher:
             found, scores = self.candidates(
                 topic.text, score_pictures, top, moments, conditions, videos
             )
-            penalty = _REPEAT_PENALTY * scores.spread if variety and scores else 0.0
-            hits += self._hits(topic.id, found, files, top, penalty)
+            hits += picker.best(topic.id, found, scores, top, variety, bool(topic.examples))
         return hits
 
     def candidates(
@@ -137,17 +124,27 @@ class Searcher:
             heard = heard + self._names.moments(words, conditions.phrases, videos, moments)
         if conditions.phrases and not heard and not self._text_folder:
             self.library.require(build_text_index, "speech,screen-text")
+        found = list(of_moments(self._shot_table, heard, scores, scale, bool(conditions.phrases)))
+        masks = self._masks(conditions)
+        if self.pictures and scores and not conditions.phrases:
+            allowed = masks.keyframes if masks else None
+            if videos is not None:
+                of_videos = self.pictures.index.keyframes_of(videos)
+                allowed = of_videos if allowed is None else allowed & of_videos
+            found[:0] = of_keyframes(self.pictures.index, scores, scale, allowed, top)
+        return self._meeting(without_repeats(found), conditions, masks), scores
+
+    def _listed(
+        self, conditions: Conditions, videos: set[str] | None, files: dict[Path, str] | None
+    ) -> Iterator[tuple[Candidate, str]]:
+        """In the order of their paths and times."""
+        catalogue, masks = self.library.catalogue, self._masks(conditions)
+        every = set(catalogue.videos_by_path().values())
+        paths = catalogue.paths_by_video(every if videos is None else videos, files)
         with reading(self._shot_table) as table:
-            said = list(of_moments(table, heard, scores, scale))
-        allowed = None
-        if self.pictures and videos is not None:
-            allowed = self.pictures.index.keyframes_of(videos)
-        kept = shots_meeting(self.library, self._shot_table, conditions.on_shots)
-        if conditions.tags or conditions.not_tags:
-            tagged = self._tagged(conditions)
-            kept = tagged if kept is None else kept & tagged
-        shown = [] if conditions.phrases else self._shown(scores, allowed, kept, top)
-        return self._meeting(without_repeats(shown + said), conditions, kept), scores
+            for path, video in sorted((path, video) for video in paths for path in paths[video]):
+                kept = self._meeting(browse(table, video, masks), conditions, masks)
+                yield from ((found, path) for found in kept)
 
     def _both(
         self, search_text: Callable[[], list["Moment"]], score_pictures: Callable[[], Scored]
@@ -159,33 +156,19 @@ class Searcher:
             moments, scored = pool.submit(search_text), score_pictures()
             return moments.result(), scored
 
-    def _tagged(self, conditions: Conditions) -> set[int]:
+    def _masks(self, conditions: Conditions) -> Masks | None:
+        """What meets the conditions on shots and on tags."""
+        masks = masks_meeting(self.library, self._shot_table, conditions.on_shots)
+        if not any(key := (conditions.tags, conditions.not_tags)):
+            return masks
         if not self._assign_tags:
             raise ValueError("to search by tags, give the Searcher `assign_tags`")
         assert self.pictures
-        key = (conditions.tags, conditions.not_tags)
         if self._last_tagged[0] != key:
             assign = partial(self._assign_tags, self.library, self.pictures)
-            found = set(np.flatnonzero(tagged_shots(assign, *key)).tolist())
-            self._last_tagged = key, found
-        return self._last_tagged[1]
-
-    def _shown(
-        self, scores: Scores | None, allowed: np.ndarray | None, tagged: set[int] | None, top: int
-    ) -> list[Candidate]:
-        if not self.pictures or not scores:
-            return []
-        index = self.pictures.index
-        if tagged is not None:
-            with_tags = np.zeros(len(index.shots), bool)
-            with_tags[index.rows_of(np.fromiter(tagged, int))] = True
-            allowed = with_tags if allowed is None else with_tags & allowed
-        rows, best = scores.best(top + _SPARE_CANDIDATES, top, allowed)
-        shots = read_shots(self._shot_table, index.shots[rows].tolist())
-        return [
-            Candidate(shot.video, shot.start, shot.end, score, shot, row)
-            for row, score, shot in zip(rows.tolist(), best.tolist(), shots, strict=True)
-        ]
+            self._last_tagged = key, tagged_shots(assign, *key)
+        tagged = Masks(self._last_tagged[1], self._last_tagged[1][self.pictures.index.shots])
+        return Masks(*map(np.logical_and, masks, tagged)) if masks else tagged
 
     def _moments(
         self, words: str, phrases: Sequence[str], videos: set[str] | None, count: int
@@ -201,14 +184,14 @@ class Searcher:
         return quoted if phrases else query(videos).best(count)
 
     def _meeting(
-        self, candidates: Iterable[Candidate], conditions: Conditions, tagged: set[int] | None
+        self, candidates: Iterable[Candidate], conditions: Conditions, masks: Masks | None
     ) -> list[Candidate]:
         kept = [
             found
             for found in candidates
-            if not (found.shot and found.shot.id in conditions.wrong)
-            if tagged is None
-            or (found.shot.number in tagged if found.shot else not conditions.needs_shots)
+            if not any(_is_marked(found, mark) for mark in conditions.wrong)
+            if masks is None
+            or (masks.shots[found.shot.number] if found.shot else not conditions.needs_shots)
         ]
         for excluded in conditions.excluded if self.text else ():
             kept = list(self._not_saying(excluded, kept))
@@ -229,53 +212,11 @@ class Searcher:
             if not any(a is None or b is None or (a <= end and start <= b) for a, b in spans):
                 yield found
 
-    def _hits(
-        self,
-        query: str,
-        found: list[Candidate],
-        files: dict[Path, str] | None,
-        top: int,
-        penalty: float,
-    ) -> list[Hit]:
-        paths = self.library.catalogue.paths_by_video({c.video for c in found}, files)
-        # Of a video's files, the one whose name matched comes first.
-        listed = [
-            (c, p)
-            for c in found
-            for p in sorted(paths[c.video], key=lambda p: not p.endswith(c.text))
-        ]
-        if not listed:
-            return []
-        _, numbers = np.unique([path for _, path in listed], return_inverse=True)
-        scores = np.array([candidate.score for candidate, _ in listed])
-        vectors = self._keyframe_vectors([candidate for candidate, _ in listed])
-        picked, lowered = spread(scores, vectors, numbers, top, penalty)
-        return [
-            self._hit(query, *listed[n], score) for n, score in zip(picked, lowered, strict=True)
-        ]
 
-    def _keyframe_vectors(self, candidates: list[Candidate]) -> np.ndarray:
-        """Their keyframes' vectors; zero for speech, as a talking head is no repeat."""
-        if not self.pictures:
-            return np.zeros((len(candidates), 0), np.float32)
-        vectors = self.pictures.index.vectors
-        looks = np.zeros((len(candidates), vectors.shape[1]), np.float32)
-        rows = {
-            number: found.row
-            for number, found in enumerate(candidates)
-            if found.row is not None and found.evidence.startswith((PICTURES, SCREEN_TEXT))
-        }
-        looks[list(rows)] = vectors.floats(np.array(list(rows.values()), int))
-        return looks
-
-    def _hit(self, query: str, found: Candidate, path: str, score: float) -> Hit:
-        end = self.library.catalogue.info(found.video).duration if found.end is None else found.end
-        keyframe = None
-        if self.pictures and found.row is not None:
-            keyframe = float(self.pictures.index.times[found.row])
-        shot = found.shot.id if found.shot else None
-        told = found.evidence, found.words, found.text
-        return Hit(query, path, found.start or 0.0, end, score, keyframe, shot, *told)
+def _is_marked(found: Candidate, mark: str) -> bool:
+    shot, start, end = marked_span(mark)
+    is_of_shot = found.shot is not None and found.shot.id == shot
+    return is_of_shot and (found.start or 0.0) <= end and start <= (found.end or 0.0)
 
 
 def _indexes_of(library: Library, threads: int | None) -> tuple[VisualSearch | None, Path | None]:

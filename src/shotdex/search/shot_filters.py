@@ -62,14 +62,6 @@ def masks_meeting(library: Library, table: Path, conditions: Sequence[Condition]
     return Masks(shots, keyframes)
 
 
-def shots_meeting(
-    library: Library, table: Path, conditions: Sequence[Condition]
-) -> set[int] | None:
-    """The numbers of the shots that meet them all; None if there is no condition."""
-    masks = masks_meeting(library, table, conditions)
-    return masks and set(np.flatnonzero(masks.shots).tolist())
-
-
 def _column(table: Path, whole_number: str, rows: str) -> np.ndarray:
     return _read_column(table, table.stat().st_mtime_ns, whole_number, rows)
 

@@ -19,4 +19,4 @@ def tagged_shots(
     if not all(name.strip() for name in (*tags, *not_tags)):
         raise UserError("a tag needs a name")
     assigned = assign([*tags, *not_tags])
-    return assigned[:, : len(tags)].all(axis=1) & ~assigned[:, len(tags) :].any(axis=1)
+    return (assigned == [True] * len(tags) + [False] * len(not_tags)).all(axis=1)

@@ -9,18 +9,21 @@ import numpy as np
 from shotdex.errors import UserError
 from shotdex.inputs.topics import Topic
 from shotdex.models.image_text import Encoder
+from shotdex.search.confidence import Scale, chance, scale_of_examples, scale_of_words
 from shotdex.search.index import SearchIndex
 from shotdex.search.keyframe_scoring import Query, Scores
 from shotdex.search.queries import embed_topics
-from shotdex.search.score_fusion import STANDARDISED, Scale
-from shotdex.search.scoring import HUBNESS_WEIGHT
-from shotdex.search.syntax import Conditions
+from shotdex.search.scoring import HUBNESS_WEIGHT, Weights
+from shotdex.search.syntax import Conditions, marked_span
 from shotdex.shots.stages import detect_shots_and_keyframes
 from shotdex.shots.table import shot_number
 from shotdex.store.artifacts import Artifact
 
 # A library without keyframes has no scores.
 Scored = tuple[Scores | None, Scale]
+
+# Words with examples are scored in standard deviations.
+_STANDARDISED = Scale(1.0, 1.0)
 
 
 class VisualSearch:
@@ -33,7 +36,8 @@ class VisualSearch:
         threads: int | None,
         hubness_weight: float = HUBNESS_WEIGHT,
     ) -> None:
-        self.index = SearchIndex(folder, hubness_weight)
+        self.index = SearchIndex(folder)
+        self._hubness_weight = hubness_weight
         self.encoder = Encoder(self.index.source, threads)
         # A model loads anew for each thread, which one sentence would not repay.
         self.for_one = self.encoder if threads == 1 else Encoder(self.index.source, 1)
@@ -54,23 +58,52 @@ class VisualSearch:
         for topic in topics:
             bare = right and not (topic.text.strip() or topic.examples)
             sentence, examples = (None, []) if bare else next(embedded)
-            yield self.scored(Query(sentence, examples + right, excluded, wrong))
+            yield self.scored(topic.text, Query(sentence, examples + right, excluded, wrong))
 
-    def scored(self, query: Query) -> Scored:
+    def scored(self, words: str, query: Query) -> Scored:
         if not len(self.index.shots):
             return None, Scale()
-        return Scores(self.index, query), STANDARDISED if query.examples else self._scale
+        calibration = self.encoder.calibration
+        weights = Weights.of(
+            words, calibration.matching - calibration.unrelated, self._hubness_weight
+        )
+        scores = Scores(self.index, query._replace(weights=weights))
+        if query.sentence is None:
+            return scores, self._of_examples
+        return scores, _STANDARDISED if query.examples else self._scale_of_words(weights)
+
+    def confidences(self, scores: Scores, rows: np.ndarray) -> np.ndarray:
+        """For some keyframes, the chance that they show the words, or what an example shows."""
+        query, values = scores.query, []
+        if query.sentence is not None:
+            values.append(self._scale_of_words(query.weights).values(scores.by_words(rows)))
+        if query.examples:
+            values.append(self._of_examples.values(scores.by_examples(rows)))
+        return chance(np.max(values, axis=0))
+
+    def _scale_of_words(self, weights: Weights) -> Scale:
+        return self._of_words.weighing(weights.hubness, self._typical_hubness)
 
     @cached_property
-    def _scale(self) -> Scale:
-        return Scale.of(self.index.scorer.hubness, self.index.hubness_weight)
+    def _of_words(self) -> Scale:
+        return scale_of_words(self.encoder.calibration)
 
-    def _vectors_of(self, shots: Collection[str]) -> list[np.ndarray]:
-        """The keyframe vectors of each of these shots that has any."""
+    @cached_property
+    def _of_examples(self) -> Scale:
+        return scale_of_examples(self.encoder.calibration)
+
+    @cached_property
+    def _typical_hubness(self) -> float:
+        return float(self.index.scorer.hubness[self.index.sample].mean())
+
+    def _vectors_of(self, marks: Collection[str]) -> list[np.ndarray]:
+        """The keyframe vectors of each of these shots or moments that has any."""
         found = []
-        for shot in shots:
+        for shot, start, end in map(marked_span, marks):
             if (number := shot_number(self.index.shot_table, shot)) is None:
                 raise UserError(f"the library has no shot {shot!r}; give an id as hits show it")
-            rows = self.index.rows_of(np.array([number]))
-            found += [self.index.vectors.floats(rows)] if len(rows) else []
+            if len(rows := self.index.rows_of(np.array([number]))):
+                times = self.index.times[rows]
+                distances = np.abs(times - times.clip(start, end))
+                found.append(self.index.vectors.floats(rows[distances == distances.min()]))
         return found

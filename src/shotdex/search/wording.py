@@ -93,7 +93,11 @@ class Wording:
         return found
 
     def rated(
-        self, matches: list[Match], weights: Mapping[str, float], source: str, cosine: float | None
+        self,
+        matches: list[Match],
+        weights: Mapping[str, float],
+        source: str,
+        closeness: float | None,
     ) -> tuple[Similarity, list[Match]]:
         """And the words to show for it. `weights` are those of the telling words, by key."""
         matched = _closest_together([match for match in matches if match.key in weights])
@@ -106,7 +110,7 @@ class Wording:
             matched=_in_words(fits),
             run=_in_words(match.key for match in run),
             run_share=len(run) / max(len(self.keys), 1),
-            cosine=cosine,
+            closeness=closeness,
         )
         return similarity, run if len(run) == len(self.keys) else matched
 
