@@ -9,6 +9,7 @@ translations and the files that answer them are model-labelled; half have no ans
 import argparse
 import csv
 from fnmatch import fnmatch
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -45,7 +46,7 @@ def main():
         firsts += [(hits[0].confidence, r[0]) for hits, r in zip(answers, rights, strict=True)]
 
     confidences, right = np.array(firsts).T
-    for low, high in zip(BANDS, BANDS[1:], strict=False):
+    for low, high in pairwise(BANDS):
         band = (confidences >= low) & (confidences < high)
         print(f"confidence from {low:.2f}: {band.sum()} first hits, {right[band].mean():.2f} right")
 

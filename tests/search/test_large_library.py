@@ -28,6 +28,7 @@ from shotdex.search.stages import build_search_index
 from shotdex.search.syntax import parse_query
 from shotdex.shots import stored as decoded
 from shotdex.shots import table as shot_table
+from shotdex.shots.camerawork.stages import label_camerawork
 from shotdex.shots.stages import join_shot_table
 from shotdex.store.database import creating
 from shotdex.store.jobs import compute
@@ -67,6 +68,9 @@ class WordSums:
 
     fixed_texts = texts
 
+    def closeness(self, cosines):
+        return cosines
+
     def generic_queries(self):
         return Encoder.generic_queries(self)
 
@@ -74,7 +78,8 @@ class WordSums:
     def calibration(self):
         words = [f"reference{number}" for number in range(20)]
         shown = unit(np.array([direction(word) + direction("any picture") for word in words]))
-        return Calibration(shown, shown, shown, self.texts(words)[:, None], self.generic_queries())
+        copies, views = (unit(shown + share * np.roll(shown, 1, axis=1)) for share in (0.3, 0.5))
+        return Calibration(shown, copies, views, self.texts(words)[:, None], self.generic_queries())
 
 
 def shown(video, shot):
@@ -108,6 +113,7 @@ def add(folder, videos, most_exact):
             library.catalogue.put_video(video, MediaInfo("video", 3 * SHOTS), None)
         library.catalogue.add_batch([Piece(video) for video in videos])
     joins = use_parts(library, settings, ["pictures", "subtitles"])
+    joins = [artifact for artifact in joins if not artifact.is_of(label_camerawork)]
     vectors, batch = joins[1].inputs["pictures"], max(library.batches)
     with creating(library.path(vectors.inputs["decoded"], batch), decoded.SCHEMA) as database:
         for video in videos:

@@ -15,6 +15,8 @@ LIKELY = 0.5
 UNRELATED, EVEN_CHANCE = -1.0, 1.0
 
 _LOG_ODDS_PER_UNIT = 1.6
+# People ask for what is there a little more often than for what is not.
+_PRIOR_LOG_ODDS = 0.25
 # With less, hubs would pass for right; with more, nothing that is generic would.
 _HUBNESS_WEIGHT = 0.5
 
@@ -30,7 +32,8 @@ class Scale(NamedTuple):
         """By linear discriminant analysis of the scores of right and of wrong hits."""
         gap, variance = right.mean() - wrong.mean(), (right.var() + wrong.var()) / 2
         unit = float(_LOG_ODDS_PER_UNIT * max(variance, 1e-9) / max(gap, 1e-3))
-        return cls(float(right.mean() + wrong.mean()) / 2 - EVEN_CHANCE * unit, unit)
+        halfway = float(right.mean() + wrong.mean()) / 2
+        return cls(halfway - unit * (EVEN_CHANCE + _PRIOR_LOG_ODDS / _LOG_ODDS_PER_UNIT), unit)
 
     def values(self, scores: np.ndarray) -> np.ndarray:
         return (scores - self.zero) / self.unit

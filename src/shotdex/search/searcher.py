@@ -142,7 +142,7 @@ class Searcher:
         every = set(catalogue.videos_by_path().values())
         paths = catalogue.paths_by_video(every if videos is None else videos, files)
         with reading(self._shot_table) as table:
-            for path, video in sorted((path, video) for video in paths for path in paths[video]):
+            for path, video in sorted((p, v) for v in paths for p in paths[v]):
                 kept = self._meeting(browse(table, video, masks), conditions, masks)
                 yield from ((found, path) for found in kept)
 
