@@ -49,6 +49,28 @@ def test_filters_narrow_the_hits(client):
     assert place(cat)[0].startswith("<img")
 
 
+def test_filters_alone_browse_as_the_command_does(client, command, ids):
+    printed = json.loads(command("search", "length:>1.5 file:mixed", "--format", "json"))
+    served = hits(client, q="length:>1.5", where="file:mixed")
+    assert [{key: row[key] for key in printed[0]} for row in served] == printed
+    assert [place(row)[1] for row in served] == [0, 2, 4]
+    for route in ("videos", "status"):
+        assert client.get(f"/api/{route}?where=file:numbers duration:>5").json()["total"] == 1
+        assert client.get(f"/api/{route}?where=file:nothing").json()["total"] == 0
+    video = client.get(f"/api/videos/{ids['mixed.mp4']}").json()
+    assert (video["fps"], video["shots"][0]["movement"]) == (25, "pan")
+    assert len(json.loads(command("transcript", "--where=file:mixed", "--format=json"))) == 2
+    assert json.loads(command("transcript", "--where=-file:mixed", "--format=json")) == []
+
+
+def test_a_mark_may_name_a_moment_of_a_shot(client):
+    rocket = hits(client, q="a rocket")[0]
+    for span, is_kept in (("2-4", False), ("9-10.5", True)):
+        found = hits(client, q="a rocket", wrong=f"{rocket['shot']}@{span}")
+        assert (place(rocket) in map(place, found)) == is_kept
+    assert place(hits(client, right=f"{rocket['shot']}@2.1-2.2")[0]) == place(rocket)
+
+
 def test_subjects_are_those_of_the_command_and_filter_videos(client, ids, library, command):
     listed = ("--subjects", library.with_name("subjects.txt"))
     printed = json.loads(command("subjects", *listed, "--format", "json"))
@@ -73,6 +95,8 @@ def test_mistakes_are_answered_with_their_cause(client, ids):
     video = ids["numbers.ts"]
     for answer, cause in [
         (client.get("/api/search"), "give words"),
+        (client.get("/api/search?q=a year:2020"), "did you mean date:"),
+        (client.get("/api/videos?where=movement:pan"), "only these filters"),
         (client.get("/api/search?q=a&top=0"), "top"),
         (client.get("/api/search?q=a&folder=nowhere"), "no file in a folder"),
         (client.get("/api/search?q=a&subject=dogs"), "not one of the subjects"),

@@ -76,11 +76,64 @@ def test_search_play_and_go_back_by_keyboard(page):
     page.keyboard.press("Escape")
     expect(page.locator("video")).to_have_count(0)
     page.keyboard.press("n")
-    expect(page.get_by_text("Unlike 1 shot")).to_be_visible()
+    expect(page.get_by_text("Unlike 1 hit")).to_be_visible()
     expect(page.get_by_label(f"mixed.mp4, {ROCKET}")).to_have_count(0)
     page.go_back()
     expect(page.get_by_label(f"mixed.mp4, {ROCKET}")).to_have_count(1)
     expect(page.get_by_role("searchbox")).to_have_value("a rocket lifting off")
+
+
+def test_likely_hits_come_first_and_the_rest_are_set_apart(page, client):
+    rows = client.get("/api/search?q=a rocket lifting off&top=48").json()
+    likely = sum(row["confidence"] >= 0.5 for row in rows)
+    assert 0 < likely < len(rows)
+    page.goto("/?q=a rocket lifting off")
+    expect(page.locator("h1")).to_have_text(re.compile(f"^{likely} likely hits?$"))
+    expect(page.locator(".unlikely .card")).to_have_count(len(rows) - likely)
+    cards(page).first.locator(".picture").press("ArrowDown")
+    expect(page.locator(".unlikely .picture").first).to_be_focused()
+    page.get_by_role("button", name="Export likely").click()
+    expect(page.get_by_role("heading", name=f"Export {likely} hit")).to_be_visible()
+    page.goto("/?q=the sound of a giraffe playing tennis")
+    expect(page.locator("h1")).to_have_text("Nothing likely was found")
+    expect(page.get_by_role("note")).to_contain_text("Sounds cannot be searched")
+
+
+def test_moments_of_one_shot_are_separate_hits(page, client):
+    shot = client.get("/api/search?q=file:numbers.ts").json()[0]
+    moments = [shot | {"start": at, "end": at + 2, "confidence": 0.9} for at in (1, 6)]
+    page.route("**/api/search?*", lambda route: route.fulfill(json=moments))
+    page.goto("/?q=numbers")
+    cards(page).last.locator(".picture").press("s")
+    expect(page.locator(".select[aria-pressed=true]")).to_have_count(1)
+    cards(page).last.get_by_role("button", name="Right").click()
+    expect(page.locator(".actions [aria-pressed=true]")).to_have_count(1)
+    expect(cards(page).first.get_by_role("link", name="Similar")).to_have_attribute(
+        "href", f"/?right={shot['shot']}%401-3"
+    )
+    cards(page).last.locator(".picture").click()
+    until(page, "a.played.length && a.played.start(0) >= 6 && a.played.start(0) < 6.1")
+
+
+def test_filters_are_set_in_a_form_and_browse_alone(page):
+    page.goto("/")
+    page.get_by_role("button", name="Filters").click()
+    page.get_by_role("button", name="pan", exact=True).click()
+    page.get_by_role("textbox", name=re.compile("^file")).fill("mix mp4")
+    page.get_by_label("Keep or leave out by file").select_option("is not")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_role("link", name='-file:"mix mp4"')).to_be_visible()
+    page.get_by_role("button", name="Filters").click()
+    page.get_by_label("Keep or leave out by file").select_option("is")
+    page.get_by_role("textbox", name=re.compile("^file")).fill("mixed")
+    page.get_by_role("textbox", name=re.compile("^date")).fill("soon")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("read date:soon")
+    page.get_by_role("link", name="date:soon").click()
+    expect(page.locator("h1")).to_have_text("3 shots")
+    cards(page).first.get_by_role("link", name="mixed.mp4").click()
+    page.locator(".strip").get_by_role("link", name="pan").first.click()
+    expect(page).to_have_url(re.compile("where=movement%3Apan$"))
 
 
 def test_matching_words_are_marked_and_the_transcript_seeks(page):

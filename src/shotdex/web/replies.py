@@ -1,6 +1,7 @@
 """The forms of the API's answers."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from starlette.responses import JSONResponse, Response
@@ -22,3 +23,8 @@ class Json(JSONResponse):
 
 def refusal(status: int, message: str) -> Response:
     return Json({"error": message}, status)
+
+
+def noted(notes: Iterable[str]) -> dict[str, str]:
+    """The header for what a command would write beside its output."""
+    return {"Shotdex-Notes": json.dumps([note[:500] for note in notes])}

@@ -1,7 +1,7 @@
 """The library as it is now, read again whenever indexing has changed it."""
 
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -81,6 +81,12 @@ class Snapshot:
         if jpeg := shots and thumbnail(self.library, shots, video, time):
             return jpeg
         raise NotFoundError("the library has no picture of this video")
+
+    @cached_property
+    def cameras(self) -> list[str]:
+        """The commonest first."""
+        counts = Counter(self._infos[video].camera for video in self.records)
+        return [camera for camera, _ in counts.most_common() if camera]
 
     @cached_property
     def folders(self) -> list[str]:

@@ -1,6 +1,5 @@
 """Export a selection."""
 
-import json
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
@@ -17,7 +16,7 @@ from shotdex.export.formats import FORMATS, export
 from shotdex.export.rows import Hit
 from shotdex.library.library import Library
 from shotdex.web.api.fields import Seconds, Span
-from shotdex.web.replies import NotFoundError
+from shotdex.web.replies import NotFoundError, noted
 from shotdex.web.services import Now, Server
 from shotdex.web.snapshot import Snapshot
 
@@ -49,7 +48,7 @@ async def export_hits(request: Request, now: Now, server: Server, order: Order) 
         notes = await server.exporters.run(request, _export, *asked)
         return FileResponse(
             output,
-            headers={"Shotdex-Notes": json.dumps([note[:500] for note in notes])},
+            headers=noted(notes),
             filename=output.name,
             background=BackgroundTask(cleanup.pop_all().close),
         )

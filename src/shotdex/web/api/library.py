@@ -1,6 +1,7 @@
 """What the library holds."""
 
 from collections import Counter
+from pathlib import Path
 
 from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
@@ -8,14 +9,20 @@ from fastapi.concurrency import run_in_threadpool
 from shotdex.export.formats import FORMATS
 from shotdex.library.library import Library
 from shotdex.models.concepts import general_concepts
+from shotdex.search.confidence import LIKELY
 from shotdex.search.filters import files_in_folders
-from shotdex.search.syntax import Conditions
+from shotdex.search.listing import parse_filters
+from shotdex.search.notes import notes_on
+from shotdex.search.syntax import FILTERS, Conditions
+from shotdex.shots.camerawork.stored import describer
+from shotdex.shots.facts import STATED, facts_of
 from shotdex.status import file_statuses
 from shotdex.text.passages import read_passages
 from shotdex.web.api.fields import Limit, Offset, Several
 from shotdex.web.guard import UPLOAD_LIMIT_MB
-from shotdex.web.replies import Json
+from shotdex.web.replies import Json, noted
 from shotdex.web.services import Now, Server
+from shotdex.web.snapshot import Snapshot
 
 router = APIRouter()
 
@@ -40,6 +47,12 @@ def library(now: Now, server: Server) -> Json:
             "folders": now.folders,
             "tags": [concept.name for concept in general_concepts()],
             "subjects": server.labelling.subject_names,
+            "filters": {
+                name: {"meaning": known.meaning, "examples": known.examples}
+                for name, known in FILTERS.items()
+            },
+            "cameras": now.cameras,
+            "likely": LIKELY,
             "formats": {name: known.summary for name, known in FORMATS.items()},
             "upload_limit_mb": UPLOAD_LIMIT_MB,
         }
@@ -47,12 +60,16 @@ def library(now: Now, server: Server) -> Json:
 
 
 @router.get("/status")
-def status(now: Now, state: str = "", offset: Offset = 0, limit: Limit = 200) -> Json:
+def status(
+    now: Now, where: Several, state: str = "", offset: Offset = 0, limit: Limit = 200
+) -> Json:
     """The rows of `shotdex status`, and how many files are in each state."""
-    files = file_statuses(Library(now.library.folder))
+    among, notes = _files_meeting(now, parse_filters(where, of_shots=False))
+    files = file_statuses(Library(now.library.folder), among)
     chosen = [file for file in files if state in ("", file.state)]
     rows = [file._asdict() for file in chosen[offset : offset + limit]]
-    return Json({"counts": Counter(f.state for f in files), "total": len(chosen), "rows": rows})
+    counts = Counter(file.state for file in files)
+    return Json({"counts": counts, "total": len(chosen), "rows": rows}, headers=noted(notes))
 
 
 @router.get("/videos")
@@ -62,30 +79,38 @@ async def videos(
     server: Server,
     folder: Several,
     subject: Several,
+    where: Several,
     offset: Offset = 0,
     limit: Limit = 60,
 ) -> Json:
     """The library's videos, in the order of their paths."""
-    chosen, within = list(now.records), Conditions(folders=tuple(folder))
-    if files := await run_in_threadpool(files_in_folders, Library(now.library.folder), within):
-        chosen = list(dict.fromkeys(files[path] for path in sorted(files)))
+    conditions = parse_filters(where, of_shots=False).adding(folders=folder)
+    files, notes = await run_in_threadpool(_files_meeting, now, conditions)
+    chosen = list(now.records if files is None else dict.fromkeys(files.values()))
     if (about := await server.labelling.videos_about(request, now, subject)) is not None:
         chosen = [video for video in chosen if video in about]
     rows = list(map(now.describe, chosen[offset : offset + limit]))
-    return Json({"total": len(chosen), "rows": rows})
+    return Json({"total": len(chosen), "rows": rows}, headers=noted(notes))
 
 
 @router.get("/videos/{video}")
 def video(now: Now, video: str) -> Json:
-    """A video's paths, shots and text."""
+    """A video's paths, facts, shots and text."""
     info, table = now.info(video), now.parts.get("passages")
     passages = table and [p._asdict() for p in read_passages(table[1], video)]
-    details = {
+    facts, shots = facts_of(now.records[video][0], info, {})._asdict(), []
+    if "shots" in now.parts:
+        describe = describer(now.library, now.parts["shots"][1])
+        shots = [
+            {"shot": shot.id, "start": shot.start, "end": shot.end, **describe(shot.number)}
+            for shot in now.shots(video)
+        ]
+    details = {name: facts[name] for name in STATED} | {
         "paths": [str(record.path) for record in now.records[video]],
         "width": info.width,
         "height": info.height,
         "frame_rate": info.frame_rate,
-        "shots": [{"shot": s.id, "start": s.start, "end": s.end} for s in now.shots(video)],
+        "shots": shots,
         "passages": passages,
     }
     return Json(now.describe(video) | details)
@@ -102,3 +127,10 @@ async def subjects(request: Request, now: Now, server: Server, video: str) -> Js
     """The rows of `shotdex subjects` for one video, best first."""
     now.info(video)
     return Json((await server.labelling.subjects(request, now)).get(video, []))
+
+
+def _files_meeting(
+    now: Snapshot, conditions: Conditions
+) -> tuple[dict[Path, str] | None, list[str]]:
+    library = Library(now.library.folder)  # a connection of this thread's own
+    return files_in_folders(library, conditions), notes_on("", conditions, library)

@@ -13,10 +13,13 @@ from shotdex.inputs.limits import QUERY_CHARACTERS
 from shotdex.inputs.topics import Example, Topic
 from shotdex.media.formats import has_media_name
 from shotdex.media.probe import probe
+from shotdex.search.listing import parse_filters
+from shotdex.search.notes import notes_on
+from shotdex.search.searcher import Hit, Searcher
 from shotdex.search.syntax import parse_query
 from shotdex.storage import atomic
 from shotdex.web.api.fields import Several
-from shotdex.web.replies import Json, NotFoundError
+from shotdex.web.replies import Json, NotFoundError, noted
 from shotdex.web.services import Now, Server
 from shotdex.workers import isolated
 
@@ -37,23 +40,32 @@ async def search(
     folder: Several,
     tag: Several,
     subject: Several,
+    where: Several,
     q: Annotated[str, Query(max_length=QUERY_CHARACTERS)] = "",
     top: Annotated[int, Query(ge=1, le=1000)] = 60,
 ) -> Json:
-    """The rows of `shotdex search`, each with its video's `id` and `kind`."""
+    """The rows of `shotdex search`, each with its video's `id` and `kind`.
+
+    What the command notes is in the header Shotdex-Notes.
+    """
     words, conditions = parse_query(q)
+    conditions = conditions.adding(**vars(parse_filters(where)))
     conditions = conditions.adding(right=right, wrong=wrong, folders=folder, tags=tag)
-    if not (words or example or right):
-        words = ", ".join(conditions.tags)
-        if not words:
-            raise UserError("give words to search for, a tag, or an example")
+    if not (words or example or right or subject or conditions.has_filters):
+        raise UserError("give words to search for, a filter, or an example")
     among, examples = await server.labelling.videos_about(request, now, subject), []
     for name in example:
         examples.append(await run_in_threadpool(_example, server.scratch / "examples", name))
     topics = [Topic("1", words, tuple(examples))]
-    hits = await server.searchers.run(now, lambda s: s.search(topics, top, True, conditions, among))
+
+    def answer(searcher: Searcher) -> tuple[list[Hit], list[str]]:
+        hits = searcher.search(topics, top, True, conditions, among)
+        return hits, notes_on(words, conditions, searcher.library)
+
+    hits, notes = await server.searchers.run(now, answer)
     known = [(hit, now.ids[hit.video]) for hit in hits if hit.video in now.ids]
-    return Json([h._asdict() | {"id": video, "kind": now.info(video).kind} for h, video in known])
+    rows = [hit._asdict() | {"id": video, "kind": now.info(video).kind} for hit, video in known]
+    return Json(rows, headers=noted(notes))
 
 
 @router.post("/examples")

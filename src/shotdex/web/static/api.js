@@ -21,5 +21,10 @@ export async function request(path, { query, json, ...options } = {}) {
 }
 
 export const api = async (path, options) => (await request(path, options)).json();
+export const notesOf = (response) => JSON.parse(response.headers.get("Shotdex-Notes") ?? "[]");
+export async function withNotes(path, options) {
+  const response = await request(path, options);
+  return [await response.json(), notesOf(response)];
+}
 export const ofVideo = (id, part = "") => `videos/${encodeURIComponent(id)}${part && `/${part}`}`;
 export const mediaAddress = (id, part, query) => address(`/api/${ofVideo(id, part)}`, query);

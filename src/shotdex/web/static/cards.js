@@ -59,9 +59,12 @@ function quoted({ text, words, evidence }) {
 export const keyButton = (label, key, title, onclick, pressed) =>
   h("button", { onclick, title: `${title} (${key})`, "aria-keyshortcuts": key, "aria-pressed": pressed }, label);
 
+// A long shot may give several hits, so a mark names the moment too.
+export const markOf = ({ shot, start, end }) => `${shot}@${Number(start.toFixed(3))}-${Number(end.toFixed(3))}`;
+
 export const likeThis = (hit) =>
   hit.shot &&
-  h("a.button", { href: address("/", { right: hit.shot }), title: "More like this (m)", "aria-keyshortcuts": "m" }, "Similar");
+  h("a.button", { href: address("/", { right: markOf(hit) }), title: "More like this (m)", "aria-keyshortcuts": "m" }, "Similar");
 
 // `play` is what a click does; `buttons` go under the picture.
 export function card(hit, { buttons = [], play = () => watch(hit), caption } = {}) {
@@ -70,6 +73,9 @@ export function card(hit, { buttons = [], play = () => watch(hit), caption } = {
   const picture = h("button.picture", { onclick: play, "aria-label": `${name}, ${time}` }, thumbnail(hit));
   if (hit.kind === "video" && hit.end > hit.start) scrubOnHover(picture, hit);
   picture.append(h("span.time", {}, time));
+  if (hit.confidence != null) {
+    picture.append(h("span.confidence", { title: "The chance that this hit is right" }, `${Math.floor(100 * hit.confidence)}%`));
+  }
   const link = h("a.name", { href: videoPage(hit.id, hit.start), title: hit.video }, name);
   const actions = buttons.some(Boolean) && h("div.actions", {}, buttons);
   return h("article.card", {}, picture, selectButton(hit), caption ?? link, hit.text && quoted(hit), actions);

@@ -40,6 +40,7 @@ export const worded = (message) =>
 export const blank = (title, ...advice) => h("div.blank", {}, h("h2", {}, title), advice);
 export const problem = (error) => h("p.problem", { role: "alert" }, worded(error.message));
 export const hint = (message) => h("p.hint", {}, worded(message));
+export const notice = (message) => h("p.notice.note", { role: "note" }, worded(message));
 export const waiting = (message) => h("p.waiting", {}, message);
 
 // A part of a page that arrives late, or fails, without holding up the rest.

@@ -1,9 +1,16 @@
 const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
+// By where the cards lie, since they may be in several grids.
 function move(card, [across, down]) {
-  const cards = [...card.parentNode.children];
-  const columns = cards.filter((each) => each.offsetTop === cards[0].offsetTop).length;
-  return cards[cards.indexOf(card) + across + down * columns]?.querySelector(".picture");
+  const cards = [...document.querySelectorAll(".card")];
+  const place = (each) => each.getBoundingClientRect();
+  const { top, left } = place(card);
+  const beyond = cards.filter((each) => (place(each).top - top) * down > 1);
+  const rowTop = beyond.length && place(beyond.at(down > 0 ? 0 : -1)).top;
+  const next = down
+    ? beyond.findLast((each) => place(each).top === rowTop && place(each).left <= left + 1)
+    : cards[cards.indexOf(card) + across];
+  return next?.querySelector(".picture");
 }
 
 export function listenForKeys(box) {

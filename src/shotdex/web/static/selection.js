@@ -1,5 +1,5 @@
 // The hits that were picked, across searches, and their export.
-import { request } from "./api.js";
+import { notesOf, request } from "./api.js";
 import { closeButton, count, fill, h, modal, problem, toast, waiting } from "./dom.js";
 import { library } from "./state.js";
 
@@ -40,7 +40,7 @@ export async function download(response) {
   const href = URL.createObjectURL(await response.blob());
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  for (const note of JSON.parse(response.headers.get("Shotdex-Notes") ?? "[]")) toast(note, 20);
+  for (const note of notesOf(response)) toast(note, 20);
 }
 
 function offerExport(hits) {

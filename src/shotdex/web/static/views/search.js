@@ -1,6 +1,7 @@
-import { api } from "../api.js";
-import { card, keyButton, likeThis, wholeVideo } from "../cards.js";
-import { blank, count, h, hint, problem } from "../dom.js";
+import { api, withNotes } from "../api.js";
+import { card, keyButton, likeThis, markOf, wholeVideo } from "../cards.js";
+import { blank, count, h, hint, notice, problem } from "../dom.js";
+import { chip, filterChips, filtersButton } from "../filters.js";
 import { change, changed, go, videoPage, without } from "../location.js";
 import { exportButton } from "../selection.js";
 import { library } from "../state.js";
@@ -19,29 +20,29 @@ function filter(key, label, choices, parameters) {
   return choices.length > 0 && [h("input", { list: list.id, placeholder: label, "aria-label": label, onchange }), list];
 }
 
-const chip = (label, changes) => h("a.chip.removable", { href: changed(changes), title: "Remove" }, h("span", {}, label));
-
 function toolbar(parameters, summary, ...buttons) {
   const [right, wrong] = ["right", "wrong"].map((key) => parameters.getAll(key).length);
   return h("div.bar", {},
     h("h1.summary", {}, summary),
     parameters.has("example") && chip(`Like ${parameters.get("name") ?? "the example"}`, { example: null, name: null }),
-    right > 0 && chip(`Like ${count(right, "shot")}`, { right: null }),
-    wrong > 0 && chip(`Unlike ${count(wrong, "shot")}`, { wrong: null }),
+    right > 0 && chip(`Like ${count(right, "hit")}`, { right: null }),
+    wrong > 0 && chip(`Unlike ${count(wrong, "hit")}`, { wrong: null }),
     ["folder", "tag", "subject"].map((key) => parameters.getAll(key).map((value) =>
       chip(`${key}: ${value.split("/").at(-1)}`, { [key]: without(key, value) }))),
+    filterChips(),
     h("div.filters", {},
       filter("folder", "Folder", library.folders, parameters),
       filter("tag", "Tag", library.parts.includes("pictures") ? library.tags : [], parameters),
       filter("subject", "Subject", library.subjects, parameters),
-      buttons));
+      filtersButton(), buttons));
 }
 
 function feedbackButtons(hit, parameters) {
+  const own = markOf(hit);
   const button = (label, key, title, side, other) => {
-    const pressed = parameters.getAll(side).includes(hit.shot);
-    const marked = [...without(side, hit.shot), ...(pressed ? [] : [hit.shot])];
-    const mark = () => change({ [side]: marked, [other]: without(other, hit.shot) }, { keepPlace: true });
+    const pressed = parameters.getAll(side).includes(own);
+    const marked = [...without(side, own), ...(pressed ? [] : [own])];
+    const mark = () => change({ [side]: marked, [other]: without(other, own) }, { keepPlace: true });
     return keyButton(label, key, title, mark, pressed);
   };
   return hit.shot && [
@@ -70,33 +71,47 @@ async function browse(parameters, filters, top, signal) {
     total > top && more(top));
 }
 
+// Filters alone give shots with no confidence, which all fit.
+function sorted(hits, top) {
+  const isListing = hits.every((hit) => hit.confidence == null);
+  const { good = [], rest = [] } = Object.groupBy(hits, (hit) => ((hit.confidence ?? 1) >= library.likely ? "good" : "rest"));
+  const counted = count(good.length, isListing ? "shot" : "likely hit");
+  let summary = good.length < top ? counted : `At least ${counted}`;
+  if (!good.length) summary = rest.length ? "Nothing likely was found" : "No hits";
+  return { good, rest, summary, exportLabel: rest.length ? "Export likely" : "Export all" };
+}
+
 export async function search(parameters, signal) {
   const pick = (...keys) => Object.fromEntries(keys.map((key) => [key, parameters.getAll(key)]));
   const top = Number(parameters.get("top")) || PAGE;
-  if (!["q", "example", "right", "tag"].some((key) => parameters.get(key))) {
+  if (!["q", "example", "right", "tag", "where"].some((key) => parameters.get(key))) {
     return browse(parameters, pick("folder", "subject"), top, signal);
   }
   const words = parameters.get("q") || parameters.get("tag");
   if (words) document.title = `${words} · shotdex`;
-  const query = { ...pick("q", "example", "right", "wrong", "folder", "tag", "subject"), top };
+  const query = { ...pick("q", "example", "right", "wrong", "folder", "tag", "subject", "where"), top };
   const name = parameters.get("judge");
-  let hits, verdicts;
+  let hits, notes, verdicts;
   try {
-    [hits, verdicts] = await Promise.all([api("search", { query, signal }), name && verdictsFor(name, signal)]);
+    [[hits, notes], verdicts] = await Promise.all([withNotes("search", { query, signal }), name && verdictsFor(name, signal)]);
   } catch (error) {
     return [toolbar(parameters, "No hits"), blank("That did not work", problem(error))];
   }
   const buttons = (hit) => [name ? judgeButtons(name, hit, verdicts) : feedbackButtons(hit, parameters), likeThis(hit)];
   const toggleJudging = () => change({ judge: name ? null : words || "unnamed" }, { keepPlace: true });
+  const grid = (some) => h("div.grid", {}, some.map((hit) => card(hit, { buttons: buttons(hit) })));
+  const { good, rest, summary, exportLabel } = sorted(hits, top);
   return [
-    toolbar(parameters, count(hits.length, "hit"),
+    toolbar(parameters, summary,
       hits.length > 0 && h("button", { "aria-pressed": Boolean(name), onclick: toggleJudging }, "Judge"),
-      exportButton("Export all", hits)),
+      exportButton(exportLabel, good)),
     lagging(),
+    notes.map(notice),
     name && judgingBar(name),
-    hits.length
-      ? h("div.grid", {}, hits.map((hit) => card(hit, { buttons: buttons(hit) })))
-      : blank("Nothing found", hint("Try other words, leave out the quotation marks, or remove a filter.")),
+    good.length > 0 && grid(good),
+    rest.length > 0 && h("section.unlikely", {},
+      h("h2", {}, good.length ? "Less likely" : "The nearest, which are probably not what you asked for"), grid(rest)),
+    !hits.length && blank("Nothing found", hint("Try other words, leave out the quotation marks, or remove a filter.")),
     hits.length >= top && top + PAGE <= MOST_HITS && more(top),
     hits.length > 0 && h("footer", {}, hint(KEYS)),
   ];

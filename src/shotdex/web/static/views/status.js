@@ -4,9 +4,11 @@ import { changed, videoPage } from "../location.js";
 import { library } from "../state.js";
 
 const PAGE = 200;
+const FACTS = ["Size", "Frames/s", "Recorded", "Camera"];
 const PARTS = {
   shots: ["Shots and thumbnails", "shots"],
   pictures: ["Search by picture, and tags", "pictures"],
+  camerawork: ["Camera movement and framing", "pictures"],
   text: ["Search by words said or written", "subtitles,speech,screen-text"],
   fingerprints: ["Copies", "fingerprints"],
 };
@@ -15,18 +17,19 @@ const part = ([name, [label, only]]) =>
   h("li", {}, h("strong", {}, label),
     library.parts.includes(name) ? h("p.state.indexed", {}, "Ready") : hint(`Not built: \`shotdex index --only ${only}\``));
 
-const row = ({ video, id, state, duration, reason }) =>
+const row = ({ video, id, state, duration, reason, width, height, fps, date, camera }) =>
   h("tr", {},
     h("td.path", {}, id ? h("a", { href: videoPage(id) }, video) : video, reason && h("p.hint", {}, reason)),
     h("td", {}, h(`span.state.${state}`, {}, state)),
-    h("td", {}, duration > 0 && clock(duration)));
+    h("td", {}, duration > 0 && clock(duration)),
+    [width && `${width}×${height}`, fps, date?.slice(0, 10), camera].map((fact) => h("td.fact", {}, fact && String(fact))));
 
 // Missing files come drive by drive, each under a heading.
 function withDrives(rows) {
   const heading = ({ drive, since }) => drive && `Drive ${drive}, away since ${since}`;
   return rows.flatMap((file, number) => [
     file.drive && heading(file) !== heading(rows[number - 1] ?? {})
-      && h("tr", {}, h("th.path", { colSpan: 3, scope: "rowgroup" }, heading(file))),
+      && h("tr", {}, h("th.path", { colSpan: 3 + FACTS.length, scope: "rowgroup" }, heading(file))),
     row(file),
   ]);
 }
@@ -43,7 +46,8 @@ export async function status(parameters, signal) {
       choice(null, count(Object.values(counts).reduce((a, b) => a + b, 0), "file")),
       Object.entries(counts).map(([name, number]) => choice(name, `${number} ${name}`))),
     h("table", {},
-      h("thead", {}, h("tr", {}, ["File", "State", "Length"].map((title) => h("th", {}, title)))),
+      h("thead", {}, h("tr", {}, ["File", "State", "Length"].map((title) => h("th", {}, title)),
+        FACTS.map((title) => h("th.fact", {}, title)))),
       h("tbody", {}, withDrives(rows))),
     total > limit && h("a.button.more", { href: changed({ top: limit + PAGE }) }, "Show more"));
 }

@@ -1,6 +1,7 @@
 import { address, api, ofVideo } from "../api.js";
 import { card, likeThis } from "../cards.js";
 import { clock, count, fileName, fill, h, hint, later } from "../dom.js";
+import { written } from "../filters.js";
 import { player } from "../player.js";
 import { exportButton } from "../selection.js";
 import { comparison, pairCard, pairs } from "./copies.js";
@@ -44,6 +45,15 @@ function chips(key, names) {
   return names.length ? h("div.bar", {}, names.map(chip)) : hint(`No ${key} is assigned.`);
 }
 
+const filterLink = (name, value, label = value) =>
+  h("a", { href: address("/", { where: written(name, value) }), title: `More with this ${name}` }, label);
+const dotted = (parts) => parts.filter(Boolean).map((part, n) => [n > 0 && " · ", part]);
+
+function camerawork(shot) {
+  const links = ["framing", "movement"].flatMap((name) => shot[name].split("+").map((value) => value && filterLink(name, value)));
+  return links.some(Boolean) && h("p.camerawork", {}, dotted(links));
+}
+
 function commonest(tags) {
   const groups = [...Map.groupBy(tags, (tag) => tag.concept)].sort((a, b) => b[1].length - a[1].length);
   return groups.slice(0, MOST_TAGS).map(([concept]) => concept);
@@ -68,11 +78,13 @@ export async function video(parameters, signal) {
     history.replaceState(history.state, "", address("/video", { id, t: time }));
   };
   const shots = shown.shots.map((shot) => ({ ...shot, id, video: shown.video, kind: shown.kind }));
-  const strip = h("div.strip", {}, shots.map((shot) => card(shot, { play: () => play(shot.start), caption: likeThis(shot) })));
+  const strip = h("div.strip", {}, shots.map((shot) => card(shot, { play: () => play(shot.start), caption: [camerawork(shot), likeThis(shot)] })));
   const facts = [
     shown.duration > 0 && clock(shown.duration),
     shown.width > 0 && `${shown.width}×${shown.height}`,
     shown.frame_rate > 0 && `${Number(shown.frame_rate.toFixed(3))} frames/s`,
+    shown.date ? filterLink("date", shown.date.slice(0, 10), `recorded ${shown.date.replace("T", " ")}`) : `modified ${shown.modified}`,
+    shown.camera && filterLink("camera", shown.camera),
     ...shown.paths,
   ];
   return [
@@ -80,7 +92,7 @@ export async function video(parameters, signal) {
       h("div", {},
         playing.element,
         h("h1", {}, fileName(shown.video)),
-        h("p.hint", {}, facts.filter(Boolean).join(" · ")),
+        h("p.hint", {}, dotted(facts)),
         shown.passages?.filter((passage) => passage.start === null).map(({ text }) => h("p.about", {}, text))),
       section("Transcript", transcript(shown.passages, playing.video, play))),
     shots.length > 0 && [
