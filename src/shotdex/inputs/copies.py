@@ -17,7 +17,7 @@ _TRUTH: Columns = {
     "transformation": ("transformation id", "transform", "edit"),
 }
 _FAMILIES: Columns = {**FILE, "family": ("group",)}
-_PAIRS: Columns = {"a": ("query", "original"), "b": ("video", "copy")}
+_PAIRS: Columns = {"a": ("query", "original"), "b": ("video", "copy"), "edits": ()}
 
 
 class TruthRow(NamedTuple):
@@ -58,7 +58,9 @@ def read_relatives(path: Path) -> list[Relative]:
     """From a table of files and their families, or of pairs such as `shotdex copies` prints."""
     text = read_text(path)
     if rows := find_table(text, path, _PAIRS, ("a", "b")):
-        return [Relative(row.text(side), row.where, row.where) for row in rows for side in _PAIRS]
+        # Sound under other pictures is printed among the copies, but is no shared footage.
+        pairs = (row for row in rows if "other pictures" not in (row.optional("edits") or ""))
+        return [Relative(row.text(side), row.where, row.where) for row in pairs for side in "ab"]
     if rows := find_table(text, path, _FAMILIES, ("file", "family")):
         return [
             Relative(row.text("file"), _name(row, "family"), row.where)

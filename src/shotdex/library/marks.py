@@ -14,6 +14,7 @@ from shotdex.errors import UserError
 from shotdex.library import backup
 from shotdex.library.identity import content_id
 from shotdex.library.library import Library
+from shotdex.storage import digest
 
 FILE_NAME = "marks.sqlite"
 
@@ -43,27 +44,42 @@ class Marks:
         self._library, self.path = library, library.folder / FILE_NAME
 
     def not_copies(self) -> set[frozenset[str]]:
-        """The pairs of video ids that were marked "not a copy"."""
+        """The pairs that were marked "not a copy". Each side is a video's id, or `_file_name`'s."""
         return set(map(frozenset, self._rows("SELECT * FROM not_copies")))
 
-    def set_not_copy(self, video: str, other: str, marked: bool = True) -> None:
-        add = "REPLACE INTO not_copies VALUES (?, ?)"
-        drop = "DELETE FROM not_copies WHERE first = ? AND second = ?"
+    def set_not_copy(
+        self, video: str, other: str, marked: bool = True, paths: tuple[Path, Path] | None = None
+    ) -> None:
+        """With the two files' `paths`, other files with the same bytes are left as they are."""
+        ours, theirs = (self._file_names(each) for each in (video, other))
+        every = {frozenset([a, b]) for a in ours.values() for b in theirs.values() if a != b}
+        chosen = every
+        if paths and paths[0] in ours and paths[1] in theirs:
+            chosen = {frozenset([ours[paths[0]], theirs[paths[1]]])}
         with self._writing() as database:
-            database.execute(add if marked else drop, sorted([video, other]))
+            rows = database.execute("SELECT * FROM not_copies").fetchall()
+            old = [row for row in rows if {s.partition(":")[0] for s in row} == {video, other}]
+            pairs = set(map(frozenset, old))
+            before = {pair for pair in every if _is_among(*pair, pairs=pairs)}
+            after = before | chosen if marked else before - chosen
+            database.executemany("DELETE FROM not_copies WHERE first = ? AND second = ?", old)
+            # What holds for all the files is said of their contents, and so outlives renaming.
+            whole = after == every and (marked or after)
+            new = [[video, other]] if whole else after
+            database.executemany("INSERT INTO not_copies VALUES (?, ?)", map(sorted, new))
 
     def dismissal(self) -> Callable[[Path, Path], bool]:
         """Tells whether a query file and a library file were marked "not a copy"."""
         pairs = self.not_copies()
         known = self._library.catalogue.videos_by_path() if pairs else {}
-        marked = {video for pair in pairs for video in pair}
+        marked = {side.partition(":")[0] for pair in pairs for side in pair}
 
         @cache
-        def video_of(path: Path) -> str:
-            return known.get(path) or content_id(path)
+        def name_of(path: Path) -> str:
+            return _file_name(known.get(path) or content_id(path), path)
 
         return lambda query, file: (
-            known.get(file) in marked and {video_of(query), video_of(file)} in pairs
+            known.get(file) in marked and _is_among(name_of(query), name_of(file), pairs=pairs)
         )
 
     def judgments(self, name: str | None = None) -> list[Judged]:
@@ -95,6 +111,11 @@ class Marks:
             with self._writing():
                 pass
 
+    def _file_names(self, video: str) -> dict[Path, str]:
+        """A video's only file goes by its id alone."""
+        paths = self._library.catalogue.paths(video)
+        return {path: _file_name(video, path) if len(paths) > 1 else video for path in paths}
+
     def _rows(self, query: str, **values: object) -> list[tuple]:
         if not backup.was_written(self.path):
             return []
@@ -120,6 +141,17 @@ class Marks:
                 yield database
         except sqlite3.DatabaseError as error:
             raise UserError(f"{self.path} cannot be used: {error}") from error
+
+
+def _file_name(video: str, path: Path) -> str:
+    """Tells one of several files with the same bytes from the others."""
+    return f"{video}:{digest(str(path))}"
+
+
+def _is_among(first: str, second: str, pairs: set[frozenset[str]]) -> bool:
+    """Whether two files are a pair, either by its own name or by its content's."""
+    ours, theirs = ((name, name.partition(":")[0]) for name in (first, second))
+    return any(frozenset([a, b]) in pairs for a in ours for b in theirs)
 
 
 def _key(name: str) -> str:
