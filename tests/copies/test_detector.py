@@ -1,3 +1,4 @@
+import os
 import wave
 
 import cv2
@@ -6,10 +7,13 @@ import pytest
 from copy_footage import FPS, HEIGHT, WIDTH, branded, cut, film, photo, tune
 from PIL import Image
 
+from shotdex.copies.batch_lookup import copies_of_files
 from shotdex.evaluation.copy_queries.plan import PICTURE_TRANSFORMATIONS, plan_queries
 from shotdex.evaluation.copy_queries.render import write_query
+from shotdex.media.audio import filter_sound
 from shotdex.media.encode import SOUND_RATE, write_video
 from shotdex.media.packaged import packaged_clips
+from shotdex.workers import isolated
 
 
 @pytest.fixture
@@ -107,11 +111,63 @@ def test_sound_tells_the_time_where_nothing_moves(find, films):
     assert copies[0].evidence == "picture+sound"
 
 
-def test_other_pictures_over_the_same_music_are_only_a_candidate(find):
-    query = film("gravel", 6), cut(tune(45, 0), 10, 16, SOUND_RATE)
-    assert find(*query) == []
-    heard = [copy for copy in find(*query, threshold=0) if copy.evidence == "sound"]
-    assert_spans(heard, ("long", 0, 6, 10, 16), within=0.7)
+def test_other_pictures_over_the_same_music_are_mentioned_but_are_no_copy(find):
+    copies = find(film("gravel", 6), cut(tune(45, 0), 10, 16, SOUND_RATE))
+    assert_spans(copies, ("long", 0, 6, 10, 16), within=0.7)
+    assert copies[0].is_sound_only and not copies[0].is_copy
+
+
+def _tinted(frames, tint=(1, 1, 1)):
+    return (frames.mean(axis=3, keepdims=True) * tint).astype(np.uint8)
+
+
+def _inset(frames):
+    outer = film("coffee", len(frames) / FPS, 9)
+    outer[:, 20:92, 100:228] = frames[:, ::2, ::2]
+    return outer
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        (lambda frames: frames, ()),
+        (lambda frames: np.pad(frames, ((0, 0), (40, 40), (0, 0), (0, 0))), ()),
+        (lambda frames: frames[:, :, ::-1], ("mirrored",)),
+        (lambda frames: np.rot90(frames, -1, (1, 2)), ("turned 90°",)),
+        (lambda frames: frames[:, 10:-10, 40:-20], ("cropped",)),
+        (_inset, ("inset",)),
+        (lambda frames: branded(_tinted(frames)), ("cropped", "colour removed")),
+        (lambda frames: _tinted(frames, (1, 0.85, 0.65)), ("colour removed",)),
+    ],
+    ids=["plain", "bars", "mirror", "turn", "crop", "inset", "grey behind bars", "sepia"],
+)
+def test_edits_are_named(find, films, edit, words):
+    assert [copy.edits for copy in find(edit(cut(films["long"], 4, 8)))] == [words]
+
+
+@pytest.mark.parametrize(("rate", "words"), [(15, "sped up"), (9, "slowed to")])
+def test_a_change_of_speed_is_named_and_its_sound_is_still_the_same(find, films, rate, words):
+    sound = cut(tune(45, 0), 4, 12, SOUND_RATE)
+    sound = filter_sound(sound, SOUND_RATE, ("atempo", str(rate / FPS)))
+    ((edit,),) = (copy.edits for copy in find(cut(films["long"], 4, 12), sound, rate))
+    name, speed = edit.removesuffix("×").rsplit(" ", 1)
+    assert (name, float(speed)) == (words, pytest.approx(rate / FPS, abs=0.015))
+
+
+def test_other_sound_is_named(find, films):
+    (copy,) = find(cut(films["long"], 4, 9), tune(5, 7))
+    assert (copy.evidence, copy.edits) == ("picture", ("sound replaced",))
+
+
+def test_a_crash_of_the_decoder_costs_one_query(detector, films, tmp_path, monkeypatch):
+    def crashing(name, address, path):
+        return isolated(os.abort) if path.stem == "bad" else isolated(name, address, path)
+
+    monkeypatch.setattr("shotdex.copies.detector.isolated", crashing)
+    write_video(good := tmp_path / "good.mp4", cut(films["long"], 20, 23), FPS)
+    copies, problems = copies_of_files(detector, [tmp_path / "bad.mp4", good])
+    assert [copy.query for copy in copies] == [good]
+    assert problems == [f"{tmp_path / 'bad.mp4'}: the decoder crashed"]
 
 
 def test_a_sound_file_is_matched_by_its_sound(detector, tmp_path):

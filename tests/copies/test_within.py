@@ -1,16 +1,22 @@
+import pkgutil
+
 import numpy as np
 import pytest
 from copy_footage import FPS, cut, film, tune
 
 from shotdex.cli.main import main
+from shotdex.copies import detector as detectors
 from shotdex.copies import query
-from shotdex.copies.batch_lookup import copies_within
+from shotdex.copies.batch_lookup import copies_within, kept_copies_within
 from shotdex.copies.detector import CopyDetector
 from shotdex.library.library import Library
+from shotdex.media.decode import frames
 from shotdex.media.encode import SOUND_RATE, write_video
+from shotdex.media.packaged import packaged_clips
+from shotdex.media.probe import probe
 
 
-def test_files_are_read_only_in_doubt_and_no_video_takes_two_turns(tmp_path, monkeypatch):
+def test_files_are_read_only_around_a_match_and_no_video_takes_two_turns(tmp_path, monkeypatch):
     def index(path):
         options = ["--only", "fingerprints", "--cores", "1", "--library", str(tmp_path / "library")]
         assert main(["index", str(path), *options]) == 0
@@ -22,16 +28,20 @@ def test_files_are_read_only_in_doubt_and_no_video_takes_two_turns(tmp_path, mon
         copies = copies_within(detector, report=lambda done, total: turns.append(done))
         return {(copy.query.stem, copy.video.stem): copy for copy in copies}
 
-    turns, read, frames = [], [], query.frames
+    turns, read = [], []
     monkeypatch.setattr(query, "frames", lambda *a: read.append(a[0].stem) or frames(*a))
+    monkeypatch.setattr(detectors, "isolated", lambda name, *a: pkgutil.resolve_name(name)(*a))
     (videos := tmp_path / "videos").mkdir()
     original, sound = film("astronaut", 8), tune(8, 0)
     write_video(videos / "original.mp4", original, FPS, sound)
     write_video(videos / "excerpt.mp4", cut(original, 2, 8), FPS, cut(sound, 2, 8, SOUND_RATE))
+    write_video(videos / "stranger.mp4", film("china", 3), FPS)
     index(videos)
+    assert kept_copies_within(CopyDetector(Library(tmp_path / "library"))) is None
     first = within()
     assert first["excerpt", "original"].evidence == "picture+sound"
-    assert (len(turns), read) == (2, [])
+    assert (len(turns), set(read)) == (3, {"original", "excerpt"})
+    assert kept_copies_within(CopyDetector(Library(tmp_path / "library"))) == [*first.values()]
     assert within() == first and not turns
 
     # Its samples cannot show that the copy ends where they stop agreeing.
@@ -47,4 +57,22 @@ def test_files_are_read_only_in_doubt_and_no_video_takes_two_turns(tmp_path, mon
     assert not turns
     (tmp_path / "unplugged").rename(drive)
     assert ("remix", "original") in within()
-    assert (len(turns), read) == (1, ["remix"])
+    assert (len(turns), set(read)) == (1, {"remix"})
+
+
+def test_offsets_are_exact_to_a_frame_and_edits_are_those_of_the_edited_file(tmp_path):
+    (bikes,) = (path for path in packaged_clips() if path.stem == "bikes")
+    original = np.array([frame.rgb(320) for frame in frames(bikes, probe(bikes))])
+    (videos := tmp_path / "videos").mkdir()
+    write_video(videos / "bikes.mp4", original, 25)
+    write_video(videos / "from 2.00.mp4", original[50:200], 25)
+    write_video(videos / "from 3.16.mp4", original[79:170], 25)
+    write_video(videos / "narrow.mp4", np.ascontiguousarray(original[:, :, 50:-50]), 25)
+    options = ["--only", "fingerprints", "--cores", "1", "--library", str(tmp_path / "library")]
+    assert main(["index", str(videos), *options]) == 0
+
+    copies = copies_within(CopyDetector(Library(tmp_path / "library")))
+    found = {copy.query.stem: copy for copy in copies if copy.video.stem == "bikes"}
+    offsets = {name: copy.start - copy.query_start for name, copy in found.items()}
+    assert offsets == pytest.approx({"from 2.00": 2, "from 3.16": 3.16, "narrow": 0}, abs=0.039)
+    assert [copy.edits for copy in found.values()] == [(), (), ("cropped",)]

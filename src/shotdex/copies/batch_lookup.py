@@ -2,24 +2,19 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from functools import cache, partial
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
 
-from shotdex.copies.detector import Copy, CopyDetector, whole_file
+from shotdex.copies.detector import Copy, CopyDetector
 from shotdex.copies.evidence import THRESHOLD
 from shotdex.copies.findings import Findings
-from shotdex.copies.spans import Span, settled
+from shotdex.copies.spans import Span, settled, whole_file
 from shotdex.errors import MediaError
 from shotdex.library.identity import unchanged_path
-from shotdex.library.library import Library
 from shotdex.library.scan import Report
-from shotdex.workers import Pool, in_threads
+from shotdex.workers import in_threads
 
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
+_SAME_LENGTH_SECONDS = 0.5
 
 
 def copies_of_files(
@@ -30,9 +25,21 @@ def copies_of_files(
     report: Report = lambda done, total: None,
 ) -> tuple[list[Copy], list[str]]:
     """The copies in all the files, and a line for each file that could not be read."""
-    results = list(_spread(partial(_find, threshold), detector, paths, cores, report))
-    problems = [problem for _, problem in results if problem]
-    return [copy for copies, _ in results for copy in copies], problems
+
+    def look_up(path: Path) -> dict[str, list[Span]] | MediaError:
+        try:
+            return detector.shared_with_file(path)
+        except MediaError as error:
+            return error
+
+    copies, problems = [], []
+    for done, shared in enumerate(in_threads(look_up, paths, cores)):
+        if isinstance(shared, MediaError):
+            problems.append(f"{paths[done]}: {shared}")
+        else:
+            copies += detector.rows(paths[done], shared, threshold)
+        report(done + 1, len(paths))
+    return copies, problems
 
 
 def copies_within(
@@ -41,91 +48,65 @@ def copies_within(
     cores: int = 1,
     report: Report = lambda done, total: None,
 ) -> list[Copy]:
-    """One row for each span of each pair of paths; the shorter file is the `query`."""
-    catalogue = detector.catalogue
-    infos = catalogue.infos()
-    paths = {video: found for video in detector.videos if (found := catalogue.paths(video))}
+    """One row for each span of each pair of paths.
 
+    The shorter file is the `query`; of two as long, the one that has lost more by editing. Only the
+    videos that have not had their turn, or whose missing file is back, are looked up.
+    """
+    kept, paths = detector.kept_findings(), _paths(detector)
+    findings, files_of = kept.load(), detector.catalogue.files_of
+    due = [
+        video
+        for video in paths
+        if video not in findings or (findings[video].unsure and unchanged_path(files_of(video)))
+    ]
+    for done, found in enumerate(in_threads(detector.shared_with_others, due, cores)):
+        kept.save(due[done], found)
+        findings[due[done]] = found
+        report(done + 1, len(due))
+    return _rows(detector, paths, findings, threshold)
+
+
+def kept_copies_within(detector: CopyDetector, threshold: float = THRESHOLD) -> list[Copy] | None:
+    """As `copies_within`, but nothing is looked up: None while a video has not had its turn."""
+    findings, paths = detector.kept_findings().load(), _paths(detector)
+    return _rows(detector, paths, findings, threshold) if findings.keys() >= paths.keys() else None
+
+
+def _paths(detector: CopyDetector) -> dict[str, list[Path]]:
+    return {video: found for video in detector.videos if (found := detector.catalogue.paths(video))}
+
+
+def _rows(
+    detector: CopyDetector,
+    paths: Mapping[str, list[Path]],
+    findings: Mapping[str, Findings],
+    threshold: float,
+) -> list[Copy]:
+    seconds = {video: info.duration for video, info in detector.catalogue.infos().items()}
     # An inset or a crop is easier to find from one side, so both sides' findings are pooled.
     pairs: dict[tuple[str, str], list[Span]] = defaultdict(list)
-    findings = _findings(detector, list(paths), cores, report)
     for video in paths:
         for other in filter(paths.__contains__, shared := findings[video].shared):
-            if (infos[video].duration, paths[video]) < (infos[other].duration, paths[other]):
+            if (seconds[video], paths[video]) < (seconds[other], paths[other]):
                 pairs[video, other] += shared[other]
             else:
                 pairs[other, video] += [span.flipped() for span in shared[other]]
 
     copies = [
-        Copy.of(first, second, span)
-        for (video, other), spans in pairs.items()
-        for span in settled(spans)
-        if span.score >= threshold
-        for first, second in itertools.product(paths[video], paths[other])
-    ]
-    copies += [
-        Copy.of(first, second, whole_file(infos[video]))
+        Copy.of(first, second, whole_file(seconds[video]))
         for video in paths
         for first, second in itertools.combinations(paths[video], 2)
     ]
+    for pair, found in pairs.items():
+        (video, other), spans = pair, settled(found)
+        lost = sum(len(s.edits.of_source) - len(s.edits.of_query) for s in spans if s.is_copy)
+        if lost > 0 and seconds[other] - seconds[video] < _SAME_LENGTH_SECONDS:
+            video, other, spans = other, video, [span.flipped() for span in spans]
+        copies += [
+            Copy.of(first, second, span)
+            for span in spans
+            if span.is_reported(threshold)
+            for first, second in itertools.product(paths[video], paths[other])
+        ]
     return sorted(copies, key=lambda copy: (copy.query, copy.video, copy.query_start))
-
-
-def _findings(
-    detector: CopyDetector, videos: list[str], cores: int, report: Report
-) -> dict[str, Findings]:
-    """Look up the videos that have not had their turn, or whose missing file is back."""
-    kept = detector.kept_findings()
-    findings, files_of = kept.load(), detector.catalogue.files_of
-    due = [
-        video
-        for video in videos
-        if video not in findings or (findings[video].unsure and unchanged_path(files_of(video)))
-    ]
-    for video, found in zip(due, _spread(_look_up, detector, due, cores, report), strict=True):
-        kept.save(video, found)
-        findings[video] = found
-    return findings
-
-
-def _spread(
-    work: Callable[[CopyDetector, _Item], _Result],
-    detector: CopyDetector,
-    items: Sequence[_Item],
-    cores: int,
-    report: Report,
-) -> Iterator[_Result]:
-    """Do the work for each item in order, in as many processes as are of use."""
-    if (workers := min(cores, len(items))) > 1:
-        results = in_threads(
-            partial(Pool(), _in_worker, work, detector.library.folder), items, workers
-        )
-    else:
-        results = map(partial(work, detector), items)
-    for done, result in enumerate(results, 1):
-        report(done, len(items))
-        yield result
-
-
-def _in_worker(
-    work: Callable[[CopyDetector, _Item], _Result], library: Path, item: _Item
-) -> _Result:
-    return work(_detector_of(library), item)
-
-
-@cache
-def _detector_of(library: Path) -> CopyDetector:
-    return CopyDetector(Library(library))
-
-
-def _find(threshold: float, detector: CopyDetector, path: Path) -> tuple[list[Copy], str]:
-    try:
-        return detector.find(path, threshold), ""
-    except MediaError as error:
-        return [], f"{path}: {error}"
-
-
-def _look_up(detector: CopyDetector, video: str) -> Findings:
-    with suppress(MediaError):  # `status` lists such a file, with the reason
-        return detector.shared_with_others(video)
-    return Findings({})

@@ -1,16 +1,17 @@
 """Check a proposal against the stored samples: place it, time it, and weigh the evidence."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from shotdex.copies.evidence import Evidence
 from shotdex.copies.footage import Footage
-from shotdex.copies.registration import Overlap, overlap_of, placement_of
+from shotdex.copies.registration import Overlap, overlap_of, placement_of, plain_overlap
 from shotdex.copies.spans import Span
 from shotdex.copies.texture import Agreement, agreement, similarities, steadied
-from shotdex.copies.timing import Line, best_line, runs
+from shotdex.copies.timing import Line, best_line, lag_of, runs
 from shotdex.copies.voting import Hits
 
 Read = Callable[[float, float], Footage]
@@ -24,6 +25,7 @@ _PLACING_PAIRS = 5
 # Votes cannot tell the moments of a fixed camera apart, so the search widens while the scene lasts.
 _SEARCH_SECONDS = (10.0, 90.0, 900.0)
 _HALF_SAMPLE = 1 / 6
+_TIMING_SAMPLES = 10
 
 
 class Placed(NamedTuple):
@@ -102,21 +104,56 @@ def measure(query: Footage, read: Read, placed: Placed) -> Iterator[Span]:
             yield Span(first, last, start, end, seen.score(), seen)
 
 
-def find_frame(still: Footage, frames: Footage, overlap: Overlap, neighbours: int) -> Span:
+def liveliest(query: Footage, span: Span) -> Footage:
+    """The few seconds of a span that tell the time best."""
+    part = query.between(span.query_start, span.query_end)
+    sparse = part.thinned(3)
+    if len(sparse) <= _TIMING_SAMPLES:
+        return part
+    steps = abs(np.diff(sparse.pictures[:, ::4, ::4].astype(np.int16), axis=0)).mean(axis=(1, 2))
+    first = int(np.convolve(np.log(steps + 0.1), np.ones(_TIMING_SAMPLES), "valid").argmax())
+    return part.between(*sparse.times[[first, first + _TIMING_SAMPLES]])
+
+
+def retimed(span: Span, query: Footage, read: Read, overlap: Overlap) -> Span:
+    """The span with its offset exact to a frame, by some of the query's frames within it."""
+    if len(query) < 3:
+        return span
+    line = Line(span.query_start, span.start, span.speed)
+    reference = read(*line.to_reference(query.times[[0, -1]] + (0.2, -0.2)))
+    if not len(reference):
+        return span
+
+    def lag(overlap: Overlap) -> tuple[float, float]:
+        return lag_of(_similarity(overlap, reference, query), line.to_query(reference.times), query)
+
+    seconds, alike = lag(overlap)
+    # In a pan, a placement that is a little off makes up for a time that is.
+    if plain := plain_overlap(overlap, reference.spread(4), query.spread(4)):
+        plain_seconds, plain_alike = lag(plain)
+        seconds = plain_seconds if plain_alike > alike - 0.003 else seconds
+    return replace(
+        span, start=span.start - seconds * span.speed, end=span.end - seconds * span.speed
+    )
+
+
+def find_frame(
+    still: Footage, frames: Footage, overlap: Overlap, neighbours: int
+) -> tuple[Span, Overlap]:
     """The one of `frames` that a still picture shows, among `neighbours` around the likeliest."""
 
-    def fitted(row: int, overlap: Overlap) -> tuple[Evidence, float]:
+    def fitted(row: int, overlap: Overlap) -> tuple[Evidence, float, Overlap]:
         frame = frames[row : row + 1]
         for _ in range(2):
             overlap = overlap_of(overlap.refined(frame, still, _FINE), frame, still) or overlap
         agreed = agreement(overlap.textures(frame, _FINE), overlap.textures(still, _FINE, True))
-        return Evidence.of(agreed, overlap.share), float(frame.times[0])
+        return Evidence.of(agreed, overlap.share), float(frame.times[0]), overlap
 
     # Each frame is placed anew: in a pan, the placement would favour the one it was made from.
     nearest = int(_similarity(overlap, frames, still).argmax())
     rows = np.argsort(abs(np.arange(len(frames)) - nearest))[:neighbours]
-    seen, time = max((fitted(row, overlap) for row in rows), key=lambda fit: fit[0].whole)
-    return Span(0.0, 0.0, time, time, seen.score_as_still(), seen)
+    seen, time, overlap = max((fitted(row, overlap) for row in rows), key=lambda fit: fit[0].whole)
+    return Span(0.0, 0.0, time, time, seen.score_as_still(), seen), overlap
 
 
 def _similarity(

@@ -62,7 +62,8 @@ def detect_copies(job: Job, index: Input, queries: Input) -> dict[str, Any]:
             copies = []
             warnings.append(f"{query}: {error}")
         matches[query] = without_overlaps(
-            Match._make([copy.query_start, copy.query_end, files[copy.video], *copy[4:]])
+            Match._make([copy.query_start, copy.query_end, files[copy.video], *copy[4:8]])
             for copy in copies
+            if not copy.is_sound_only
         )
     return {"matches": matches, "warnings": warnings}

@@ -6,10 +6,10 @@ What moves must move alike. Where nothing moves, the similarity must be close an
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from shotdex.copies.texture import Agreement
+if TYPE_CHECKING:
+    from shotdex.copies.texture import Agreement
 
 THRESHOLD = 0.5
 """The score from which a match is a copy."""
@@ -36,10 +36,10 @@ class Evidence:
     speed: float
 
     @classmethod
-    def of(cls, agreed: Agreement, share: float, speed: float = 1.0) -> "Evidence":
+    def of(cls, agreed: "Agreement", share: float, speed: float = 1.0) -> "Evidence":
         seen = ~(agreed.blank | agreed.query_blank)
         count = max(int(seen.sum()), 1)
-        change = np.minimum(agreed.change, _MAX_CHANGE_PER_SAMPLE) * ~agreed.query_blank
+        change = agreed.change.clip(max=_MAX_CHANGE_PER_SAMPLE) * ~agreed.query_blank
         return cls(
             samples=int(seen.sum()),
             whole=float(agreed.whole @ seen) / count,
@@ -47,7 +47,7 @@ class Evidence:
             area=float(agreed.area @ seen) / count * share,
             change=float(change.sum()),
             motion=float(agreed.motion @ change / (change.sum() + 0.005)),
-            stir=float(np.minimum(agreed.stir, _MAX_CHANGE_PER_SAMPLE).sum()),
+            stir=float(agreed.stir.clip(max=_MAX_CHANGE_PER_SAMPLE).sum()),
             speed=speed,
         )
 
@@ -88,5 +88,6 @@ def score_of_sound(peaks: int) -> float:
 
 def _margin(value: float, needed: float, full: float = 1.0) -> float:
     """`THRESHOLD` at what is `needed` and 1 when `full`, falling as steeply below."""
-    floor = max(0.0, 2 * needed - full)
-    return float(np.interp(value, (floor, needed, full), (0.0, THRESHOLD, 1.0)))
+    if value >= needed:
+        return min(1.0, THRESHOLD + (1 - THRESHOLD) * (value - needed) / (full - needed))
+    return max(0.0, THRESHOLD * (1 - (needed - value) / min(needed, full - needed)))

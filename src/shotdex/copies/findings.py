@@ -8,12 +8,15 @@ import json
 from collections.abc import Mapping
 from dataclasses import astuple
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from shotdex.copies.edits import Edits
 from shotdex.copies.evidence import Evidence
-from shotdex.copies.fingerprints import Tally
 from shotdex.copies.spans import Span
 from shotdex.storage import digest, remove, write_json
+
+if TYPE_CHECKING:
+    from shotdex.copies.fingerprints import Tally
 
 
 class Findings(NamedTuple):
@@ -26,7 +29,7 @@ class Findings(NamedTuple):
 class KeptFindings:
     """A file for each video, so that an interrupted comparison goes on where it stopped."""
 
-    def __init__(self, folder: Path, tallies: Mapping[str, Tally]) -> None:
+    def __init__(self, folder: Path, tallies: Mapping[str, "Tally"]) -> None:
         self._folder = folder
         self._paths = {video: folder / f"{digest(t)}.json" for video, t in tallies.items()}
 
@@ -52,10 +55,12 @@ class KeptFindings:
 def _read(path: Path) -> Findings | None:
     try:
         shared, unsure = json.loads(path.read_bytes())
-        return Findings({other: [_span(*s) for s in shared[other]] for other in shared}, unsure)
+        return Findings({other: list(map(_span, shared[other])) for other in shared}, unsure)
     except (OSError, ValueError, TypeError):  # damaged, so the video takes its turn again
         return None
 
 
-def _span(a: float, b: float, c: float, d: float, score: float, seen: list, heard: bool) -> Span:
-    return Span(a, b, c, d, score, Evidence(*seen) if seen else None, heard)
+def _span(stored: list) -> Span:
+    a, b, c, d, score, seen, heard, edits = stored
+    edits = Edits._make(tuple(value) if isinstance(value, list) else value for value in edits)
+    return Span(a, b, c, d, score, Evidence(*seen) if seen else None, heard, edits)

@@ -75,6 +75,19 @@ def read_fingerprints(batches: Iterable[Path], video: str) -> Iterator[Fingerpri
                 )
 
 
+def read_landmarks(batches: Iterable[Path], video: str, start: float, end: float) -> np.ndarray:
+    """Those of the pieces that touch a stretch of the video."""
+    query = """SELECT landmarks FROM fingerprints
+               WHERE video = :video AND start <= :end AND start >= coalesce(
+                   (SELECT max(start) FROM fingerprints WHERE video = :video AND start <= :start), 0)"""
+    blobs: list[bytes] = []
+    for batch in batches:
+        with reading(batch) as database:
+            rows = database.execute(query, {"video": video, "start": start, "end": end})
+            blobs += (blob for (blob,) in rows)
+    return np.frombuffer(b"".join(blobs), "<u8")
+
+
 def regions_between(pieces: Iterable[Fingerprints], start: float, end: float) -> Regions:
     parts = []
     for piece in pieces:

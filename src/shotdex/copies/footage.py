@@ -20,7 +20,7 @@ Timed = tuple[float, np.ndarray]
 
 @dataclass(frozen=True)
 class Footage:
-    """`pictures` is (frames, rows, columns) uint8; `times` are seconds, rising."""
+    """`pictures` is (frames, rows, columns) uint8, or RGB; `times` are seconds, rising."""
 
     times: np.ndarray
     pictures: np.ndarray
@@ -32,7 +32,7 @@ class Footage:
         pictures: list[np.ndarray] = []
         for time, picture in frames:
             if pictures and picture.shape != pictures[0].shape:
-                picture = shrink(picture, pictures[0].shape[::-1])
+                picture = shrink(picture, pictures[0].shape[1::-1])
             times.append(time)
             pictures.append(picture)
         return cls(np.array(times), np.array(pictures or np.zeros((0, 1, 1), np.uint8)))
@@ -65,14 +65,22 @@ class Footage:
         """The index of the frame nearest to each time."""
         return np.searchsorted((self.times[1:] + self.times[:-1]) / 2, times)
 
+    def spread(self, count: int) -> "Footage":
+        """At most `count` frames, evenly apart and away from the ends."""
+        if len(self) <= count:
+            return self
+        return self[((np.arange(count) + 0.5) * len(self) / count).astype(int)]
+
     def thinned(self, per_second: float) -> "Footage":
         steps = np.floor(self.times * per_second + 1e-3)
         return self[np.unique(steps, return_index=True)[1]]
 
 
-def decoded(samples: Iterable[tuple[float, bytes]]) -> Iterator[Timed]:
+def decoded(
+    samples: Iterable[tuple[float, bytes]], mode: int = cv2.IMREAD_GRAYSCALE
+) -> Iterator[Timed]:
     for time, jpeg in samples:
-        yield time, np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE))
+        yield time, np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), mode))
 
 
 def held(frames: Iterable[Timed], start: float, end: float) -> Iterator[Timed]:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shotdex.copies.detector import Copy
-from shotdex.copies.evidence import THRESHOLD
 from shotdex.media.info import MediaInfo
 
 _WHOLE_SHARE = 0.93
@@ -23,7 +22,7 @@ def whole_file_groups(
     """The group of each file that has a whole duplicate."""
     rows = defaultdict(list)
     for copy in copies:
-        if copy.score >= THRESHOLD:
+        if copy.is_copy:
             rows[copy.query, copy.video].append(copy)
 
     members: dict[Path, frozenset[Path]] = {}

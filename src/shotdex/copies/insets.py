@@ -12,6 +12,8 @@ _FULL_EDGE = 12
 _MIN_OUTLINE = 0.45
 # What a side gets for lying on the picture's own edge, where there is nothing to see.
 _FRAME_EDGE = 0.7
+# How many pixels a known box may be off, and how far an edge there must stand out.
+_SLACK, _MIN_RIDGE = 4, 0.25
 
 
 def find_insets(pictures: np.ndarray) -> list[Box]:
@@ -34,6 +36,27 @@ def find_insets(pictures: np.ndarray) -> list[Box]:
     outline = (sides.mean(axis=0) + sides.min(axis=0, initial=1)) / 2
     best = [n for n in np.argsort(-outline)[:_INSETS] if outline[n] > _MIN_OUTLINE]
     return [(int(left[n]), int(top[n]), int(right[n]), int(bottom[n])) for n in best]
+
+
+def is_outlined(pictures: np.ndarray, box: Box) -> bool:
+    """Whether the box is an inset's, or that of the larger picture from which one was cropped."""
+    left, top, right, bottom = box
+    ridges = []
+    for edges, lines, along in (
+        (_edges(pictures), (top, bottom), slice(left, right)),
+        (_edges(pictures.swapaxes(1, 2)), (left, right), slice(top, bottom)),
+    ):
+        profile = edges[:, along].mean(axis=1)
+        for line in (line for line in lines if _SLACK < line < len(profile) - 1 - _SLACK):
+            near = profile[max(1, line - 2 * _SLACK) : line + 2 * _SLACK + 1]
+            ridges.append(profile[line - 2 : line + 3].max() - np.quantile(near, 0.3))
+    if ridges and np.median(ridges) > _MIN_RIDGE:
+        return True
+    return any(
+        (r - x) * (b - y) / max((right - left) * (bottom - top), 1) > 0.4
+        and min(x - left, y - top, right - r, bottom - b) >= -_SLACK
+        for x, y, r, b in find_insets(pictures)
+    )
 
 
 def _edges(pictures: np.ndarray) -> np.ndarray:

@@ -28,6 +28,7 @@ _MAX_STEPS_APART = 63
 # The commonest hashes are passed over beyond this, so the work does not grow with the library.
 _MAX_HITS = 200_000
 _MIN_PEAKS, _LONGEST_GAP_SECONDS, _SHORTEST_SECONDS = 9, 4.0, 1.5
+_TELLING_PEAKS = 25
 
 
 class Echo(NamedTuple):
@@ -57,6 +58,30 @@ def stored_pairs(landmarks: np.ndarray, start: float, end: float) -> np.ndarray:
     steps = (landmarks & STEP_MASK).astype(np.int64) - round(start * STEPS_PER_SECOND)
     within = (steps >= 0) & (steps < (end - start) * STEPS_PER_SECOND)
     return np.array([(landmarks[within] >> STEP_BITS).astype(np.int64), steps[within]])
+
+
+def peaks_of(pairs: np.ndarray, start: float) -> np.ndarray:
+    """(2, n): the time and the frequency bin of each peak that begins a pair."""
+    steps, bins = np.divmod(np.unique(pairs[1] << 8 | pairs[0] >> 14), 1 << 8)
+    return np.array([start + steps / STEPS_PER_SECOND, bins + _LOWEST_BIN])
+
+
+def sound_differs(ours: np.ndarray, theirs: np.ndarray, speed: float) -> bool:
+    """Whether two sets of peaks on one clock meet no more often than they do at other lags.
+
+    Single peaks outlast the noise and the change of speed that break pairs. The `speed` of `theirs`
+    may have changed its pitch or not.
+    """
+    if max(ours.shape[1], theirs.shape[1]) < _TELLING_PEAKS:
+        return False
+    lags, edges = theirs[0] - ours[0][:, None], np.arange(-62, 63) / STEPS_PER_SECOND
+    for pitch in {1.0, speed}:
+        in_tune = abs(theirs[1] - pitch * ours[1][:, None]) < 1.2
+        counts = np.convolve(np.histogram(lags[in_tune], edges)[0], np.ones(3), "valid")
+        chance, middle = np.median(counts), len(counts) // 2
+        if counts[middle - 12 : middle + 12].max() > 1.3 * chance + 3.5 * np.sqrt(chance + 2):
+            return False
+    return True
 
 
 def echoes(

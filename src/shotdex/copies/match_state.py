@@ -21,21 +21,23 @@ class MatchState:
     seen: list[Span] = field(default_factory=list)
     lookalikes: int = 0
 
-    def add(self, span: Span) -> Span:
-        """Keep what the pictures showed, unless it is very weak, with the sound's support."""
+    def supported(self, span: Span) -> Span:
+        """What the pictures showed, with the support of sound that agrees."""
         with_sound = span.score + _SOUND_SHARE * (1 - span.score)
         if with_sound >= THRESHOLD and any(
             span.shared_seconds(heard) > 1 and span.in_line_with(heard) for heard in self.heard
         ):
-            span = replace(span, score=with_sound, heard=True)
+            return replace(span, score=with_sound, heard=True)
+        return span
+
+    def add(self, span: Span) -> None:
         if span.score >= _LEAST_SCORE:
             self.seen.append(span)
-        return span
 
     def copies(self, start: float = -math.inf, end: float = math.inf) -> list[Span]:
         """Those that touch this stretch of the query."""
         touching = (s for s in self.seen if s.query_end >= start and s.query_start <= end)
-        return [span for span in touching if span.score >= THRESHOLD]
+        return [span for span in touching if span.is_copy]
 
     def covered_seconds(self, start: float, end: float) -> float:
         moments = np.arange(start, end, 0.1)

@@ -6,17 +6,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from shotdex.copies.confirm import Placed, align, find_frame, measure, place
+from shotdex.copies.confirm import Placed, align, find_frame, liveliest, measure, place, retimed
+from shotdex.copies.edit_detection import framing_of, with_colours
+from shotdex.copies.edits import Edits
 from shotdex.copies.evidence import THRESHOLD, score_of_sound
 from shotdex.copies.footage import Footage, inside_borders
 from shotdex.copies.index import FingerprintIndex
+from shotdex.copies.landmarks import peaks_of, sound_differs
 from shotdex.copies.match_state import MatchState
 from shotdex.copies.query import Query
 from shotdex.copies.reference import Reference
+from shotdex.copies.registration import Overlap
 from shotdex.copies.spans import Span, settled
 from shotdex.copies.timing import Line
 from shotdex.copies.voting import Ballot, Hits
 from shotdex.errors import MediaError
+from shotdex.workers import progressed
 
 # How many proposals in a row may fail: some for any window, and more for a long one.
 _PATIENCE, _PATIENCE_PER_SECOND = 7, 0.25
@@ -29,6 +34,9 @@ _LOOKALIKE, _MAX_LOOKALIKES = 0.6, 3
 # Two videos' samples may fall a sixth of a second apart, which blurs the similarity of fast motion.
 # A proposal this like is worth a look at the file, if it leaves more than this unconfirmed.
 _LIKELY, _SLACK_SECONDS = 0.5, 1.0
+_COMPARED_SOUND_SECONDS = 10.0
+# Frames this far apart are samples, too few to time a copy to the frame.
+_SPARSE_SECONDS = 0.2
 
 
 class Matcher:
@@ -46,9 +54,10 @@ class Matcher:
         self._states: dict[int, MatchState] = defaultdict(MatchState)
         # Copies that reached the end of the last window, by video and rough offset.
         self._running: dict[tuple[int, int], Placed] = {}
+        self._peaks = [np.zeros((2, 0))]
 
     def match(self) -> dict[int, list[Span]]:
-        """By video. Where both sides have pictures, sound alone makes a candidate, not a copy."""
+        """By video. Where both sides have pictures, sound alone makes no copy."""
         windows = self._query.pictures()
         for start, pairs in self._query.sounds():
             self._listen(start, pairs)
@@ -66,11 +75,27 @@ class Matcher:
         for video, state in sorted(self._states.items()):
             heard = state.heard
             if has_pictures and self._reference(video).info.kind != "audio":
-                heard = [replace(span, score=0.9 * THRESHOLD * span.score) for span in heard]
-            found[video] = settled(state.seen + heard)
+                heard = list(map(_under_other_pictures, heard))
+            found[video] = [self._with_sound(video, span) for span in settled(state.seen + heard)]
         return found
 
+    def _with_sound(self, video: int, span: Span) -> Span:
+        """Note whether a copy of the pictures has other sound."""
+        reference = self._reference(video)
+        if span.heard or not (
+            span.is_copy and reference.info.has_sound and self._query.info.has_sound
+        ):
+            return span
+        spare = max(0.0, span.length - _COMPARED_SOUND_SECONDS) / 2
+        part = span.cut(span.query_start + spare, span.query_end - spare)
+        ours, theirs = reference.peaks(part.start, part.end), np.hstack(self._peaks)
+        ours[0] = Line(part.query_start, part.start, part.speed).to_query(ours[0])
+        theirs = theirs[:, (theirs[0] >= part.query_start) & (theirs[0] <= part.query_end)]
+        differs = sound_differs(ours, theirs, span.edits.speed)
+        return replace(span, edits=span.edits._replace(sound_replaced=differs))
+
     def _listen(self, start: float, pairs: np.ndarray) -> None:
+        self._peaks.append(peaks_of(pairs, start))
         for first, last, video, time, peaks in self._index.listen(pairs, self._ignored):
             times = (start + first, start + last, time, time + last - first)
             self._states[video].heard.append(Span(*times, score_of_sound(peaks), heard=True))
@@ -99,6 +124,7 @@ class Matcher:
                 ballot.spend(video, state.copies(start, end))
             failures = 0
             for hits in ballot:
+                progressed()
                 state = self._states[video := int(hits.videos[0])]
                 known = len(state.copies(start, end))
                 failures = 0 if check(query, hits) else failures + 1
@@ -159,13 +185,45 @@ class Matcher:
                 return
 
     def _keep(self, video: int, window: Footage, placed: Placed) -> None:
+        state = self._states[video]
         for span in measure(window, self._reference(video).read, placed):
-            span = self._states[video].add(span)
-            if span.score >= THRESHOLD and span.query_end > window.times[-1] - 3:
+            span = state.supported(span)
+            if span.is_copy:
+                span = self._retimed(video, window, span, placed.overlap)
+                span = self._with_edits(video, window, span, placed.overlap)
+            state.add(span)
+            if span.is_copy and span.query_end > window.times[-1] - 3:
                 line = Line(span.query_end, span.end, placed.line.speed)
                 self._running[video, round(line.time - line.query_time)] = placed._replace(
                     line=line
                 )
+
+    def _retimed(self, video: int, window: Footage, span: Span, overlap: Overlap) -> Span:
+        reference = self._reference(video)
+        if reference.info.kind == "still" or not (span.seen and span.seen.change):
+            return span
+        part = liveliest(window, span)
+        if len(part) > 1 and np.median(np.diff(part.times)) > _SPARSE_SECONDS:
+            if closer := self._query.closer(part):
+                part = closer
+            elif span.heard:  # which tells the time better than samples do
+                return span
+        return retimed(span, part, reference.read, overlap)
+
+    def _with_edits(self, video: int, window: Footage, span: Span, overlap: Overlap) -> Span:
+        reference, margin = self._reference(video), min(0.4, span.length / 4)
+        inner = span.cut(span.query_start + margin, span.query_end - margin)
+        source = reference.read(inner.start - 0.2, inner.end + 0.2).spread(6)
+        query = window.between(inner.query_start, inner.query_end).spread(6)
+        if not (len(source) and len(query)):
+            return span
+        edits = framing_of(overlap, source, query)._replace(speed=span.speed or 1.0)
+        source = reference.colours(inner.start, inner.end)
+        query = self._query.colours(inner.query_start, inner.query_end)
+        if len(query) and span.length:
+            moments = Line(span.query_start, span.start, span.speed).to_query(source.times)
+            query = query[query.nearest(moments)]
+        return replace(span, edits=with_colours(edits, overlap, source, query))
 
     def _check_still(self, still: Footage, hits: Hits) -> bool:
         video = int(hits.videos[0])
@@ -175,12 +233,15 @@ class Matcher:
         if placed.similarity > _LIKELY:
             still = self._query.closer(still) or still
         time, known = placed.line.time, bool(state.copies())
-        span = find_frame(still, reference.read(time - 10, time + 10), placed.overlap, 3)
+        span, overlap = find_frame(still, reference.read(time - 10, time + 10), placed.overlap, 3)
         best = max((seen.seen.whole for seen in state.seen if seen.seen), default=0.0)
         if reference.info.kind == "video" and span.seen and span.seen.whole > max(0.5, best - 0.1):
             frames = reference.every_frame(span.start - 0.7, span.start + 0.7)
-            span = find_frame(still, frames, placed.overlap, 15)
-        return state.add(span).score >= THRESHOLD and not known
+            span, overlap = find_frame(still, frames, placed.overlap, 15)
+        if span.is_copy:
+            span = self._with_edits(video, still, span, overlap)
+        state.add(span)
+        return span.is_copy and not known
 
     def _along(self, video: int, heard: Span, window: Footage) -> Hits | None:
         """Suppose that where the sound is the same, the whole picture is too."""
@@ -194,3 +255,8 @@ class Matcher:
         )
         times, same = moments + heard.start - heard.query_start, np.zeros(len(moments), int)
         return Hits(moments, theirs, same, same + video, times, ours, same + 1.0)
+
+
+def _under_other_pictures(heard: Span) -> Span:
+    edits = Edits(other_pictures=heard.is_copy)
+    return replace(heard, score=0.9 * THRESHOLD * heard.score, edits=edits)

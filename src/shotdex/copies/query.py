@@ -1,15 +1,17 @@
 """Read a query in overlapping windows, so that memory does not grow with its length."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
-from shotdex.copies.fingerprints import Fingerprints, regions_between
+from shotdex.copies.fingerprints import regions_between
 from shotdex.copies.footage import Footage, Timed, decoded, held
 from shotdex.copies.landmarks import RATE, query_pairs, stored_pairs
 from shotdex.copies.reference import Reference
@@ -18,6 +20,7 @@ from shotdex.errors import MediaError
 from shotdex.machine import usable_cores
 from shotdex.media.audio import read_sound
 from shotdex.media.decode import frames
+from shotdex.media.frame import Frame
 from shotdex.media.info import MediaInfo
 from shotdex.shots.samples import stretched
 
@@ -27,6 +30,8 @@ _FRAMES_PER_SECOND, _LONG_SIDE = 15, 320
 # The overlap is as long as the shortest copy that we promise to find.
 _WINDOW_SECONDS, _OVERLAP_SECONDS, _SHORTEST_TAIL_SECONDS = 27.0, 3.0, 6.0
 _SOUND_WINDOW_SECONDS = 60.0
+# Small pictures in colour are kept of this window and of the next, which may be read already.
+_COLOUR_SECONDS, _COLOUR_SIDE, _COLOURS_KEPT = 1.5, 96, 64
 
 
 class Query(Protocol):
@@ -45,19 +50,24 @@ class Query(Protocol):
     def closer(self, window: Footage) -> Footage | None:
         """The window with more frames and pixels, if they can be had."""
 
+    def colours(self, start: float, end: float) -> Footage:
+        """Some RGB pictures of a stretch of the current window."""
+
 
 class FileQuery:
     patience = 1.0
 
     def __init__(self, path: Path, info: MediaInfo) -> None:
         self._path, self.info = path, info
+        self._colours: deque[Timed] = deque(maxlen=_COLOURS_KEPT)
 
     def sounds(self) -> Iterator[tuple[float, np.ndarray]]:
         for start, end in _sound_windows(self.info):
             yield start, query_pairs(read_sound(self._path, self.info, RATE, start, end))
 
     def pictures(self) -> Iterator[Footage]:
-        windows = _picture_windows(_frames(self._path, self.info), self.info.duration)
+        timed = _greys(self._noting_colours(frames(self._path, self.info, -math.inf)))
+        windows = _picture_windows(timed, self.info.duration)
         return _read_ahead(windows) if usable_cores() > 1 else windows
 
     def views(self, window: Footage) -> Views:
@@ -66,16 +76,25 @@ class FileQuery:
     def closer(self, window: Footage) -> None:
         return None
 
+    def colours(self, start: float, end: float) -> Footage:
+        return Footage.of(each for each in self._colours.copy() if start <= each[0] <= end)
+
+    def _noting_colours(self, coming: Iterable[Frame]) -> Iterator[Frame]:
+        for frame in coming:
+            if not self._colours or frame.time >= self._colours[-1][0] + _COLOUR_SECONDS:
+                self._colours.append((frame.time, frame.rgb(_COLOUR_SIDE)))
+            yield frame
+
 
 class StoredQuery:
     """A library video's samples and fingerprints. `unsure` says that its file was missed."""
 
     patience = 0.4  # failures are most of the cost, and few views make few chance votes
 
-    def __init__(self, video: Reference, fingerprints: Sequence[Fingerprints]) -> None:
-        self._video, self._fingerprints = video, fingerprints
-        self.info, self.unsure = video.info, False
-        self._closer: tuple[Footage, Footage | None] | None = None
+    def __init__(self, video: Reference, reads_file: bool = True) -> None:
+        self._video, self._fingerprints = video, video.fingerprints()
+        self.info, self.unsure, self._reads_file = video.info, False, reads_file
+        self._from_file = lru_cache(4)(self._decoded)
 
     def sounds(self) -> Iterator[tuple[float, np.ndarray]]:
         landmarks = np.concatenate([piece.landmarks for piece in self._fingerprints])
@@ -91,25 +110,24 @@ class StoredQuery:
         return stored_views(window, regions_between(self._fingerprints, *window.extent))
 
     def closer(self, window: Footage) -> Footage | None:
-        if not (self._closer and self._closer[0] is window):
-            self._closer = window, self._from_file(*window.extent)
-        return self._closer[1]
+        return self._from_file(*window.extent) if self._reads_file else None
 
-    def _from_file(self, start: float, end: float) -> Footage | None:
+    def colours(self, start: float, end: float) -> Footage:
+        return self._video.colours(start, end)
+
+    def _decoded(self, start: float, end: float) -> Footage | None:
         if (path := self._video.file()) is None:
             self.unsure = True
             return None
         with suppress(MediaError):
-            timed = _frames(path, self.info, start, end + 0.5 / _FRAMES_PER_SECOND)
+            timed = _greys(frames(path, self.info, start, end + 0.5 / _FRAMES_PER_SECOND))
             return Footage.of(held(timed, start, end)) or None
         return None
 
 
-def _frames(
-    path: Path, info: MediaInfo, start: float = -math.inf, end: float = math.inf
-) -> Iterator[Timed]:
+def _greys(coming: Iterable[Frame]) -> Iterator[Timed]:
     last_step = None
-    for frame in frames(path, info, start, end):
+    for frame in coming:
         if (step := math.floor(frame.time * _FRAMES_PER_SECOND + 1e-3)) != last_step:
             last_step = step
             yield frame.time, stretched(frame.grey(_LONG_SIDE))

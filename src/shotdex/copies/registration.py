@@ -4,7 +4,7 @@ A placement is a 3 x 3 homography from the reference to the query. On both sides
 from the picture's centre, with its long side as 1.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -18,6 +18,7 @@ from shotdex.media.frame import shrink
 _CORNERS = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 _MIN_SHARED_AREA = 0.12
 _MIN_TRACKS = 12
+_NEARLY_PLAIN = 0.1
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,13 @@ class Overlap:
     share: float
 
     def textures(self, footage: Footage, pixels: int, of_query: bool = False) -> np.ndarray:
-        """The textures of this rectangle, with about `pixels` pixels each."""
+        return texture(self.cut(footage, pixels, of_query))
+
+    def cut(self, footage: Footage, pixels: int, of_query: bool = False) -> np.ndarray:
+        """This rectangle of each picture, with about `pixels` pixels."""
         size = self._size(pixels)
         warp = (self.placement if of_query else np.eye(3)) @ self._from_pixels(size)
-        corners = _mapped(warp, (_CORNERS + 0.5) * size).astype(np.float32)
+        corners = mapped(warp, (_CORNERS + 0.5) * size).astype(np.float32)
         step = np.sqrt(cv2.contourArea(corners) / size.prod()) * max(footage.size)
         # Shrinking first keeps the warp from aliasing.
         width, height = (max(1, round(side / max(1.0, step / 1.2))) for side in footage.size)
@@ -45,7 +49,7 @@ class Overlap:
         flags, border = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
         small = (shrink(picture, (width, height)) for picture in footage.pictures)
         cut = [cv2.warpPerspective(p, warp, size.tolist(), None, flags, border) for p in small]
-        return texture(np.array(cut))
+        return np.array(cut)
 
     def refined(self, references: Footage, queries: Footage, pixels: int) -> np.ndarray:
         """A better placement, from patches tracked between paired frames."""
@@ -58,7 +62,7 @@ class Overlap:
             return self.placement
         found = _simplest_fit(*np.ascontiguousarray(tracks.swapaxes(0, 1)))
         corners = (_CORNERS + 0.5) * size
-        if found is None or abs(_mapped(found, corners) - corners).max() > 0.25 * size.max():
+        if found is None or abs(mapped(found, corners) - corners).max() > 0.25 * size.max():
             return self.placement
         from_pixels = self._from_pixels(size)
         return self.placement @ from_pixels @ found @ np.linalg.inv(from_pixels)
@@ -95,16 +99,25 @@ def overlap_of(placement: np.ndarray, references: Footage, queries: Footage) -> 
     if abs(np.linalg.det(placement)) < 1e-3:
         return None
     back = np.linalg.inv(placement)
-    ours, theirs = _picture_corners(references), _mapped(back, _picture_corners(queries))
+    ours, theirs = picture_corners(references), mapped(back, picture_corners(queries))
     inner = np.sort(theirs, axis=0)[1:3]  # the rectangle within a keystoned picture
     low, high = np.maximum(ours[0], inner[0]), np.minimum(ours[2], inner[1])
     if not (high - low > 0.05).all():
         return None
-    whole_query = _mapped(back, _CORNERS * queries.size / max(queries.size)).astype(np.float32)
+    whole_query = mapped(back, _CORNERS * queries.size / max(queries.size)).astype(np.float32)
     smaller = min(min(references.size) / max(references.size), cv2.contourArea(whole_query))
     share = float((high - low).prod() / max(smaller, 0.05))
     edge = 0.02 * (high - low)
     return Overlap(placement, low + edge, high - edge, share) if share > _MIN_SHARED_AREA else None
+
+
+def plain_overlap(near: Overlap, references: Footage, queries: Footage) -> Overlap | None:
+    """That of a copy whose whole picture is the reference's, if `near` is nearly such a one."""
+    ours, theirs = picture_corners(references), picture_corners(queries)
+    if abs(mapped(near.placement, ours) - theirs).max() > _NEARLY_PLAIN:
+        return None
+    scales = (theirs[2] - theirs[0]) / (ours[2] - ours[0])
+    return replace(near, placement=_scaling(scales, theirs[0] - scales * ours[0]))
 
 
 def _tracks(reference: np.ndarray, query: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -125,13 +138,14 @@ def _simplest_fit(points: np.ndarray, moved: np.ndarray) -> np.ndarray | None:
         found, _ = fit(points, moved, method=cv2.RANSAC, ransacReprojThreshold=1.0, maxIters=150)
         if found is not None:
             found = np.vstack([found, [0, 0, 1]])[:3]
-            support = np.exp(-2 * ((_mapped(found, points) - moved) ** 2).sum(axis=1)).sum()
+            support = np.exp(-2 * ((mapped(found, points) - moved) ** 2).sum(axis=1)).sum()
             if support > 1.05 * best_support + 3:
                 best, best_support = found, support
     return best
 
 
-def _picture_corners(footage: Footage) -> np.ndarray:
+def picture_corners(footage: Footage) -> np.ndarray:
+    """Inside its borders, clockwise from the top left."""
     box = footage.place_of(inside_borders(footage.pictures))
     return box[:2] + _CORNERS * box[2:]
 
@@ -140,5 +154,5 @@ def _scaling(scales: np.ndarray, shift: np.ndarray) -> np.ndarray:
     return np.array([[scales[0], 0, shift[0]], [0, scales[1], shift[1]], [0, 0, 1]])
 
 
-def _mapped(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
+def mapped(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
     return cv2.perspectiveTransform(points[None].astype(np.float64), homography)[0]

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from shotdex.copies.edits import Edits
 from shotdex.copies.evidence import THRESHOLD, Evidence
 
 # Two spans whose offsets differ by less than this show the same moments.
-_SAME_LINE_SECONDS = 0.6
+_SAME_LINE_SECONDS, _DRIFT_SECONDS = 0.6, 0.3
 _BRIDGED_GAP_SECONDS = 2.0
 _SHORTEST_REMAINDER_SECONDS = 1.5
 
@@ -22,6 +23,7 @@ class Span:
     score: float
     seen: Evidence | None = None
     heard: bool = False
+    edits: Edits = Edits()  # noqa: RUF009
 
     @property
     def length(self) -> float:
@@ -30,6 +32,13 @@ class Span:
     @property
     def speed(self) -> float:
         return (self.end - self.start) / self.length if self.length else 0.0
+
+    @property
+    def is_copy(self) -> bool:
+        return self.score >= THRESHOLD
+
+    def is_reported(self, threshold: float) -> bool:
+        return self.score >= threshold or (self.edits.other_pictures and threshold <= THRESHOLD)
 
     def time_at(self, query_time: float) -> float:
         return self.start + (query_time - self.query_start) * self.speed
@@ -56,19 +65,26 @@ class Span:
             self.score,
             self.seen,
             self.heard,
+            self.edits.flipped(),
         )
+
+
+def whole_file(duration: float) -> Span:
+    """What two files with the same bytes share."""
+    return Span(0.0, duration, 0.0, duration, 1.0)
 
 
 def settled(spans: Iterable[Span]) -> list[Span]:
     """Join spans that continue each other, and let each moment of the query have one source.
 
-    Copies come before mere candidates. Footage that the video really holds twice is kept twice.
+    Copies come first, then sound under other pictures, then mere candidates. Footage that the video
+    really holds twice is kept twice.
     """
-    spans = list(spans)
-    copies = _joined(span for span in spans if span.score >= THRESHOLD)
-    candidates = _joined(span for span in spans if span.score < THRESHOLD)
+    tiers: tuple[list[Span], ...] = [], [], []
+    for span in spans:
+        tiers[0 if span.is_copy else 1 if span.edits.other_pictures else 2].append(span)
     kept: list[Span] = []
-    for span in sorted(copies, key=_rank) + sorted(candidates, key=_rank):
+    for span in (span for tier in tiers for span in sorted(_joined(tier), key=_rank)):
         remainder: Span | None = span
         for better in kept:
             remainder = remainder and _beside(remainder, better)
@@ -93,12 +109,12 @@ def _joined(spans: Iterable[Span]) -> list[Span]:
                     min(chain, span, key=_rank),
                     max(chain, span, key=lambda s: s.query_end),
                 )
-                chains[number] = Span(
-                    *(chain.query_start, last.query_end, chain.start, last.end),
-                    max(chain.score, span.score),
-                    best.seen,
-                    chain.heard or span.heard,
-                )
+                whole = best.cut(chain.query_start, last.query_end)
+                # Over a long way, the ends tell a speed better than any one part does.
+                if max(abs(whole.start - chain.start), abs(whole.end - last.end)) > _DRIFT_SECONDS:
+                    whole = replace(whole, start=chain.start, end=last.end)
+                score, heard = max(chain.score, span.score), chain.heard or span.heard
+                chains[number] = replace(whole, score=score, heard=heard)
                 break
         else:
             chains.append(span)
@@ -118,7 +134,7 @@ def _beside(span: Span, better: Span) -> Span | None:
 
 def _is_repeat(span: Span, better: Span) -> bool:
     elsewhere = min(span.end, better.end) - max(span.start, better.start) < 0.4
-    if not (elsewhere and span.score >= THRESHOLD and span.seen and better.seen):
+    if not (elsewhere and span.is_copy and span.seen and better.seen):
         return False
     as_close = span.seen.whole > better.seen.whole - 0.02
     return as_close and span.seen.change > 0.3 and span.seen.motion > better.seen.motion - 0.03

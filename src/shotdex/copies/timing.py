@@ -9,6 +9,7 @@ from shotdex.copies.footage import Footage
 _SPEEDS = np.exp(np.arange(-24, 25) * np.log(2) / 24)
 _STEP_SECONDS = 1 / 15
 _CHANGE_WEIGHT = 0.3
+_LAGS, _LEAST_DROP = np.linspace(-0.4, 0.4, 201), 0.0005
 # Unless some change is this alike on both sides, there is nothing to tell a speed by.
 _LEAST_CHANGE = 0.3
 # Another speed must explain this share of what normal speed leaves unexplained, and a far-off one
@@ -60,6 +61,27 @@ def best_line(
     nearer = rough.time + np.arange(-3, 4) * _STEP_SECONDS
     other_sum, other = best(nearer, rough.speed * (1 + np.arange(-12, 13) * 0.003), unexplained)
     return other if other_sum > normal_sum else normal
+
+
+def lag_of(similarity: np.ndarray, moments: np.ndarray, query: Footage) -> tuple[float, float]:
+    """How long after their `moments` the query shows the rows, finer than its frames; and how alike.
+
+    Where nothing tells one moment from the next, the lag is 0.
+    """
+    curve = np.mean(
+        [
+            np.interp(at + _LAGS, query.times, row)
+            for at, row in zip(moments, similarity, strict=True)
+        ],
+        axis=0,
+    )
+    top, step = int(curve.argmax()), float(np.median(np.diff(query.times)))
+    sides = np.interp(_LAGS[top] + np.array([-1.5, 1.5]) * step, _LAGS, curve)
+    if (drop := curve[top] - sides.mean()) < _LEAST_DROP:
+        return 0.0, float(curve[top])
+    # The true moment may lie between two frames, which then make a flat top.
+    weights = np.maximum(curve - (curve[top] - 0.25 * drop), 0)
+    return float(_LAGS @ weights / weights.sum()), float(curve[top])
 
 
 def runs(gains: np.ndarray, longest_gap: int) -> list[slice]:

@@ -29,10 +29,7 @@ def library_regions(samples: Footage) -> Regions:
     """Every sample's whole picture and upright centre, and the blobs of one sample a second."""
     boxes = []
     for frame, box in enumerate(_boxes_inside_borders(samples)):
-        left, top, right, bottom = box
-        boxes.append((frame, box))
-        if (spare := round((right - left - (bottom - top) * 9 / 16) / 2)) > (right - left) / 8:
-            boxes.append((frame, (left + spare, top, right - spare, bottom)))
+        boxes += [(frame, box), *((frame, centre) for centre in _upright_centre(box, 1 / 8))]
     sparse = samples.thinned(1)
     blobs = [describe_blobs(sparse, long_side, count) for long_side, count in _LIBRARY_BLOBS]
     return joined([_without_repeats(part) for part in (describe_boxes(samples, boxes), *blobs)])
@@ -44,7 +41,7 @@ def query_views(query: Footage) -> Views:
     boxes = [
         (frame, box)
         for frame, inside in enumerate(_boxes_inside_borders(dense))
-        for box in sorted({whole, inside})
+        for box in sorted({whole, inside, *_upright_centre(inside, 1 / 20)})
     ]
     wholes = describe_boxes(dense, boxes + _insets(dense))
     large, small = (
@@ -73,6 +70,15 @@ def _every_way(usual: Regions, turned: Regions) -> Views:
         for number, orientation in enumerate(ORIENTATIONS)
     ]
     return joined(views), np.repeat(np.arange(len(views)), [len(view.times) for view in views])
+
+
+def _upright_centre(box: Box, least_spare: float) -> list[Box]:
+    """The 9:16 middle, unless it is nearly all. Any wider crop of the centre has the same one."""
+    left, top, right, bottom = box
+    spare = round((right - left - (bottom - top) * 9 / 16) / 2)
+    return (
+        [(left + spare, top, right - spare, bottom)] if spare > least_spare * (right - left) else []
+    )
 
 
 def _insets(footage: Footage) -> list[tuple[int, Box]]:
