@@ -2,7 +2,7 @@
 
     python benchmarks/subjects_accuracy.py DATA [--split train] [--only NAME...]
 
-Choose settings on the training split, where the trained run has no examples.
+Choose settings on the training split, where the trained run is cross-validated.
 """
 
 import argparse
@@ -11,6 +11,8 @@ import os
 import random
 from collections import defaultdict
 from pathlib import Path
+
+import numpy as np
 
 from shotdex.evaluation.subject_scores import subject_scores
 from shotdex.experiments.named_run import named_run
@@ -22,7 +24,9 @@ from shotdex.subjects import default
 from shotdex.subjects.corpus import Corpus
 from shotdex.subjects.labelling import label_documents
 from shotdex.subjects.vectors import Embedder
+from shotdex.subjects.verdicts import Verdicts
 
+FOLDS = 5
 WORDS_ONLY = {"meaning": False, "expand": False}
 BM25F = WORDS_ONLY | {"neighbours": False, "self_training": False}
 VARIANTS = {
@@ -89,12 +93,19 @@ def trials(documents, examples, subjects):
         index = Corpus.build([*texts, *labelled])
         return default.classify(index, texts, labelled, subjects, embed, default.Parameters())
 
+    def cross_validated():
+        folds = [documents[n::FOLDS] for n in range(FOLDS)]
+        found = [trained(fold, [d for d in documents if d not in fold]) for fold in folds]
+        order = np.argsort(np.concatenate([range(n, len(documents), FOLDS) for n in range(FOLDS)]))
+        scores, assigned, clues = zip(*found, strict=True)
+        return Verdicts(np.concatenate(scores)[order], np.concatenate(assigned)[order], clues[0])
+
     def untitled(texts):
         return [document._replace(title="", description="") for document in texts]
 
     return {
         **{name: lambda s=settings: by_name(**s) for name, settings in VARIANTS.items()},
-        "trained": lambda: trained(documents, examples),
+        "trained": lambda: trained(documents, examples) if examples else cross_validated(),
         "descriptions": lambda: by_name(names=described),
         "Dutch subjects": lambda: by_name(names=dutch),
         "corrupted": lambda: by_name(corrupted(documents)),
@@ -122,8 +133,10 @@ def main():
     print("run", "AP", "F1", "precision", "recall", "assigned", sep="\t")
     for name, trial in trials(scored, examples, subjects).items():
         if not args.only or name in args.only:
-            ids, is_cut = [talk.id for talk in scored], name.startswith("CUT")
-            answer = trial().answer(ids, list(truth), len(ids), assigned_only=is_cut)
+            ids = [talk.id for talk in scored]
+            answer = trial().answer(ids, list(truth), len(ids))
+            if name.startswith("CUT"):  # a published run lists only what it assigns
+                answer = {key: [row for row in rows if row[2]] for key, rows in answer.items()}
             measures = subject_scores(answer, truth)[0].values()
             print(name, *(round(value, 3) for value in measures), sep="\t", flush=True)
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, f1_score
 
@@ -9,10 +10,10 @@ from shotdex.evaluation.subject_scores import subject_scores
 from shotdex.inputs.documents import Document, read_documents
 from shotdex.inputs.names import Name, read_names
 from shotdex.location import workflow_folder
-from shotdex.subjects import learning
+from shotdex.subjects import learning, neighbours
 from shotdex.subjects.default import Parameters
 from shotdex.subjects.labelling import label_documents
-from shotdex.subjects.neighbours import neighbour_means
+from shotdex.subjects.neighbours import neighbour_means, regressed
 from shotdex.subjects.verdicts import Verdicts
 
 SAMPLE = workflow_folder() / "config" / "sample"
@@ -83,6 +84,17 @@ def test_a_document_is_not_its_own_neighbour():
     terms = csr_array(np.array([[1, 0], [1, 0], [0, 1]], np.float32))
     means = neighbour_means(terms, np.empty((3, 0), np.float32), np.array([[1.0], [0.0], [1.0]]))
     assert means.ravel() == pytest.approx([0, 1, 0], abs=0.06)
+
+
+def test_a_document_is_regressed_from_the_others_as_scikit_learn_does(monkeypatch):
+    monkeypatch.setattr(neighbours, "_ANCHORS", 10)
+    rng = np.random.default_rng(0)
+    terms, values = rng.random((20, 6)), rng.random((20, 2))
+    found = regressed(csr_array(terms), np.empty((20, 0)), values)
+    for row in range(20):
+        others = [anchor for anchor in range(0, 20, 2) if anchor != row]
+        reference = KernelRidge().fit(terms[others], values[others] - values[::2].mean(axis=0))
+        assert found[row] == pytest.approx(reference.predict(terms[[row]])[0])
 
 
 def test_the_classifier_equals_scikit_learns():

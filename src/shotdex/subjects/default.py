@@ -17,10 +17,10 @@ from shotdex.store.jobs import Input, Job
 from shotdex.subjects.corpus import Corpus
 from shotdex.subjects.cutoffs import Direction, cut_off
 from shotdex.subjects.embeddings import document_vectors, subject_vectors
-from shotdex.subjects.learning import learnt_log_odds, self_taught, trusted
+from shotdex.subjects.learning import learnt_log_odds, trusted
 from shotdex.subjects.matching import Matcher
 from shotdex.subjects.near_words import word_similarity
-from shotdex.subjects.neighbours import neighbour_means
+from shotdex.subjects.neighbours import neighbour_means, regressed
 from shotdex.subjects.parts import (
     DOCUMENTS,
     EXAMPLES,
@@ -39,9 +39,12 @@ QUERY_SUPPLIES = (DOCUMENTS,)
 # Log odds without evidence, and what a unit of each kind adds. Every kind has a fixed scale, not
 # one relative to the collection, so that a subject may fit no document or all of them.
 _NO_EVIDENCE, _NAME, _WORDS, _EMBEDDING = -5.2, 0.6, 4.3, 5.5
-_NEIGHBOURS, _SELF_TAUGHT = 3.0, 0.2
+_NEIGHBOURS, _SELF_TAUGHT = 2.5, 2.0
 _WORDS_WITHOUT_EMBEDDINGS = 6.0
-_CONFIDENT = 0.4
+# Examples set each subject's level, so their starting point is weighted for ranking alone. It
+# follows cataloguers: they go by title and description, and give few subjects however many fit.
+_ZERO_SHOT_SHARE, _HEADLINE, _MORE_SELF_TAUGHT = 0.8, 2.5, 3.5
+_RIVALS, _NO_SUBJECT = -0.95, 0.5
 # Terms that more of the documents hold say little about similarity, and cost the most.
 _COMMON_SHARE, _COMMON_COUNT = 0.25, 20
 
@@ -61,7 +64,7 @@ class Parameters(SubjectSettings):
     neighbours: bool = True
     """Whether similar documents are evidence."""
     self_training: bool = True
-    """Whether a subject without examples gets a classifier of its confident hits."""
+    """Whether a regression learns each subject's wording from the other documents' scores."""
     train: bool = False
     """Whether the collection's training part is learnt from."""
     threshold: float = Field(default=0.25, gt=0, le=1)
@@ -131,8 +134,16 @@ def classify(
         vectors = document_vectors([*documents, *examples], embed)
         log_odds += _EMBEDDING * vectors @ subject_vectors(subjects, embed).T
 
-    truth = label_matrix(examples, subjects)
-    log_odds = _with_other_documents(log_odds, matcher, vectors, truth, settings)
+    alone = probability(log_odds)
+    telling = matcher.features(max(_COMMON_COUNT, _COMMON_SHARE * len(alone)))
+    if settings.neighbours:
+        log_odds += _NEIGHBOURS * neighbour_means(telling, vectors, alone)
+    self_taught = regressed(telling, vectors, alone) if settings.self_training else 0 * alone
+    log_odds += _SELF_TAUGHT * self_taught
+    if (truth := label_matrix(examples, subjects)).any():
+        headline = np.sqrt(Matcher(corpus, {"title": 1, "description": 1}).scores(queries))
+        more = _HEADLINE * headline + _MORE_SELF_TAUGHT * self_taught
+        log_odds = _with_examples(log_odds, more, matcher, vectors, truth)
     scores = probability(log_odds[: len(documents)])
     if seen is not None:
         scores += (1 - scores) * seen
@@ -148,20 +159,15 @@ def label_matrix(examples: Sequence[Document], subjects: Sequence[Name]) -> np.n
     return np.array(rows, bool).reshape(len(examples), len(subjects))
 
 
-def _with_other_documents(
-    own: np.ndarray, matcher: Matcher, vectors: np.ndarray, truth: np.ndarray, settings: Parameters
+def _with_examples(
+    named: np.ndarray, more: np.ndarray, matcher: Matcher, vectors: np.ndarray, truth: np.ndarray
 ) -> np.ndarray:
-    """`truth` labels the last rows."""
-    log_odds, alone, taught = own.copy(), probability(own), truth.any(axis=0)
-    telling = matcher.features(max(_COMMON_COUNT, _COMMON_SHARE * len(own)))
-    if settings.neighbours:
-        log_odds += _NEIGHBOURS * neighbour_means(telling, vectors, alone)
-    confident = alone > _CONFIDENT
-    if settings.self_training and (columns := ~taught & (confident.sum(axis=0) > 1)).any():
-        log_odds[:, columns] += _SELF_TAUGHT * self_taught(telling, vectors, confident[:, columns])
-    if taught.any():
-        rows = np.arange(len(own) - len(truth), len(own))
-        known = truth[:, taught]
-        prior = trusted(log_odds[:, taught], rows, known)
-        log_odds[:, taught] = learnt_log_odds(matcher.features(), vectors, prior, rows, known)
+    """`truth` labels the last rows. A subject without examples keeps its `named` log odds."""
+    rivals = np.log(_NO_SUBJECT + probability(named).sum(axis=1, keepdims=True))
+    prior = _ZERO_SHOT_SHARE * named + more + _RIVALS * rivals
+    prior += named.mean(axis=0) - prior.mean(axis=0)
+    log_odds, taught = named.copy(), truth.any(axis=0)
+    rows, known = np.arange(len(named) - len(truth), len(named)), truth[:, taught]
+    prior = trusted(prior[:, taught], rows, known)
+    log_odds[:, taught] = learnt_log_odds(matcher.features(), vectors, prior, rows, known)
     return log_odds

@@ -4,15 +4,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from shotdex.indexes.arrays import spread_rows
-
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 # Prior variances of the weights.
-_TERM_VARIANCE, _EMBEDDING_VARIANCE, _BIAS_VARIANCE = 20.0, 3.0, 4.0
+_TERM_VARIANCE, _EMBEDDING_VARIANCE, _BIAS_VARIANCE = 25.0, 1.0, 4.0
 _SUBJECTS_AT_ONCE, _MOST_STEPS = 16, 60
-_FOLDS, _MOST_SELF_TAUGHT = 3, 2000
 # A name is trusted in full if it scores its examples this many deviations above the mean.
 _TELLING = 0.7
 
@@ -43,21 +40,6 @@ def trusted(named: np.ndarray, rows: np.ndarray, truth: np.ndarray) -> np.ndarra
     above = (named[rows] - named.mean(axis=0)) / (named.std(axis=0) + 1e-9)
     trust = np.clip((above * truth).sum(axis=0) / truth.sum(axis=0) / _TELLING, 0, 1)
     return trust * named + (1 - trust) * _base_log_odds(truth)
-
-
-def self_taught(terms: "csr_array", vectors: np.ndarray, confident: np.ndarray) -> np.ndarray:
-    """What a classifier of the `confident` hits adds to the log odds of their base rate.
-
-    Each document is judged by a classifier that has not seen it, or it would learn nothing new.
-    """
-    prior = np.zeros(confident.shape) + _base_log_odds(confident)
-    added, folds = np.zeros_like(prior), np.arange(len(prior)) % _FOLDS
-    for fold in range(_FOLDS):
-        others = np.flatnonzero(folds != fold)
-        others = others[spread_rows(len(others), _MOST_SELF_TAUGHT)]
-        learnt = learnt_log_odds(terms, vectors, prior, others, confident[others])
-        added[folds == fold] = (learnt - prior)[folds == fold]
-    return added
 
 
 def _base_log_odds(truth: np.ndarray) -> np.ndarray:
