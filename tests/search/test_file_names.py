@@ -1,6 +1,8 @@
 import unicodedata
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image
 
 from shotdex.library.library import Library
@@ -93,3 +95,11 @@ def test_a_rename_is_followed(tmp_path):
     (tmp_path / "files" / "draft.png").rename(tmp_path / "files" / "final.png")
     add_and_scan(library, [])
     assert (found(names, "draft"), found(names, "final")) == ([], ["final.png"])
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(NAMES) | st.text(st.characters(), max_size=3), max_size=3))
+def test_any_query_gives_words_of_a_name(names, pieces):
+    typed = " ".join(pieces)
+    for moment in names.moments(typed, pieces[:1], None, 9) + names.moments(typed, (), None, 9):
+        assert all(word in moment.text for word in moment.words.split())

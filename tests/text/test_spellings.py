@@ -253,3 +253,17 @@ def test_ordinary_words_are_not_misheard(typed, text, tmp_path):
 
 def test_a_title_is_not_misheard(tmp_path):
     assert not quoted(said(tmp_path, "On Mr Qwilter", source=TITLE), "Mr Quilter")
+
+
+@pytest.fixture(scope="module")
+def every_script(tmp_path_factory):
+    return said(tmp_path_factory.mktemp("scripts"), " ".join(pair[0] for pair in SAME))
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from([pair[1] for pair in SAME]) | st.text(st.characters(), max_size=3)))
+def test_any_query_gives_words_of_the_text(every_script, pieces):
+    typed = " ".join(pieces)
+    for moment in [*TextQuery(every_script, typed).best(3), *quoted(every_script, typed)]:
+        assert all(word in moment.text for word in moment.words.split())
+        assert moment.start <= moment.end and 0 <= moment.similarity.coverage < 1.001

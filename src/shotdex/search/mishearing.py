@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from anyascii import anyascii
 from jellyfish import levenshtein_distance, metaphone
@@ -31,6 +32,8 @@ _TITLES |= {short: full for full, short in _TITLES.items()}
 _SENTENCE_START = re.compile(r"(^|[.?!:])\W*$")
 _AFTER_TITLE = re.compile(rf"\b({'|'.join(_TITLES)}|ms)\.? $", re.IGNORECASE)
 _NOT_IN_A_NAME = re.compile(r"[,.;:?!()\d]")
+_COARSER = str.maketrans("B0", "PT", "AEIOUHWY ")
+_SOUNDS_OF_INDEX: WeakKeyDictionary[TextIndex, dict[str, list[str]]] = WeakKeyDictionary()
 
 
 class Way(NamedTuple):
@@ -50,6 +53,16 @@ class Mishearing:
         self._ways, self._first_terms = cache(self._ways_of), cache(self._first_terms_of)
         common = self._analyser.stop_words
         self._weights = [0.5 if word.folded in common else 1.0 for word in phrase.words]
+
+    def has_name(self) -> bool:
+        """Whether there is a sign of one: a capital, a title, or a word that is not ordinary."""
+        words = [range(number, number + 1) for number in range(len(self._weights))]
+        return any(
+            self._has_capitals(word)
+            or self._other_title(word.start - 1)
+            or not self._are_ordinary(word)
+            for word in filter(self._may_be_name, words)
+        )
 
     def ways(self, number: int) -> Iterator[Way]:
         if title := self._other_title(number):
@@ -137,7 +150,7 @@ class Mishearing:
         return {term for way in self._ways(typed) for term in way.parts[0]}
 
     def _other_title(self, number: int) -> str | None:
-        is_before_name = self._may_be_name(range(number + 1, number + 2))
+        is_before_name = number >= 0 and self._may_be_name(range(number + 1, number + 2))
         return _TITLES.get(self._phrase.keys[number]) if is_before_name else None
 
     def _may_be_name(self, typed: range) -> bool:
@@ -194,25 +207,30 @@ def _splits(name: str, sounds: Mapping[str, list[str]]) -> Iterator[list[list[st
             yield [starts, ends]
 
 
-@lru_cache(100_000)
 def _romanised(folded: str) -> str:
-    return re.sub(r"[^a-z0-9]", "", anyascii(folded).lower())
+    is_plain = folded.isascii() and folded.isalnum()
+    return folded if is_plain else re.sub(r"[^a-z0-9]", "", anyascii(folded).lower())
 
 
 @lru_cache(100_000)
 def _sound(folded: str) -> str:
+    return _sounds([folded])[0]
+
+
+def _sounds(words: Iterable[str]) -> list[str]:
     """Metaphone's consonants, without those that depend on where a word begins, or on voicing."""
-    consonants = metaphone(_romanised(folded)).translate(str.maketrans("B0", "PT", "AEIOUHWY "))
-    return re.sub(r"(.)\1+", r"\1", consonants)
+    lines = "".join(f"{metaphone(_romanised(word))}\n" for word in words)
+    return re.sub(r"(.)(?=\1)", "", lines.translate(_COARSER)).splitlines()
 
 
-@lru_cache(1)
 def _terms_by_sound(index: TextIndex) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for term in map(bytes.decode, index.field.index.vocabulary.tolist()):
-        if term != term.upper():
-            found.setdefault(_sound(term), []).append(term)
-    return found
+    if index not in _SOUNDS_OF_INDEX:
+        terms = [t for t in map(bytes.decode, index.field.index.vocabulary.tolist()) if t.islower()]
+        found: dict[str, list[str]] = {}
+        for sound, term in zip(_sounds(terms), terms, strict=True):
+            found.setdefault(sound, []).append(term)
+        _SOUNDS_OF_INDEX[index] = found
+    return _SOUNDS_OF_INDEX[index]
 
 
 def _is_capitalised(text: str, start: int, end: int) -> bool:

@@ -106,7 +106,8 @@ class TextQuery:
         field, wording = self._index.field, self._wording
         scores = field.bm25(dict.fromkeys(self._weights, 1.0), _K1, _B)
         for term, windows in self._holding.items():
-            scores[np.setdiff1d(windows, field.postings(term)[0], True)] += self._weights[term]
+            if len(windows) > len(own := field.postings(term)[0]):
+                scores[np.setdiff1d(windows, own, assume_unique=True)] += self._weights[term]
         for term in {accented_term(wording.text, word) for word in wording.words} - {""}:
             scores[field.postings(term)[0]] *= 1.5
         return scores

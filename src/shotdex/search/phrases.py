@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
+from functools import partial, reduce
 from itertools import islice, takewhile, tee
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -44,8 +44,7 @@ class Occurrence(NamedTuple):
 
 def windows_with(field: Field, wording: Wording, number: int) -> np.ndarray:
     """Those that may hold a word in any of its spellings."""
-    ways = (_holding(field, [[term] for term in terms]) for terms in wording.terms(number))
-    return reduce(np.union1d, ways)
+    return _union(_holding(field, [[term] for term in terms]) for terms in wording.terms(number))
 
 
 def beginnings(index: "TextIndex", phrase: Wording, allowed: np.ndarray | None) -> np.ndarray:
@@ -89,6 +88,8 @@ def misheard(
     from shotdex.search.mishearing import Mishearing
 
     mishearing, field = Mishearing(index, phrase), index.field
+    if not mishearing.has_name():
+        return
     scores = np.ones(len(field.index), np.float32) if allowed is None else allowed.astype("f")
     for number in _leading(phrase):
         alike = np.zeros_like(scores)
@@ -104,14 +105,20 @@ def misheard(
 
 def _holding(field: Field, parts: Sequence[Sequence[str]]) -> np.ndarray:
     """The windows that have a term of each part."""
-    postings = ([np.empty(0, int), *(field.postings(term)[0] for term in part)] for part in parts)
-    return reduce(np.intersect1d, (np.unique(np.concatenate(each)) for each in postings))
+    unions = (_union([field.postings(term)[0] for term in part]) for part in parts)
+    return reduce(partial(np.intersect1d, assume_unique=True), unions)
+
+
+def _union(postings: Iterable[np.ndarray]) -> np.ndarray:
+    """Most words have one spelling, whose postings need no sorting."""
+    found = [each for each in postings if len(each)] or [np.empty(0, int)]
+    return found[0] if len(found) == 1 else np.unique(np.concatenate(found))
 
 
 def _leading(phrase: Wording) -> list[int]:
     """The first words, which share a window even where the text spells them at greater length."""
     words = phrase.words
-    sizes = (len(phrase.text[words[0].end : word.start].encode()) for word in words)
+    sizes = (len(phrase.text[words[0].end : word.start].encode(errors="replace")) for word in words)
     return list(range(len(list(takewhile(lambda size: size < HALF_WINDOW_BYTES / 2, sizes)))))
 
 
