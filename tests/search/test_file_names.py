@@ -88,6 +88,13 @@ def test_a_word_in_many_names_counts_for_less_unless_it_is_a_serial_name(names):
     assert len(scores("C0001")) == 5 and min(scores("C0001")) > one_word
 
 
+def test_a_reel_is_found_among_names_with_the_same_letters_and_numbers(tmp_path):
+    library = scanned(tmp_path, ["A001_C002_0714.png", *(f"A{n}_C1.png" for n in range(2, 9))])
+    best, *others = FileNames(library.catalogue).moments("A001", (), None, 5)
+    assert best.text == "A001_C002_0714.png"
+    assert all(best.similarity.score() > 2 * other.similarity.score() for other in others)
+
+
 def test_a_rename_is_followed(tmp_path):
     library = scanned(tmp_path, ["draft.png"])
     names = FileNames(Library(library.folder).catalogue)

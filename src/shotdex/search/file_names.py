@@ -40,29 +40,26 @@ class FileNames:
     ) -> list[Moment]:
         """Up to `count` names that have every phrase, or else most of the words; best first."""
         query, quoted = self._wording(words), [self._wording(p, exact=True) for p in phrases]
-        weights = {query.keys[number]: 1.0 for number in query.telling()}
+        weights = dict.fromkeys((word.term for word in _telling(query)), 1.0)
         found = []
         for video, name in self._likeliest(quoted[0] if quoted else query, videos):
             own = self._words_of_name(name, words)
-            similarity, matched = query.rated(query.matches(name, own), weights, FILE_NAME, None)
+            rating, matched = query.rated(query.matches(name, own), weights, FILE_NAME, None)
             has_most = 2 * len(weights.keys() & {match.key for match in matched}) > len(weights)
             if all(_has(name, own, phrase) for phrase in quoted) if quoted else has_most:
-                moment = Moment(
-                    video, FILE_NAME, None, None, similarity, shown(name, matched), name
+                found.append(
+                    Moment(video, FILE_NAME, None, None, rating, shown(name, matched), name)
                 )
-                found.append((moment, [word.folded for word in own]))
             if len(found) == count:
                 break
-        typed = "".join(word.folded for word in query.words)
-        found.sort(key=lambda each: -each[0].similarity.coverage)
-        coverages = [moment.similarity.coverage for moment, _ in found]
-        moments = []
-        for moment, own_words in found:
-            # Every card of a camera may have a C0001, and no picture shows that.
-            is_serial = "".join(own_words) == typed and any(map(str.isdigit, typed))
-            rivals = sum(coverage >= moment.similarity.coverage for coverage in coverages)
-            moments.append(moment if rivals <= _FEW_FILES or is_serial else _as_shared(moment))
-        return sorted(moments, key=lambda moment: -moment.similarity.score())
+        # Every card of a camera may have a C0001, and no picture shows that.
+        is_serial = len(query.words) > 1 and any(word.folded.isdigit() for word in query.words)
+        scores = [moment.similarity.score() for moment in found]
+        for number, moment in enumerate(found):
+            is_shared = sum(score >= scores[number] for score in scores) > _FEW_FILES
+            if is_shared and not (is_serial and moment.similarity.run_share == 1):
+                found[number] = _as_shared(moment)
+        return sorted(found, key=lambda moment: -moment.similarity.score())
 
     def videos_named(self, phrase: str, videos: Collection[str]) -> set[str]:
         """Those of the videos whose name has the phrase, in any form of its words."""
@@ -91,15 +88,21 @@ class FileNames:
     ) -> Iterator[tuple[str, str]]:
         """Videos with names that hold the letters of most of the words. Analysing all is slow."""
         self._read()
-        words = {query.words[number] for number in query.telling()}
-        probes = {_probes(word) for word in words}
+        probes, whole = set(map(_probes, _telling(query))), _letters(query.text)
         held = Counter(
             row
             for either in probes
             for row in {n for p in either for n, name in enumerate(self._letters) if p in name}
         )
         rows = [row for row, count in held.items() if 2 * count > len(probes)]
-        rows.sort(key=lambda row: (-held[row], len(self._letters[row]), row))
+        rows.sort(
+            key=lambda row: (
+                whole not in self._letters[row],
+                -held[row],
+                len(self._letters[row]),
+                row,
+            )
+        )
         listed = (self._names[row] for row in rows)
         return islice((n for n in listed if videos is None or n[0] in videos), _MOST_EXAMINED)
 
@@ -107,6 +110,12 @@ class FileNames:
         if (now := self._catalogue.changes()) != self._read_at:
             self._names = self._catalogue.file_names()
             self._letters, self._read_at = [_letters(name) for _, name in self._names], now
+
+
+def _telling(query: Wording) -> list[Word]:
+    """The A of A001 is no stop word."""
+    telling, starts = set(query.telling()), {w.start for w in query.words if w.folded.isdigit()}
+    return [word for n, word in enumerate(query.words) if n in telling or word.end in starts]
 
 
 def _letters(name: str) -> str:
