@@ -35,6 +35,7 @@ SPLITS = {
         "car-park",
     ),
 }
+SEEDS = {"tune": 0, "test": 2}
 
 
 class Event(NamedTuple):
@@ -49,7 +50,7 @@ def made_takes(data, split, folder, brightness=1.0):
     listing = folder / ".events.json"
     if not listing.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        rng = np.random.default_rng(list(SPLITS).index(split))
+        rng = np.random.default_rng(SEEDS[split])
         photos, events = iter(_photos(data / "coco", SPLITS[split][0], rng)), []
         for kind in KINDS:
             starts = np.linspace(15, SECONDS - 18, EVENTS) + rng.uniform(-7, 7, EVENTS)

@@ -58,14 +58,15 @@ def poorly_covered_seconds(decoded: Path, video: str, start: float, end: float) 
                 ).fetchall()
                 for table in ("keyframes", "samples")
             )
+            seconds = last - first
             if not keyframes:
-                if last - first >= _SHORTEST_DARK_SHOT and _picked(stored):
+                if seconds >= _SHORTEST_DARK_SHOT and _picked(stored, seconds):
                     return math.inf
             elif _is_too_dark(keyframes) or (
-                last - first >= _SHORTEST_WITH_SLIDES
-                and _misses(keyframes, _picked(stored), last - first)
+                seconds >= _SHORTEST_WITH_SLIDES
+                and _misses(keyframes, _picked(stored, seconds), seconds)
             ):
-                poor += last - first
+                poor += seconds
     return poor
 
 
@@ -94,8 +95,10 @@ def _misses(stored: list[tuple[float, bytes]], picked: list[Keyframe], seconds: 
     return any(map(is_missed, picked))
 
 
-def _picked(stored: Iterable[tuple[float, bytes]]) -> list[Keyframe]:
-    picker, display = KeyframePicker(KeyframeSettings(samples.LONG_SIDE)), None
+def _picked(stored: Iterable[tuple[float, bytes]], seconds: float) -> list[Keyframe]:
+    """An edited shot is not worth redoing for an event, so there only slides count."""
+    gaps = () if seconds >= TAKE_SECONDS else (TAKE_SECONDS * 2, TAKE_SECONDS * 2)
+    picker, display = KeyframePicker(KeyframeSettings(samples.LONG_SIDE, *gaps)), None
     for time, jpeg in stored:
         picture = av.VideoFrame.from_ndarray(from_jpeg(jpeg), "rgb24")
         display = display or Display(picture)

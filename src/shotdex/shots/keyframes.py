@@ -10,11 +10,11 @@ import numpy as np
 
 from shotdex.media.frame import Frame
 from shotdex.shots.candidates import Candidate, Candidates
+from shotdex.shots.close_ups import close_ups
 from shotdex.shots.events import Event, find_events
 from shotdex.shots.novelty import difference, new_pixels
 from shotdex.shots.slides import slide_changes, stirs
 from shotdex.shots.stored import Keyframe
-from shotdex.shots.subject import Area, find_subject, with_subject
 from shotdex.shots.tasks import KeyframeSettings
 from shotdex.shots.transitions import Transition
 
@@ -30,8 +30,6 @@ _LONG_SECONDS, TAKE_SECONDS = 10.0, 30.0
 _REPEAT_IN_SHOT, _REPEAT_IN_TAKE = 0.08, 0.25
 _SHORTEST_SLIDE_SECONDS, _HELD_LEVELS = 1.2, 8
 _BEYOND_SECONDS, _SMALL_PART = (0.6, 5, 10, 15, 20), 0.25
-# A brief subject is missing from the frames at the first lags, a lasting one at the second.
-_SUBJECT_LAGS_SECONDS = ((-4, 4, -5, 5, -6.5, 6.5, -9, 9), (-15, 15, -20, 20, -30, 30))
 
 
 class KeyframePicker:
@@ -82,7 +80,9 @@ class KeyframePicker:
         for (first, stop), edge in zip(pairwise([0, *changes, None]), edges, strict=True):
             if usable := _usable(inside[first:stop], even_black, bool(changes)):
                 chosen = _Stretch(usable, self._settings, is_take).keyframes(*edge)
-                keyframes += chosen + (self._close_ups(usable, chosen) if is_take else [])
+                keyframes += chosen
+                if is_take:
+                    keyframes += close_ups(self._candidates, usable, chosen, self._settings.min_gap)
         return sorted(keyframes, key=lambda keyframe: keyframe.time)
 
     def _is_take(self, first: Candidate, last: Candidate) -> bool:
@@ -95,31 +95,6 @@ class KeyframePicker:
             return sum(same) == len(_BEYOND_SECONDS)
 
         return last.time - first.time >= TAKE_SECONDS or goes_on(first, -1) or goes_on(last, 1)
-
-    def _close_ups(self, frames: list[Candidate], keyframes: list[Keyframe]) -> list[Keyframe]:
-        """Beside a keyframe that has a subject, one more stands for the subject alone."""
-        is_keyframe = np.isin(_times(frames), [keyframe.time for keyframe in keyframes])
-        found = [
-            (area, frames[beside])
-            for number in np.flatnonzero(is_keyframe).tolist()
-            if self._subject(frames[number])
-            for beside in (number - 1, number + 1)
-            if 0 <= beside < len(frames) and not is_keyframe[beside]
-            if (area := self._subject(frames[beside]))
-        ]
-        close_ups: list[Keyframe] = []
-        # The largest first, as a subject may be on its way into the picture.
-        for area, frame in sorted(found, key=lambda each: -each[0].width * each[0].height):
-            if all(abs(frame.time - other.time) >= self._settings.min_gap for other in close_ups):
-                close_ups.append(Keyframe(frame.time, with_subject(frame.jpeg, area)))
-        return close_ups
-
-    def _subject(self, frame: Candidate) -> Area | None:
-        for lags in _SUBJECT_LAGS_SECONDS:
-            others = self._candidates.at(frame.time + lag for lag in lags)
-            if area := find_subject(frame.glimpse, (other.glimpse for other in others)):
-                return area
-        return None
 
 
 class _Stretch:

@@ -5,18 +5,13 @@ A model that is shown the whole frame overlooks it. Its place is kept in the JPE
 """
 
 import io
-from collections.abc import Iterable
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from PIL import ExifTags, Image
 
 from shotdex.media.jpeg import from_jpeg
-from shotdex.shots.novelty import HEIGHT, WIDTH, new_pixels, novelty
 
-_LEAST_NOVELTY, _LARGEST_SHARE = 0.45, 0.35
-_NEIGHBOURS = np.ones((3, 3), np.uint8)
 _APP1, _SUBJECT_AREA = b"\xff\xe1", 0x9214
 
 
@@ -28,26 +23,15 @@ class Area(NamedTuple):
     width: float
     height: float
 
+    @property
+    def size(self) -> float:
+        return self.width * self.height
 
-def find_subject(glimpse: np.ndarray, others: Iterable[np.ndarray]) -> Area | None:
-    """The largest patch that none of the others shows, if it is distinct and not too large."""
-    new = new_pixels(glimpse, others)
-    if (novelties := novelty(new)).max() < _LEAST_NOVELTY or new.mean() > _LARGEST_SHARE:
-        return None
-    # What resembles the background by chance is filled in, and specks go.
-    solid = cv2.morphologyEx(new.view(np.uint8), cv2.MORPH_CLOSE, _NEIGHBOURS)
-    solid = cv2.morphologyEx(solid, cv2.MORPH_OPEN, _NEIGHBOURS)
-    # Parts of one thing lie within a window of each other.
-    _, patches = cv2.connectedComponents((novelties > 0.2).view(np.uint8))
-    patches *= solid
-    if not patches.any():
-        return None
-    largest = 1 + np.bincount(patches.ravel())[1:].argmax()
-    left, top, width, height = cv2.boundingRect((patches == largest).view(np.uint8))
-    area = Area(
-        (left + width / 2) / WIDTH, (top + height / 2) / HEIGHT, width / WIDTH, height / HEIGHT
-    )
-    return area if area.width * area.height <= _LARGEST_SHARE else None
+    def overlaps(self, other: "Area") -> bool:
+        return (
+            2 * abs(self.x - other.x) < self.width + other.width
+            and 2 * abs(self.y - other.y) < self.height + other.height
+        )
 
 
 def with_subject(jpeg: bytes, area: Area) -> bytes:
