@@ -16,7 +16,7 @@ WIDTH, HEIGHT = 48, 36
 # Novelty is the share of a window, a fifth of the picture's width and height, that is new.
 _WINDOW = (9, 7)
 _TOLERANCE_LEVELS, _OF_CONTRAST = 12, 0.25
-_AROUND, _OF_SLOPE = (5, 5), 0.35
+_AROUND, _OF_SLOPE = (5, 5), 0.2
 _EXPOSURE_RATIO = 1.4
 _NEGLIGIBLE_PIXELS = 4
 _SAME_VIEW = 0.85
@@ -78,7 +78,8 @@ def _differs(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     means = [cv2.blur(picture, _AROUND) for picture in (one, other)]
     slopes = [cv2.morphologyEx(mean, cv2.MORPH_GRADIENT, _NEIGHBOURS) for mean in means]
     tolerance = cv2.addWeighted(slopes[0], _OF_SLOPE, slopes[1], _OF_SLOPE, _TOLERANCE_LEVELS)
-    beyond = cv2.compare(cv2.absdiff(means[0], means[1]), tolerance, cv2.CMP_GT)
+    gap = cv2.min(cv2.absdiff(means[0], means[1]), cv2.absdiff(one, other))  # with no halo
+    beyond = cv2.compare(gap, tolerance, cv2.CMP_GT)
     for a, b in ((one, other), (other, one)):
         low, high = cv2.erode(b, _NEIGHBOURS), cv2.dilate(b, _NEIGHBOURS)
         excess = cv2.max(cv2.subtract(a, high), cv2.subtract(low, a))
