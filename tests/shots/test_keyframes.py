@@ -83,6 +83,13 @@ def test_a_brief_event_in_a_corner_gets_a_keyframe_and_a_close_up(tmp_path, kind
     assert len(keyframes) <= (12 if kind == "pan" else 5)
 
 
+def test_a_close_up_keeps_more_detail_than_a_keyframe(tmp_path):
+    path = write_video(tmp_path / "a.mp4", with_event(take("tripod", 200), 111), rate=5)
+    keyframes = find_shots([path], KeyframeSettings(size=160), threads=1)[0].keyframes
+    widths = {(bool(subject_of(k.jpeg)), from_jpeg(k.jpeg).shape[1]) for k in keyframes}
+    assert widths == {(False, 160), (True, 320)}
+
+
 def test_an_event_across_the_edge_of_two_pieces(tmp_path, monkeypatch):
     monkeypatch.setattr(batches, "MAX_PIECE_SECONDS", 40)
     pictures = with_event(take("water", 400), 192, slides_in=True)

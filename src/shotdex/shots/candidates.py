@@ -12,18 +12,20 @@ import numpy as np
 from shotdex.media.frame import Frame, sample, shrink
 from shotdex.media.jpeg import to_jpeg
 from shotdex.shots import exposure, slides
-from shotdex.shots.novelty import glimpse
+from shotdex.shots.novelty import glimpse, is_distinct_part, new_pixels
 
 # A jump in the picture earns a candidate between the steady ones, so short shots have one too.
 _JUMP_LEVELS, _MIN_JUMP_GAP_SECONDS = 18.0, 0.15
 _FLAT_LEVELS = 12
+_TIMES_LARGER, _EARLIER_SECONDS, _SAME_VIEW_LEVELS = 2, 4.0, 30
 _time = attrgetter("time")
 
 
 class Candidate(NamedTuple):
     """`step` is the change since the candidate before, which came at about `since`.
 
-    A dim frame's pictures are brightened, but `contrast` is as it was shot.
+    A dim frame's pictures are brightened, but `contrast` is as it was shot. One that may become a
+    close-up also has a `larger` JPEG.
     """
 
     time: float
@@ -35,6 +37,7 @@ class Candidate(NamedTuple):
     contrast: float
     black: bool
     flat: bool
+    larger: bytes | None = None
 
 
 class Candidates:
@@ -70,7 +73,7 @@ class Candidates:
     def at(self, times: Iterable[float]) -> Iterator[Candidate]:
         """The one on screen at each of the times, but for those beyond either end."""
         for time in times:
-            if self._kept[0].time <= time <= self._kept[-1].time:
+            if self._kept and self._kept[0].time <= time <= self._kept[-1].time:
                 yield self._kept[bisect.bisect(self._kept, time, key=_time) - 1]
 
     def forget_before(self, time: float) -> None:
@@ -95,4 +98,14 @@ class Candidates:
             float(sketch.std()) / gain,
             black,
             brightest - darkest < _FLAT_LEVELS,
+            self._larger(frame, small, gain) if max(rgb.shape) == self._size else None,
         )
+
+    def _larger(self, frame: Frame, small: np.ndarray, gain: float) -> bytes | None:
+        """It costs as much as all the rest, so it is made only if a part of the view is new."""
+        earlier = [candidate.glimpse for candidate in self.at([frame.time - _EARLIER_SECONDS])]
+        if not earlier or np.median(cv2.absdiff(small, earlier[0])) > _SAME_VIEW_LEVELS:
+            return None
+        if not is_distinct_part(new_pixels(small, earlier)):
+            return None
+        return to_jpeg(exposure.brightened(frame.rgb(_TIMES_LARGER * self._size), gain))

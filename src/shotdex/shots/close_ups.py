@@ -7,7 +7,15 @@ import cv2
 import numpy as np
 
 from shotdex.shots.candidates import Candidate, Candidates
-from shotdex.shots.novelty import HEIGHT, WIDTH, new_pixels, novelty
+from shotdex.shots.novelty import (
+    DISTINCT,
+    HEIGHT,
+    LARGEST_PART,
+    WIDTH,
+    is_distinct_part,
+    new_pixels,
+    novelty,
+)
 from shotdex.shots.stored import Keyframe
 from shotdex.shots.subject import Area, with_subject
 
@@ -15,7 +23,6 @@ from shotdex.shots.subject import Area, with_subject
 _LAGS_SECONDS = ((-4, 4, -5, 5, -6.5, 6.5, -9, 9), (-15, 15, -20, 20, -30, 30))
 # A keyframe may have caught its subject on the way in or out.
 _FRAMES_BESIDE = (-1, 1, -2, 2)
-_LEAST_NOVELTY, _LARGEST_SHARE = 0.6, 0.35
 _JOINING_NOVELTY = 0.2
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
@@ -46,20 +53,23 @@ def close_ups(
         near = (chosen[n] for n in chosen if abs(times[n] - times[number]) <= min_gap)
         if number not in chosen and not any(map(area.overlaps, near)):
             chosen[number] = area
-    return [Keyframe(times[n], with_subject(frames[n].jpeg, area)) for n, area in chosen.items()]
+    return [
+        Keyframe(times[n], with_subject(frames[n].larger or frames[n].jpeg, area))
+        for n, area in chosen.items()
+    ]
 
 
 def _patches(glimpse: np.ndarray, others: Iterable[np.ndarray]) -> Iterator[Area]:
     """What none of the others shows, where that is distinct and not too large."""
-    new = new_pixels(glimpse, others)
-    if (novelties := novelty(new)).max() < _LEAST_NOVELTY or new.mean() > _LARGEST_SHARE:
+    if not is_distinct_part(new := new_pixels(glimpse, others)):
         return
+    novelties = novelty(new)
     # What resembles the background by chance is filled in, and specks go.
     solid = cv2.morphologyEx(new.view(np.uint8), cv2.MORPH_CLOSE, _NEIGHBOURS)
     solid = cv2.morphologyEx(solid, cv2.MORPH_OPEN, _NEIGHBOURS)
     _, patches = cv2.connectedComponents((novelties > _JOINING_NOVELTY).view(np.uint8))
-    for patch in np.unique(patches[novelties >= _LEAST_NOVELTY]):
+    for patch in np.unique(patches[novelties >= DISTINCT]):
         left, top, width, height = cv2.boundingRect(solid * (patches == patch))
         middle = (left + width / 2) / WIDTH, (top + height / 2) / HEIGHT
-        if 0 < (area := Area(*middle, width / WIDTH, height / HEIGHT)).size <= _LARGEST_SHARE:
+        if 0 < (area := Area(*middle, width / WIDTH, height / HEIGHT)).size <= LARGEST_PART:
             yield area

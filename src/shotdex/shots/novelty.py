@@ -20,6 +20,7 @@ _AROUND, _OF_SLOPE = (5, 5), 0.2
 _EXPOSURE_RATIO = 1.4
 _NEGLIGIBLE_PIXELS = 4
 _SAME_VIEW = 0.85
+DISTINCT, LARGEST_PART = 0.6, 0.35
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
@@ -42,6 +43,11 @@ def new_pixels(shown: np.ndarray, others: Iterable[np.ndarray]) -> np.ndarray:
 def novelty(new: np.ndarray) -> np.ndarray:
     """For a mask of new pixels, their share of the window around each pixel."""
     return cv2.blur(new.astype(np.float32), _WINDOW, borderType=cv2.BORDER_CONSTANT)
+
+
+def is_distinct_part(new: np.ndarray) -> bool:
+    """Whether a mask of new pixels holds a solid thing, and leaves most of the picture out."""
+    return bool(novelty(new).max() >= DISTINCT and new.mean() <= LARGEST_PART)
 
 
 def difference(one: np.ndarray, other: np.ndarray) -> float:
