@@ -83,7 +83,7 @@ def score_framing(data, split, model):
         return next(frames(path, info, max(at - MARGIN, 0))).rgb(KeyframeSettings().size)
 
     rows, encoder = labelled("framing_labels.tsv", split), Encoder(resolve_model(model), 1)
-    found = framings(encoder.pictures(map(picture, rows)), encoder.fixed_texts)
+    found = framings(encoder.pictures(map(picture, rows)), encoder)
     outcomes = [
         (row["framing"], {row["framing"]}, {FRAMINGS[own.argmax()] if own.any() else "unknown"})
         for row, own in zip(rows, found, strict=True)

@@ -1,8 +1,12 @@
 """Tell close, medium and wide shots apart by their keyframes' vectors, with no training."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from shotdex.models.image_text import Encoder
 
 FRAMINGS = ("close", "medium", "wide")
 
@@ -32,18 +36,20 @@ _GRAPHICS = (
     *("a title card with text", "a logo on a plain background", "a slide with text"),
     *("a screenshot of a computer program", "a blank screen", "a chart or diagram"),
 )
-# Any picture of a person is drawn to "medium". This is a share of how far that lies from the other
-# two, so it holds for any model's scale of cosines.
-_MEDIUM_HANDICAP = 0.035
+# Each model leans to one framing, which its mean for the reference pictures shows. Those are mostly
+# close, and these make up for that. They are shares of how far "medium" lies from the other two, so
+# they hold for any model's scale of cosines.
+_HANDICAPS = np.array([0.0, 0.075, 0.04])
 
 
-def framings(vectors: np.ndarray, embed: Callable[[Sequence[str]], np.ndarray]) -> np.ndarray:
+def framings(vectors: np.ndarray, encoder: "Encoder") -> np.ndarray:
     """(pictures, FRAMINGS) booleans. Titles and other graphics have no framing."""
-    said = [embed(_filled(sentences)) for sentences in _SENTENCES]
+    said = [encoder.fixed_texts(_filled(sentences)) for sentences in _SENTENCES]
     close, medium, wide = centres = np.array([each.mean(axis=0) for each in said])
-    scores = vectors @ centres.T
-    scores[:, 1] -= _MEDIUM_HANDICAP * np.linalg.norm(medium - (close + wide) / 2)
-    filmed, drawn = ((vectors @ s.T).max(axis=1) for s in (np.vstack(said), embed(_GRAPHICS)))
+    scores = (vectors - encoder.calibration.pictures.mean(axis=0)) @ centres.T
+    scores -= _HANDICAPS * np.linalg.norm(medium - (close + wide) / 2)
+    filmed = (vectors @ np.vstack(said).T).max(axis=1)
+    drawn = (vectors @ encoder.fixed_texts(_GRAPHICS).T).max(axis=1)
     return np.eye(len(FRAMINGS), dtype=bool)[scores.argmax(axis=1)] & (filmed > drawn)[:, None]
 
 

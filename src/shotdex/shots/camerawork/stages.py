@@ -32,7 +32,7 @@ def measure_camerawork(job: Job, decoded: Input, pictures: Input, model: Input) 
 
     cv2.setNumThreads(1)  # on such small pictures, more would only spin
     encoder = Encoder(ModelSource.read(model.path), job.threads)
-    return keyframe_seconds(decoded.path, framings(pictures.load(), encoder.fixed_texts))
+    return keyframe_seconds(decoded.path, framings(pictures.load(), encoder))
 
 
 @step(".npz", "library", 1, "camerawork", only=("pictures",), plan=camerawork)
