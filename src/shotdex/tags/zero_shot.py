@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shotdex.indexes.analysis import Analyser
 from shotdex.indexes.arrays import unit
 from shotdex.inputs.names import Name
 from shotdex.inputs.ontology import concept_key
@@ -33,7 +34,9 @@ LOG_ODDS_PER_DEVIATION = 1.6
 _LIKENESS_WEIGHT = 12.0
 # A description less like the general concept of the same name than this gives it another sense.
 _SAME_SENSE = 0.5
-_RIDGE, _SCENES_SHARE = 0.7, 0.65
+# How much of a direction comes from the scenes: for a common concept, and for any other that
+# many of their captions name. With `_FEW_CAPTIONS` it is half of that.
+_RIDGE, _SCENES_SHARE, _NAMED_SHARE, _FEW_CAPTIONS = 0.7, 0.65, 0.55, 1.0
 # Even odds lie this far from the scenes without a concept to those with it. It is less for what is
 # mostly in the background, and more for what is seldom there without being the subject.
 _USUAL_SHARE, _LOG_ODDS_PER_GAP = 0.47, 10.0
@@ -42,6 +45,7 @@ _SHARES = {
     "person": 0.4,
     **dict.fromkeys(("water", "building", "animal", "boat", "rock"), 0.6),
 }
+_ANALYSER = Analyser("english")
 
 
 class Detectors(NamedTuple):
@@ -65,6 +69,14 @@ class Detectors(NamedTuple):
         return np.column_stack([log_odds[:, counted].max(axis=1) for counted in self.implied])
 
 
+class _Concept(NamedTuple):
+    """`number` is that of the general concept that it is, if any."""
+
+    whitened: np.ndarray
+    wording: str
+    number: int | None
+
+
 class ConceptSpace:
     """The general concepts and scenes as one model sees them; embedded once on a machine."""
 
@@ -84,7 +96,7 @@ class ConceptSpace:
         found = [self._resolved(concept) for concept in concepts]
         names, counted = [concept.name for concept in concepts], []
         rows = {concept: row for row, concept in enumerate(concepts)}
-        for row, (_, number) in enumerate(found.copy()):
+        for row, (*_, number) in enumerate(found.copy()):
             narrower = [] if number is None else narrower_concepts(number)
             for concept in narrower:
                 if rows.setdefault(concept, len(found)) == len(found):
@@ -94,49 +106,55 @@ class ConceptSpace:
         implied = np.zeros((len(concepts), len(found)), bool)
         for row, columns in enumerate(counted):
             implied[row, columns] = True
-        directions, offsets = zip(*(self._detector(*each) for each in found), strict=True)
-        lively = liveliness(unit(np.array([vector for vector, _ in found])), unit(self._general))
+        directions, offsets = zip(*map(self._detector, found), strict=True)
+        lively = liveliness(unit(np.array([each.whitened for each in found])), unit(self._general))
         return Detectors(
             np.array(names), np.array(directions, "f"), np.array(offsets, "f"), lively, implied
         )
 
-    def _resolved(self, concept: Name) -> tuple[np.ndarray, int | None]:
-        """Its whitened vector, and the number of the general concept that it is, if any."""
-        number = general_number(concept.name)
-        if number is not None and concept.description in (
-            "",
-            general_concepts()[number].description,
-        ):
-            return self._general[number], number
+    def _resolved(self, concept: Name) -> _Concept:
+        if (number := general_number(concept.name)) is not None:
+            general = general_concepts()[number]
+            if concept.description in ("", general.description):
+                return _Concept(self._general[number], _wording(general), number)
         [vector] = self._whitened(self._embedded([concept]))
-        is_same = number is not None and unit(vector) @ unit(self._general[number]) > _SAME_SENSE
-        return vector, number if is_same else None
+        is_same = number is not None and unit(vector) @ self._unit_general[number] > _SAME_SENSE
+        return _Concept(vector, _wording(concept), number if is_same else None)
 
-    def _detector(self, whitened: np.ndarray, number: int | None) -> tuple[np.ndarray, float]:
-        direction = self._directions(whitened)
-        if number is not None and scenes()[1][:, number].any():
-            return self._taught_by_scenes(direction, number)
-        if number is None:
-            weights = np.exp(_LIKENESS_WEIGHT * self._unit_general @ unit(whitened))
+    def _detector(self, concept: _Concept) -> tuple[np.ndarray, float]:
+        direction = self._directions(concept.whitened)
+        if concept.number is not None and scenes()[1][:, concept.number].any():
+            return self._common_detector(direction, concept.number)
+        terms = set(_ANALYSER.terms(concept.wording))
+        naming = np.array([terms <= caption for caption in self._scene_terms], np.float32)
+        if terms and (count := naming.sum()):
+            share = _NAMED_SHARE * count / (count + _FEW_CAPTIONS)
+            direction = np.linalg.norm(direction) * self._with_scenes(direction, naming, share)
+        if concept.number is None:
+            weights = np.exp(_LIKENESS_WEIGHT * self._unit_general @ unit(concept.whitened))
             threshold = np.average(self._thresholds, weights=weights)
         else:
-            threshold = self._thresholds[number]
+            threshold = self._thresholds[concept.number]
         scale = LOG_ODDS_PER_DEVIATION / self._deviation
         return scale * direction, -LOG_ODDS_PER_DEVIATION * threshold
 
-    def _taught_by_scenes(self, named: np.ndarray, number: int) -> tuple[np.ndarray, float]:
+    def _common_detector(self, named: np.ndarray, number: int) -> tuple[np.ndarray, float]:
         """Captions seldom name the sky or a tree, so the name alone misses most that show one.
 
-        Ridge regression on the scenes finds what goes with it, and how high that scores.
+        The scenes' labels say what goes with it, and how high that scores.
         """
         shown = scenes()[1][:, number]
-        learnt = self._ridge_solver @ (shown - shown.mean())
-        direction = _SCENES_SHARE * unit(learnt) + (1 - _SCENES_SHARE) * unit(named)
+        direction = self._with_scenes(named, shown, _SCENES_SHARE)
         expected = self._picture_gain * self._scenes @ direction
         absent, present = expected[shown == 0].mean(), expected[shown == 1].mean()
         scale = _LOG_ODDS_PER_GAP / (present - absent)
         share = _SHARES.get(general_concepts()[number].name, _USUAL_SHARE)
         return scale * direction, -scale * absent - _LOG_ODDS_PER_GAP * share
+
+    def _with_scenes(self, named: np.ndarray, shown: np.ndarray, share: float) -> np.ndarray:
+        """A unit vector between the name's and the ridge regression of `shown` on the scenes."""
+        learnt = self._ridge_solver @ (shown - shown.mean())
+        return unit(share * unit(learnt) + (1 - share) * unit(named))
 
     def _embedded(self, concepts: Sequence[Name]) -> np.ndarray:
         texts = [prompt.format(_wording(concept)) for concept in concepts for prompt in _PROMPTS]
@@ -153,6 +171,10 @@ class ConceptSpace:
     @cached_property
     def _unit_general(self) -> np.ndarray:
         return unit(self._general)
+
+    @cached_property
+    def _scene_terms(self) -> list[set[str]]:
+        return [set(_ANALYSER.terms(caption)) for caption in scenes()[0]]
 
     @cached_property
     def _thresholds(self) -> np.ndarray:
