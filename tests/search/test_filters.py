@@ -90,6 +90,12 @@ def test_shots_are_filtered_alike_everywhere(shelves, typed, expected):
     assert stems(hits.to_dict("records")) == expected
 
 
+def test_tags_are_listed_for_the_shots_that_meet_filters(shelves):
+    assert (
+        stems(shelves.rows("tags", "--concept=cup", "--top=9", "--where=length:>1")) == "face take"
+    )
+
+
 def test_the_facts_are_shown(shelves):
     [file] = shelves.rows("status", "--where", "file:take")
     assert [file[key] for key in ("width", "height", "fps", "camera")] == [

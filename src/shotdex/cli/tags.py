@@ -13,6 +13,7 @@ import numpy as np
 from shotdex.cli.options import add_shared, positive_integer
 from shotdex.cli.output import print_rows
 from shotdex.cli.progress import StatusLine
+from shotdex.cli.where import conditions_where
 from shotdex.errors import UserError
 from shotdex.experiments.named_run import named_run
 from shotdex.inputs.labels import Label, read_labels
@@ -20,6 +21,7 @@ from shotdex.inputs.names import Name, read_names
 from shotdex.inputs.ontology import read_ontology
 from shotdex.library.library import Library
 from shotdex.methods.names import FileNames
+from shotdex.search.listing import list_shots
 from shotdex.shots.table import shot_number, shots_of_videos
 from shotdex.tags.fusion import SWITCH_NAMES, Switches
 from shotdex.tags.labelling import labelled_concepts
@@ -44,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     amount("--per-shot", type=positive_integer, metavar="N", help="the best N for each shot")
     add("--all", action="store_true", help="also list what is not assigned")
     add("--without", action="append", default=[], choices=SWITCH_NAMES, help="switch off")
-    add_shared(parser, "--method", "--library", "--format")
+    add_shared(parser, "--where", "--method", "--library", "--format")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -58,6 +60,8 @@ def run(args: argparse.Namespace) -> None:
     if not tagger.is_current:
         note("The index lags behind the library: `shotdex index` brings it up to date.")
     among, is_chosen = _chosen(tagger, args.only)
+    if args.where:
+        among, is_chosen = _narrowed(tagger, args.where, among, is_chosen)
     with closing(StatusLine()) as line:
         sections = _sections(tagger, concepts, labels, among, args, line)
         by_shot = args.per_shot or not (concepts or args.top)
@@ -132,6 +136,17 @@ def _chosen(tagger: Tagger, written: list[str]) -> tuple[np.ndarray | None, IsCh
     for listed in tagger.library.catalogue.paths_by_video(map(videos.__getitem__, paths)).values():
         paths.update(listed if paths.isdisjoint(listed) else ())
     return np.unique(numbers), lambda path, shot: path in paths or shot in shots
+
+
+def _narrowed(
+    tagger: Tagger, filters: list[str], among: np.ndarray | None, is_chosen: IsChosen
+) -> tuple[np.ndarray, IsChosen]:
+    conditions = conditions_where(tagger.library, filters)
+    found = list(list_shots(tagger.library, tagger.index.shot_table, conditions))
+    listed, numbers = {(s.video, s.shot) for s in found}, np.unique([s.number for s in found])
+    if not len(numbers := numbers if among is None else np.intersect1d(among, numbers)):
+        raise UserError("no shot meets these filters")
+    return numbers, lambda path, shot: (path, shot) in listed and is_chosen(path, shot)
 
 
 def _by_concept(
