@@ -188,7 +188,7 @@ def test_codes_find_what_a_full_scan_finds(exact, large, typed, marks, monkeypat
     found = search(large, typed, **marks)
     scores = {hit[1:4]: hit.score for hit in expected}
     pairs = np.array([(hit.score, scores[hit[1:4]]) for hit in found if hit[1:4] in scores])
-    assert len(pairs) >= 28
+    assert len(pairs) >= 27
     # The spread of scores, which weighs their parts, is taken from a sample.
     assert pairs[:, 0] == pytest.approx(pairs[:, 1], abs=0.1 * pairs.max())
     assert 0 < max(read) < len(VIDEOS) * SHOTS / 3

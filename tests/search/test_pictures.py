@@ -7,7 +7,9 @@ from media_makers import pan, photo_path, write_shots, write_video
 from shotdex.inputs.topics import Example, Topic
 from shotdex.library.library import Library
 from shotdex.search import scoring
+from shotdex.search.confidence import LIKELY
 from shotdex.search.searcher import Searcher
+from shotdex.search.variety import spread
 
 
 @pytest.fixture(scope="module")
@@ -69,13 +71,58 @@ def test_examples_alone_and_with_words(searcher, tmp_path, monkeypatch):
     assert best("", Example(write_shots(clip, "rocket"))) == ("mixed.mp4", 2, 4)
 
 
-def test_one_scene_does_not_fill_the_page(searcher):
-    def cats(variety):
-        hits = searcher.search([Topic("1", "a cat")], 6, variety)
-        return [where(hit)[0] == "interview.mp4" and hit.start % 4 == 0 for hit in hits]
+def test_repeats_sink_below_other_likely_hits_and_no_further():
+    scores, vectors = np.array([9, 8.9, 8.8, 8, 6, 5]), np.eye(3)[[0, 0, 0, 1, 2, 2]]
+    picked, lowered = spread(
+        scores, vectors, np.zeros(6), 6, np.full(6, 4), (0.85, 0.95), is_likely=scores > 7
+    )
+    assert picked == [0, 3, 1, 2, 4, 5] and lowered == sorted(lowered, reverse=True)
 
-    assert cats(variety=False) == [True] * 6
-    assert cats(variety=True)[0] and sum(cats(variety=True)) <= 3
+
+def test_the_repeat_penalty_spares_an_examples_source(searcher):
+    def scores(topic, variety):
+        return [hit.score for hit in searcher.search([topic], 6, variety)]
+
+    by_words, by_example = Topic("1", "a cat"), Topic("1", "", (Example(photo_path("chelsea")),))
+    assert scores(by_words, variety=True)[1] < scores(by_words, variety=False)[1]
+    assert scores(by_example, variety=True) == scores(by_example, variety=False)
+
+
+@pytest.mark.parametrize(
+    ("present", "absent"),
+    [
+        ("a rocket", "a giraffe"),
+        ("Ein Motorrad.", "Ein Zug."),
+        ("宇航员", "长颈鹿"),
+        ("КОФЕ", "ЖИРАФ"),
+    ],
+)
+def test_confidence_tells_what_is_there_from_what_is_not(searcher, present, absent):
+    there, missing = searcher.search([Topic("1", present), Topic("2", absent)], 1)
+    assert there.confidence >= LIKELY > missing.confidence
+
+
+def test_the_table_sets_unlikely_hits_apart_and_rows_keep_them(shotdex, library):
+    def search(*words):
+        return shotdex("search", *words, "--library", library.folder)
+
+    likely, rest = search("a rocket").out.split("Less likely:")
+    assert len(likely.split()) == 2 * 7 and len(rest.strip().splitlines()) == 1 + 9
+    assert search("a giraffe").out.startswith("Nothing likely was found.")
+    assert len(search("a giraffe", "--format=json").rows) == 10
+
+
+def test_filters_alone_list_shots_in_order(shotdex, library):
+    words = ["search", "file:mixed", "--top", 3, "--library", library.folder, "--format=json"]
+    rows = shotdex(*words).rows
+    assert [(row["start"], row["confidence"]) for row in rows] == [(0, None), (2, None), (4, None)]
+
+
+def test_blending_buries_no_short_shot():
+    weights = scoring.Weights.of("books on a shelf", caption_gain=0.12)
+    buried, fitting = weights.scores(np.array([0.12, 0.09]), np.array([0.05, 0.09]), np.zeros(2))
+    assert buried > fitting
+    assert scoring.Weights.of("书架上的书", 0.12) == scoring.Weights.of("some old books", 0.12)
 
 
 def test_identical_files_are_listed_under_each_path(searcher):
@@ -95,4 +142,4 @@ def test_the_scorer_equals_its_plain_definition(monkeypatch):
         appeal = np.sort(generic @ blend)[-scoring.NEAREST_GENERIC :].mean()
         expected.append(blend @ sentence - scoring.HUBNESS_WEIGHT * appeal)
     scorer = scoring.fit_scorer(vectors, videos, times, generic)
-    assert scorer.scores(vectors @ sentence) == pytest.approx(expected, abs=1e-4)
+    assert scorer.scores(vectors @ sentence, scoring.Weights()) == pytest.approx(expected, abs=1e-4)

@@ -47,8 +47,9 @@ class Encoder:
 
     def texts(self, texts: Iterable[str]) -> np.ndarray:
         """(n, dimensions) for n texts; words past the model's length are cut off."""
-        spaced = (" ".join(text.split()) for text in texts)
-        padded = (self._padding.fit(self._vocabulary.query_ids(text)) for text in spaced)
+        # A closing full stop alone costs SigLIP 2 two points of recall.
+        tidied = (" ".join(text.split()).rstrip(".。!?") for text in texts)
+        padded = (self._padding.fit(self._vocabulary.query_ids(text)) for text in tidied)
         vectors = self._vocabulary.vectors
         return self._text_model.vectors([vectors(ids[0]), ids, mask] for ids, mask in padded)
 

@@ -55,15 +55,15 @@ def span_around(
         gap = (times[beyond] - times[own]) * (beyond - own) if is_inside else np.inf
         return float(np.clip(gap / 2, _LEAST_REACH_SECONDS, _MOST_REACH_SECONDS))
 
-    start = max(float(times[first]) - reach(first, first - 1), shot.start)
-    end = min(float(times[last]) + reach(last, last + 1), shot.end)
-    start = max(start, min(float(times[row]) - _MOST_REACH_SECONDS, end - LONGEST_HIT_SECONDS))
-    return cut_short(shot, start, end)
+    start, end = times[first] - reach(first, first - 1), times[last] + reach(last, last + 1)
+    end = min(round(float(end), 3), shot.end)
+    start = max(start, min(times[row] - _MOST_REACH_SECONDS, end - LONGEST_HIT_SECONDS))
+    return cut_short(shot, max(round(float(start), 3), shot.start), end)
 
 
 def cut_short(shot: Shot, start: float, end: float) -> tuple[float, float]:
     """A span that begins in a long shot lasts no longer than a hit may."""
     if not is_long(shot):
         return start, end
-    start = max(round(start, 3), min(start, shot.start))
-    return start, min(round(end, 3), round(start + LONGEST_HIT_SECONDS - 5e-4, 3), max(end, start))
+    # A hundredth less, so that no rounding makes it longer.
+    return start, min(end, round(start + LONGEST_HIT_SECONDS - 0.01, 3))
