@@ -107,6 +107,6 @@ rule build_text_index:
     resources:
         **needs(2000, mb_per_hour=1, minutes_per_hour=0.05),
     params:
-        settings("analysis"),
+        settings("analysis", "exporter"),
     shell:
         script("build_text_index")

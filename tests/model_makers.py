@@ -53,7 +53,7 @@ def mock_hub(files, home, commit="1" * 40):
 
 class _Hub(BaseHTTPRequestHandler):
     def do_GET(self):
-        hub, name = self.server, self.path.rpartition("/")[2]
+        hub, name = self.server, self.path.partition("/resolve/")[2].partition("/")[2]
         fault = hub.fault if name.endswith(".safetensors") else None
         listing = [
             {"type": "file", "path": n, "size": len(b), "oid": n} for n, b in hub.files.items()

@@ -23,7 +23,7 @@ def picture_model(settings: "LibrarySettings") -> Artifact:
 
 
 def picture_vectors(settings: "LibrarySettings") -> Artifact:
-    shaping = encoding(PICTURE_TOWER, settings.pictures.precision)
+    shaping = encoding(PICTURE_TOWER, settings.pictures.model, settings.pictures.precision)
     return embed_keyframes(decoded=decoded(settings), model=picture_model(settings), **shaping)
 
 

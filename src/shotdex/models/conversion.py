@@ -1,7 +1,6 @@
 """Convert PyTorch models to OpenVINO's, which run without PyTorch. `exports.py` calls these."""
 
 import itertools
-import json
 import warnings
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -18,11 +17,11 @@ from shotdex.media.decode import frames
 from shotdex.media.packaged import packaged_clips, packaged_photos
 from shotdex.media.probe import probe
 from shotdex.models.classifier import SHAPE
+from shotdex.models.sentence_modules import SentenceModel
 from shotdex.models.towers import PictureTower, Towers
 from shotdex.models.vocabulary import store_vocabulary
 from shotdex.storage import write_json
 
-_MAX_TOKENS = 128
 # Quantisation sets its ranges from these, so they differ in length, register and script.
 _SENTENCES = (
     "music",
@@ -43,19 +42,6 @@ _SENTENCES = (
     "وصل الرئيس إلى العاصمة صباح اليوم",
     "किसानों को इस साल अच्छी बारिश की उम्मीद है।",
 )
-
-
-class _Pooled(torch.nn.Module):  # type: ignore[misc]
-    """(1, tokens, width) token vectors in, (1, dimensions) out."""
-
-    def __init__(self, model: Any, first_token: bool) -> None:
-        super().__init__()
-        self.model, self.first_token = model, first_token
-
-    def forward(self, tokens: torch.Tensor) -> torch.Tensor:
-        states = self.model(inputs_embeds=tokens).last_hidden_state
-        pooled = states[:, 0] if self.first_token else states.mean(dim=1)
-        return torch.nn.functional.normalize(pooled, dim=-1).reshape(1, states.shape[-1])
 
 
 class _OutputLayer(PictureTower):
@@ -89,18 +75,15 @@ def export_picture_tower(model_folder: Path, destination: Path) -> None:
 
 
 def export_sentences(model_folder: Path, destination: Path) -> None:
-    model = transformers.AutoModel.from_pretrained(model_folder, dtype=torch.float32).eval()
-    tokenizer = transformers.AutoTokenizer.from_pretrained(model_folder).backend_tokenizer
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(_MAX_TOKENS)
+    modules = SentenceModel(model_folder).eval()
     destination.mkdir()
-    table = model.get_input_embeddings().weight.detach().numpy().astype(np.float16)
-    store_vocabulary(tokenizer, table, destination)
-    model.set_input_embeddings(torch.nn.Embedding(1, table.shape[1]))
+    table = modules.model.get_input_embeddings().weight.detach().numpy().astype(np.float16)
+    store_vocabulary(modules.tokenizer, table, destination)
+    modules.model.set_input_embeddings(torch.nn.Embedding(1, table.shape[1]))
 
-    calibration = [table[tokenizer.encode(t).ids][None].astype(np.float32) for t in _SENTENCES]
-    pooled = _Pooled(model, _pools_first_token(model_folder)).eval()
-    converted = _convert(pooled, calibration[2], shapes=[(1, -1, table.shape[1])])
+    ids = (modules.tokenizer.encode(sentence).ids for sentence in _SENTENCES)
+    calibration = [table[each][None].astype(np.float32) for each in ids]
+    converted = _convert(modules, calibration[2], shapes=[(1, -1, table.shape[1])])
     openvino.save_model(_quantise(converted, calibration), destination / "sentences.xml")
 
 
@@ -145,8 +128,3 @@ def _calibration_pictures() -> Iterator[np.ndarray]:
     for path in packaged_clips() + packaged_photos():
         for frame in itertools.islice(frames(path, probe(path)), 0, None, 60):
             yield frame.rgb(448)
-
-
-def _pools_first_token(model_folder: Path) -> bool:
-    pooling = model_folder / "1_Pooling" / "config.json"
-    return pooling.is_file() and bool(json.loads(pooling.read_text()).get("pooling_mode_cls_token"))

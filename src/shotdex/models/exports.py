@@ -27,7 +27,7 @@ class Exporter(NamedTuple):
 
 PICTURE_TOWER = Exporter("shotdex.models.conversion:export_picture_tower", 1)
 TEXT_TOWER = Exporter("shotdex.models.conversion:export_text_tower", "text tower 1")
-SENTENCES = Exporter("shotdex.models.conversion:export_sentences", "sentences 3")
+SENTENCES = Exporter("shotdex.models.conversion:export_sentences", "sentences 4")
 WHISPER = Exporter("shotdex.models.whisper:export_whisper", "whisper 1")
 CLASSIFIER = Exporter("shotdex.models.conversion:export_classifier", "classifier 1")
 
@@ -45,7 +45,10 @@ def exported(source: ModelSource, exporter: Exporter) -> Path:
             said = child.communicate()[1].decode(errors="replace")
         if child.returncode:
             last_words = said.strip().rpartition("\n")[2] if child.returncode > 0 else ""
-            reason = last_words or "it was killed; is there enough memory?"
+            reason = (
+                last_words.removeprefix("shotdex.errors.UserError: ")
+                or "it was killed; is there enough memory?"
+            )
             raise UserError(f"could not prepare the model {source.name}: {reason}")
 
     make_once(folder := exporter.folder(source), export)

@@ -2,15 +2,15 @@
 
 import json
 import sys
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from fnmatch import fnmatch
 from pathlib import Path
 
 from shotdex.errors import UserError
 from shotdex.storage import digest, write_json
 
 _SMALL_FILES = (".json", ".txt", ".model")
-_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+_WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 
 
 @dataclass(frozen=True)
@@ -75,10 +75,13 @@ def _download(name: str, revision: str | None) -> Path:
         disable_progress_bars()
     folder = Path(hf_hub_download(name, "config.json", revision=revision)).parent
     files = list_repo_files(name, revision=folder.name)
-    weights = next(filter(None, ([f for f in files if fnmatch(f, p)] for p in _WEIGHTS)), [])
-    # The weights come last, so that their presence means the download is complete.
-    for file in [*(file for file in files if file.endswith(_SMALL_FILES)), *weights]:
+    for file in (file for file in files if file.endswith(_SMALL_FILES)):
         hf_hub_download(name, file, revision=folder.name)
+    # The weights come last, so that their presence means the download is complete.
+    for part in _parts_with_weights(folder):
+        offered = (c for c in _copies_of_weights(folder, part) if set(c) <= set(files))
+        for file in next(offered, []):
+            hf_hub_download(name, file, revision=folder.name)
     return folder
 
 
@@ -94,11 +97,21 @@ def _reason(error: BaseException) -> str:
 
 
 def _has_weights(folder: Path) -> bool:
-    for single in ("model.safetensors", "pytorch_model.bin"):
-        if (folder / single).is_file():
-            return True
-        if (index := folder / f"{single}.index.json").is_file():
-            shards = json.loads(index.read_text())["weight_map"].values()
-            if all((folder / shard).is_file() for shard in shards):
-                return True
-    return False
+    return all(
+        any(all((folder / f).is_file() for f in copy) for copy in _copies_of_weights(folder, part))
+        for part in _parts_with_weights(folder)
+    )
+
+
+def _parts_with_weights(folder: Path) -> list[str]:
+    """The subfolders of a sentence model's dense layers, and the folder itself."""
+    listed = json.loads(path.read_bytes()) if (path := folder / "modules.json").is_file() else []
+    return [*(f"{module['path']}/" for module in listed if module["type"].endswith("Dense")), ""]
+
+
+def _copies_of_weights(folder: Path, part: str) -> Iterator[list[str]]:
+    """The files of each, in the order in which transformers looks for them."""
+    for single in _WEIGHTS:
+        yield [part + single]
+        if (index := folder / f"{part}{single}.index.json").is_file():
+            yield sorted({part + f for f in json.loads(index.read_bytes())["weight_map"].values()})

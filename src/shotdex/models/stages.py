@@ -4,12 +4,13 @@ import os
 from pathlib import Path
 
 from shotdex.methods.steps import step
-from shotdex.models.exports import PICTURE_TOWER, SENTENCES, Exporter, export_whole
+from shotdex.models.exports import Exporter, export_whole
 from shotdex.models.source import folder_revision, resolve_model
 from shotdex.store.artifacts import Artifact, Stage
 from shotdex.store.jobs import Job
 
 ON_CLUSTER = "SHOTDEX_ON_CLUSTER"
+_SAME_AS_FIRST = "sentences 4", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 @step(".json", version=1, name="model", pins_model=True)
@@ -37,9 +38,9 @@ def pinned(name: str, revision: str | None = None, stage: Stage = pin_model) -> 
     return stage(name=name, revision=folder_revision(Path(name)) if is_folder else revision)
 
 
-def encoding(exporter: Exporter, precision: str = "int8") -> dict[str, object]:
-    """What shapes vectors besides their model. Each is left out while it has its first value."""
-    first = {PICTURE_TOWER.function: 1, SENTENCES.function: "sentences 3"}[exporter.function]
+def encoding(exporter: Exporter, model: str, precision: str = "int8") -> dict[str, object]:
+    """What shapes vectors besides their model. Each is left out while it changes nothing."""
     if precision != "int8":
         return {"precision": precision}
-    return {} if exporter.version == first else {"exporter": exporter.version}
+    is_first = exporter.version == 1 or (exporter.version, model) == _SAME_AS_FIRST
+    return {} if is_first else {"exporter": exporter.version}

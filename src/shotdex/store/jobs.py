@@ -71,11 +71,15 @@ class Job:
         """An input's file for every batch, with the videos in it that are live."""
         return ((source.of(batch).path, live) for batch, live in self.library.batches.items())
 
-    def earlier_output(self, same_input: str) -> Path | None:
-        """What queries read of this stage, if it is whole and has that input too, to copy from."""
+    def earlier_output(self, *same: str) -> Path | None:
+        """What queries read of this stage, if it is whole and has these inputs or settings too."""
+
+        def shared(artifact: Artifact) -> list[object]:
+            parts = artifact.recipe["inputs"] | artifact.recipe["settings"]
+            return [parts.get(name) for name in same]
+
         found = self.library.find_whole(self.artifact.stage)
-        ours = self.artifact.inputs[same_input].folder
-        return found[1] if found and found[0].inputs[same_input].folder == ours else None
+        return found[1] if found and shared(found[0]) == shared(self.artifact) else None
 
     @contextmanager
     def reopening(self, records: list[FileRecord]) -> Iterator[Path | None]:

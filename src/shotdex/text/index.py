@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from shotdex.errors import UserError
 from shotdex.indexes import ANALYSIS_VERSION
 from shotdex.indexes.analysis import Analyser
 from shotdex.indexes.approximate import ApproximateIndex, shortlist_length
@@ -64,6 +65,8 @@ class TextIndex:
 
         Among them are the `count` nearest of the `allowed`, and those of `also`, which are allowed.
         """
+        if len(sentence) != self.vectors.shape[1]:
+            raise UserError("the text's vectors do not fit its model: run `shotdex index` again")
         mask = None if allowed is None else allowed[self.embedded]
         if not self._ann:
             rows = slice(None) if mask is None else mask

@@ -38,7 +38,7 @@ _Embed = Callable[[list[str]], np.ndarray]
 
 
 def write_text_index(job: Job, passages: Path, model: Path, embeddings: list[Path]) -> None:
-    earlier = job.earlier_output("model")
+    earlier = job.earlier_output("model", "exporter")
     writer = TextIndexWriter(job.output, TextIndex(earlier) if earlier else None)
     writer.write_windows(read_passages(passages))
     writer.write_terms()

@@ -121,11 +121,14 @@ def drop_replaced(library: Library) -> None:
 
 
 def _index(passages: Artifact, shards: list[Shard], model: Artifact) -> Artifact:
+    shaping = encoding(SENTENCES, model.settings["name"])
     embeddings = {
-        f"meanings{n}": embed_passages(shard=shard.artifact, model=model, **encoding(SENTENCES))
+        f"meanings{n}": embed_passages(shard=shard.artifact, model=model, **shaping)
         for n, shard in enumerate(shards)
     }
-    return build_text_index(passages=passages, model=model, analysis=ANALYSIS_VERSION, **embeddings)
+    return build_text_index(
+        passages=passages, model=model, analysis=ANALYSIS_VERSION, **shaping, **embeddings
+    )
 
 
 def _speech_units(

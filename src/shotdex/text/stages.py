@@ -66,7 +66,12 @@ def join_passages(job: Job, units: dict, screened: list[str], **sources: Input) 
 
 @step("", "library", 1, "text", only=TEXT_PARTS)
 def build_text_index(
-    job: Job, passages: Input, model: Input, analysis: int = 1, **embeddings: Input
+    job: Job,
+    passages: Input,
+    model: Input,
+    analysis: int = 1,
+    exporter: object = None,
+    **embeddings: Input,
 ) -> None:
     from shotdex.text.indexing import write_text_index
 
