@@ -112,8 +112,10 @@ def test_a_mix_never_clips_and_its_stretches_join(tmp_path, is_surround):
     assert np.abs(np.concatenate(parts) - whole).max() < 1e-4
 
 
-def test_a_few_words_on_a_track_that_is_mostly_silent_are_played(tmp_path):
+@pytest.mark.parametrize("default_seconds", [0, 1])
+def test_a_few_words_on_a_track_that_is_mostly_silent_are_played(tmp_path, default_seconds):
     remark = babble(100, 2, 50, 52)
-    path = write_tracks(tmp_path / "a.mka", SILENCE[:0], babble(100, 1, 0, 45), remark)
+    default = SILENCE[: default_seconds * RATE]
+    path = write_tracks(tmp_path / "a.mka", default, babble(100, 1, 0, 45), remark)
     played = read_channels(path, probe(path), RATE, 48, 52).mean(axis=1) * 2**0.5
     assert played.std() == pytest.approx(remark[48 * RATE : 52 * RATE].std(), rel=0.02)

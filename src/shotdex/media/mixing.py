@@ -12,8 +12,8 @@ import numpy as np
 
 from shotdex.media.tracks import HALF_POWER, Sound, Track, panning
 
-# Root mean squares of a second.
-_SILENT, _LOUD = 1e-3, 0.01
+# Root mean squares. A room's noise stays below the second, and tone and time code above it.
+_SILENT, _LOUD = 1e-3, 0.03
 # In fifths of a second, the power of tone, time code and noise stays within this factor.
 _STEADY = 1.3
 _BASS_HERTZ = 250
@@ -67,7 +67,7 @@ def mix_of(sounds: Sequence[Sound], rate: int) -> Mix:
     _leave_out_versions(parts, rate)
     _undo_antiphase(changes, gains)
     names = sounds[0].track.channels
-    heard = [not name.startswith("LFE") for name in names]
+    heard = [name != "LFE" for name in names]
     is_plain = (
         (len(names) <= 2 or (len(names) == 6 and all(names)))
         and np.array_equal(gains[0][heard], panning(names)[heard])
@@ -128,7 +128,7 @@ def _parts(sound: Sound, gains: np.ndarray, steady: np.ndarray, rate: int) -> It
     lows = [
         number
         for number, name in enumerate(track.channels)
-        if name.startswith("LFE") and np.abs(samples[:, number]).max() > _SILENT
+        if name == "LFE" and np.abs(samples[:, number]).max() > _SILENT
     ]
     is_belied = not all(_is_bass(samples[:, number], rate) for number in lows)
     if all(track.channels) and not is_belied and not (len(gains) == 2 and steady.any()):

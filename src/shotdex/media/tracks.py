@@ -34,6 +34,8 @@ _INTERLEAVE_SECONDS = 10.0
 _GAP_SECONDS = 0.05
 # Resampling costs most by the call, so frames are gathered first.
 _BLOCK_SECONDS = 2.0
+# More channels than this are a studio's microphones, whatever their labels say.
+_SURROUND_CHANNELS = 8
 _COMMENTARY = Disposition.comment | Disposition.visual_impaired | Disposition.descriptions
 _COMMENTARY_TITLE = re.compile("commentary|audio descri", re.IGNORECASE)
 _NO_LANGUAGE = ("und", "unk", "mis", "mul", "zxx")
@@ -87,7 +89,7 @@ def panning(channels: Sequence[str]) -> np.ndarray:
         if side := re.fullmatch("(?:[FBSWD]|T[FBS]|SD)([LR])C?", name):
             gains[row] = [side[1] == "L", side[1] == "R"]
             gains[row] *= 1 if name in ("FL", "FR", "DL", "DR") else HALF_POWER
-    heard = [not name.startswith("LFE") for name in channels]
+    heard = [name != "LFE" for name in channels]
     return gains / max(1, gains[heard].sum(axis=0).max(initial=0)) if all(channels) else gains
 
 
@@ -113,7 +115,8 @@ def _tracks(container: InputContainer) -> list[Track]:
 
 def _channels(layout: av.AudioLayout) -> tuple[str, ...]:
     names = tuple(channel.name for channel in layout.channels)
-    if all(re.fullmatch("[A-Z]{2,3}|LFE2", name) and name != "UNK" for name in names):
+    is_labelled = all(re.fullmatch("[A-Z]{2,3}", name) and name != "UNK" for name in names)
+    if is_labelled and len(names) <= _SURROUND_CHANNELS:
         return names
     return ("FL", "FR") if len(names) == 2 else ("",) * len(names)
 
@@ -135,19 +138,21 @@ def _read(container: InputContainer, readers: list["_Reader"]) -> None:
 
 
 def _seek(container: InputContainer, readers: list["_Reader"]) -> bool:
-    """By a track that has sound early enough: one that is empty or starts late lands too far on."""
+    """By the track that lands best: one that is empty, over or yet to start may land anywhere."""
     start, landings = readers[0].start, []
-    for reader in readers:
+    timelines = {reader.track.stream: reader.timeline for reader in readers}
+    for stream, timeline in timelines.items():
         with suppress(av.FFmpegError):
-            reader.timeline.seek(start - _RUN_UP_SECONDS)
-            if not readers[1:]:
+            timeline.seek(start - _RUN_UP_SECONDS)
+            if len(readers) == 1:
                 return True
-            if packet := next(read_packets(container, reader.stream), None):
-                landings.append((reader.timeline.seconds(packet.pts or 0), reader.timeline))
-                if landings[-1][0] <= start:
+            if packet := next(read_packets(container, *(each.stream for each in readers)), None):
+                early = start - timelines[packet.stream_index].seconds(packet.pts or 0)
+                landings.append((early < 0, abs(early), stream))
+                if 0 <= early < 2 * _RUN_UP_SECONDS:
                     break
     if landings:
-        min(landings, key=lambda landing: landing[0])[1].seek(start - _RUN_UP_SECONDS)
+        timelines[min(landings)[-1]].seek(start - _RUN_UP_SECONDS)
     return bool(landings)
 
 
