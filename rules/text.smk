@@ -21,6 +21,7 @@ rule transcribe_speech:
     """Transcribe some videos that have no subtitles."""
     input:
         model=made_by("pin_model"),
+        vocabulary=supplied(),
     output:
         artifact("speech", ".sqlite"),
     log:

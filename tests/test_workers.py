@@ -62,7 +62,7 @@ def test_indexing_loses_only_the_faulty_file_and_only_once(faulty, shotdex, tmp_
         "hang in probe",
         "crash in decode_piece",
         "hang in decode_piece",
-        "hang in read_sound",
+        "hang in read_tracks",
         "hang in embedded_subtitles",
     )
     library = ["--library", tmp_path / "library"]
@@ -76,7 +76,7 @@ def test_indexing_loses_only_the_faulty_file_and_only_once(faulty, shotdex, tmp_
         "crash in decode_piece": "the decoder crashed",
         "hang in decode_piece": "the decoder hung",
     }
-    for name in ("read_sound", "embedded_subtitles"):
+    for name in ("read_tracks", "embedded_subtitles"):
         assert f"hang in {name}.mp4: the decoder hung" in said.out + said.err
     faults = Path(env["FAULT_LOG"]).read_text()
     shotdex(*index, env=env)

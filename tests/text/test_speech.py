@@ -1,6 +1,3 @@
-import shutil
-import subprocess
-
 import numpy as np
 import pytest
 from sound_makers import time_code, write_tracks, write_unlabelled
@@ -27,23 +24,6 @@ def sentence(data):
     """ "in being comparatively modern." """
     path = data / "speech" / "LJ001-0002.flac"
     return read_sound(path, probe(path), RATE, 0, 2)
-
-
-@pytest.fixture(scope="module")
-def speakers(data):
-    """Five seconds each, with the words "importance" and "interesting"."""
-    paths = [data / "speech" / f"{name}.flac" for name in ("LJ001-0011", "1272-128104-0001")]
-    return [read_sound(path, probe(path), RATE, 0, 5) for path in paths]
-
-
-@pytest.fixture(scope="module")
-def german(tmp_path_factory):
-    if not shutil.which("espeak-ng"):
-        pytest.skip("needs espeak-ng")
-    path = tmp_path_factory.mktemp("german") / "a.wav"
-    text = "Guten Morgen, meine Damen und Herren. Heute sprechen wir über die Geschichte der Stadt."
-    subprocess.run(["espeak-ng", "-v", "de", "-s", "140", "-w", path, text], check=True)
-    return np.trim_zeros(read_sound(path, probe(path), RATE, 0, 8).round(3))
 
 
 def said(path, whisper):

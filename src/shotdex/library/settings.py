@@ -80,6 +80,8 @@ class Text(Settings):
     """A Whisper model: its name on the Hugging Face hub, or its folder."""
     language: str | None = Field(default=None, pattern="^[a-z]{2,3}$")
     """The spoken language's code, such as de. By default it is detected as speech goes on."""
+    vocabulary: str | None = None
+    """A list of names and terms, one on each line, that steers speech recognition."""
     screen_text: bool = True
     """Whether text in the picture is read."""
     sentence_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -92,7 +94,7 @@ class Text(Settings):
     def _make_folder_absolute(cls, model: str) -> str:
         return _hub_name_or_folder(model)
 
-    @field_validator("catalogue")
+    @field_validator("catalogue", "vocabulary")
     @classmethod
     def _make_path_absolute(cls, path: str | None) -> str | None:
         return path and str(Path(path).expanduser().absolute())

@@ -35,9 +35,9 @@ _TOKENS_PER_SECOND = 14
 _FRAMES_PER_SECOND = 100
 _SKIPPED_SECONDS = 3.5
 # Mean log probabilities of a token.
-_SURE, _PLAUSIBLE = -0.7, -1.0
-# The probability of a language, and how long speech must last to tell against one.
-_UNLIKELY, _TELLING_SECONDS = 0.1, 2.0
+_SURE, _PLAUSIBLE, _BETTER = -0.7, -1.0, 0.1
+# Probabilities of a language, and how long speech must last to tell against one.
+_UNLIKELY, _POSSIBLE, _TELLING_SECONDS = 0.1, 0.25, 2.0
 # Speech does not compress as well as a loop does.
 _MAX_COMPRESSION = 2.2
 _LOOP = re.compile(r"(\D{2,12}?)\1{6}|(.{20,}?)\2")
@@ -53,6 +53,11 @@ class Word(NamedTuple):
 
     def later(self, seconds: float) -> "Word":
         return self._replace(start=self.start + seconds, end=self.end + seconds)
+
+
+# The log probability that a span begins with a text, given a prompt.
+Fit = Callable[[str, str], float]
+Revise = Callable[[list[Word], Fit], list[Word]]
 
 
 class _Heard(NamedTuple):
@@ -82,18 +87,23 @@ class _Reading(NamedTuple):
         return len(self.tokens) < len(self.heard.samples) / RATE
 
     @property
-    def is_usable(self) -> bool:
-        return not self.loops and self.log_probability >= _PLAUSIBLE
-
-    @property
     def is_doubtful(self) -> bool:
         return self.loops or self.is_sparse or self.log_probability < _SURE
 
 
 class Whisper:
-    """Each span runs alone on one thread, so no result depends on `threads`."""
+    """Each span runs alone on one thread, so no result depends on `threads`.
 
-    def __init__(self, source: ModelSource, threads: int, language: str | None = None) -> None:
+    `revise` may respell the words of each span.
+    """
+
+    def __init__(
+        self,
+        source: ModelSource,
+        threads: int,
+        language: str | None = None,
+        revise: Revise | None = None,
+    ) -> None:
         from faster_whisper import WhisperModel
 
         folder = exported(source, WHISPER)
@@ -103,7 +113,7 @@ class Whisper:
         known = self._whisper.supported_languages
         if language and language not in known:
             raise UserError(f"setting text.language: {source.name} knows no language {language!r}")
-        self._language, self._threads = language, threads
+        self._language, self._threads, self._revise = language, threads, revise
 
     def transcribe(
         self, samples: np.ndarray, spans: Sequence[Span], is_dub: bool = False
@@ -124,6 +134,13 @@ class Whisper:
             usual = usual_language((part.languages, len(part.samples)) for part in parts)
             read = pool.map(_on_a_core(lambda part: self._whole_reading(part, usual)), parts)
             return [(language, words) for language, words in read if words]
+
+    def changes_language(self, samples: np.ndarray) -> bool:
+        """Of one span, at a third of the cost of transcribing it."""
+        if self._language or not self._whisper.model.is_multilingual:
+            return False
+        parts = self._by_language(self._hear(0, samples, None))
+        return len({likeliest(part.languages) for part in parts}) > 1
 
     def _hear(
         self, first: int, samples: np.ndarray, language: str | None, padding: int = _PADDING_SECONDS
@@ -158,7 +175,7 @@ class Whisper:
             return [heard]
         rest = [self._hear_part(heard, s) for s in ((0, first), (last, end)) if s[0] < s[1]]
         # An accent or noise makes the detector waver, and short pieces would only be worse.
-        if not any(part.is_sure for part in (foreign, *rest)):
+        if not foreign.is_sure and not all(part.is_sure for part in rest):
             return [heard]
         parts = sorted([foreign, *rest], key=lambda part: part.first)
         return [each for part in parts for each in self._by_language(part)]
@@ -185,11 +202,13 @@ class Whisper:
         if heard.is_sure:
             return self._best_reading(heard, likeliest(heard.languages))
         reading = self._best_reading(heard, usual)
-        likelier = [code for code, chance in heard.languages.items() if chance > _UNLIKELY]
-        others = (self._decode(heard, code) for code in likelier[:3] if usual not in likelier)
-        return _best(
-            filter(None, [reading, *(r for r in others if r.is_usable and not r.is_sparse)])
-        )
+        if heard.languages[usual] > _UNLIKELY:
+            return reading
+        least = reading.log_probability + _BETTER if reading else _PLAUSIBLE
+        codes = [code for code, chance in heard.languages.items() if chance > _POSSIBLE]
+        others = (self._decode(heard, code) for code in codes)
+        better = (r for r in others if r.log_probability > least and not (r.loops or r.is_sparse))
+        return _best(better) or reading
 
     def _best_reading(self, heard: _Heard, language: str) -> _Reading | None:
         readings = [self._decode(heard, language)]
@@ -198,7 +217,7 @@ class Whisper:
             readings.append(self._decode(heard, language, timed=True))
         if readings[-1].loops:
             readings.append(self._decode(heard, language, no_repeat_ngram_size=4))
-        return _best(r for r in readings if r.is_usable)
+        return _best(r for r in readings if not r.loops and r.log_probability >= _PLAUSIBLE)
 
     def _words(self, reading: _Reading) -> list[Word]:
         """They are timed by the model's attention."""
@@ -210,7 +229,16 @@ class Whisper:
         found = (
             Word(w["word"], *map(float, (w["start"], w["end"], w["probability"]))) for w in words
         )
-        return [word.later(heard.first / RATE) for word in found]
+        timed = [word.later(heard.first / RATE) for word in found]
+
+        def fit(text: str, prompt: str) -> float:
+            start = [tokenizer.sot_prev, *tokenizer.encode(f" {prompt}"), *tokenizer.sot_sequence]
+            [aligned] = self._whisper.model.align(
+                heard.encoded, start, [tokenizer.encode(text)], frames
+            )
+            return float(np.log(np.maximum(aligned.text_token_probs, 1e-30)).sum())
+
+        return self._revise(timed, fit) if self._revise else timed
 
     def _tokenizer(self, language: str) -> Any:
         from faster_whisper.tokenizer import Tokenizer

@@ -1,19 +1,23 @@
 """Which text artifacts a library needs, given its settings, its sidecars and what is built."""
 
+import json
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 from shotdex.indexes import ANALYSIS_VERSION
+from shotdex.inputs.vocabulary import read_vocabulary
 from shotdex.library.batches import MAX_PIECE_SECONDS
 from shotdex.library.library import Library
 from shotdex.library.settings import LibrarySettings
 from shotdex.media.info import MediaInfo
+from shotdex.methods.given import given
 from shotdex.models.exports import SENTENCES
 from shotdex.models.stages import encoding, pinned
 from shotdex.shots.stages import decoded
-from shotdex.storage import digest
+from shotdex.storage import digest, write_json
 from shotdex.store.artifacts import Artifact
 from shotdex.store.files import discard_artifact
 from shotdex.text.compaction import drop_merged_recipes, merge_small_shards
@@ -66,6 +70,7 @@ def plan_text(
             attempt=0,
             language=text.language,
             always=always,
+            **_vocabulary(library, text.vocabulary),
         )
         units = _speech_units(library, infos, {} if always else sidecars)
         heard, unheard = plan_shards(library, listening, units, tables, make_new="speech" in parts)
@@ -129,6 +134,19 @@ def _index(passages: Artifact, shards: list[Shard], model: Artifact) -> Artifact
     return build_text_index(
         passages=passages, model=model, analysis=ANALYSIS_VERSION, **shaping, **embeddings
     )
+
+
+def _vocabulary(library: Library, file: str | None) -> dict[str, Artifact]:
+    """The list as an input, if there is one. A copy serves while its drive is unplugged."""
+    if not file:
+        return {}
+    copy = library.folder / "vocabularies" / f"{digest(file)}.json"
+    if copy.exists() and not Path(file).exists():
+        return {"vocabulary": given(json.loads(copy.read_text()))}
+    terms = read_vocabulary(Path(file))
+    if not library.is_draft:
+        write_json(copy, terms)
+    return {"vocabulary": given(terms)}
 
 
 def _speech_units(

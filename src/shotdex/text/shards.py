@@ -6,7 +6,7 @@ are still wanted, and the other units form new shards, so a change redoes its ow
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import chain, count
@@ -20,6 +20,7 @@ from shotdex.library.library import Library
 from shotdex.library.records import FileRecord
 from shotdex.store.artifacts import Artifact, Stage
 from shotdex.store.checksums import seal
+from shotdex.store.database import reading
 from shotdex.store.files import name_of
 from shotdex.store.jobs import Job
 from shotdex.text.passages import Passage, copy_units, creating_passages, read_units, store_unit
@@ -136,12 +137,31 @@ def unchanged(files: list[FileRecord]) -> Iterator[Path]:
         raise OutOfReach
 
 
-def build_shard(job: Job, units: list, do: Callable[[str, list[FileRecord], Any], Result]) -> None:
-    """`do` takes a unit's video, its files and its work, and gives passages and any problem."""
+def read_results(shard: Path) -> dict[str, Result]:
+    """By the key of each unit."""
+    results = {key: (list[Passage](), problem) for key, problem in read_units(shard).items()}
+    with reading(shard) as database:
+        for *passage, key in database.execute("SELECT * FROM passages ORDER BY rowid"):
+            results[key][0].append(Passage(*passage))
+    return results
+
+
+def build_shard(
+    job: Job,
+    units: list,
+    do: Callable[[str, list[FileRecord], Any], Result],
+    known: Mapping[str, Result] | None = None,
+) -> None:
+    """`do` takes a unit's video, its files and its work, and gives passages and any problem.
+
+    It is not called for the units whose results are `known`.
+    """
     files = {video: job.library.catalogue.files_of(video) for _, video, _ in units}
 
     def attempt(unit: list) -> Result | None:
-        _, video, work = unit
+        key, video, work = unit
+        if known and key in known:
+            return known[key]
         with suppress(OutOfReach):
             return do(video, files[video], work)
         return None

@@ -1,42 +1,44 @@
 """The job that transcribes speech, where a voice is heard."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-
-import numpy as np
 
 from shotdex.errors import MediaError, as_problem
 from shotdex.library.records import FileRecord
 from shotdex.machine import A_CORE
 from shotdex.media.info import MediaInfo
-from shotdex.media.mixing import block_powers
 from shotdex.media.subtitles import has_subtitles
-from shotdex.media.tracks import Sound, read_tracks
 from shotdex.models.source import ModelSource
-from shotdex.models.voice import RATE
 from shotdex.models.whisper import Whisper
-from shotdex.store.jobs import Job
+from shotdex.store.artifacts import Artifact
+from shotdex.store.jobs import Input, Job
 from shotdex.text.passages import SPEECH, Passage
-from shotdex.text.shards import Result, build_shard, unchanged
+from shotdex.text.shards import Result, build_shard, read_results, unchanged, without_units
 from shotdex.text.spoken import SpokenCue, Utterance, spoken_cues
-from shotdex.text.voices import sources_of, spans_to_hear
+from shotdex.text.vocabulary import Vocabulary
+from shotdex.text.voices import read_sources, spans_to_hear
 from shotdex.workers import isolated
-
-# A long recording is cut at the quietest moment this near to each planned cut.
-_SLACK_SECONDS = 3
-_QUIET_SECONDS = 0.2
 
 
 def transcribe_shard(
-    job: Job, model: Path, units: list, language: str | None, always: bool
+    job: Job,
+    model: Path,
+    units: list,
+    language: str | None,
+    always: bool,
+    terms: list[str],
+    tables: Iterable[Artifact],
 ) -> None:
+    """`tables` of passages say which shards were in use before."""
     infos, loading = job.library.catalogue.infos(), threading.Lock()
 
     @cache
     def load() -> Whisper:
-        return Whisper(ModelSource.read(model), job.threads, language)
+        revise = Vocabulary(terms).respelled if terms else None
+        return Whisper(ModelSource.read(model), job.threads, language, revise)
 
     def whisper() -> Whisper:
         with loading:
@@ -52,7 +54,34 @@ def transcribe_shard(
                 return [], f"{path}: {as_problem(error)}"
         return [Passage(video, SPEECH, *cue) for cue in cues], ""
 
-    build_shard(job, units, listen)
+    build_shard(job, units, listen, _unaffected_by_terms(job, terms, tables))
+
+
+def _unaffected_by_terms(
+    job: Job, terms: list[str], tables: Iterable[Artifact]
+) -> dict[str, Result]:
+    """The job's units that were done with another list, and sound like no term that differs."""
+    wanted, found = {key for key, *_ in job.artifact.settings["units"]}, dict[str, Result]()
+    for table in tables:
+        for name, keys in table.settings["units"].items():
+            shard = table.inputs[name]
+            if wanted.isdisjoint(keys) or _without_terms(shard) != _without_terms(job.artifact):
+                continue
+            listed = shard.inputs.get("vocabulary")
+            if not all(job.library.path(each).exists() for each in filter(None, [shard, listed])):
+                continue
+            earlier = Input(listed, job.library.path).load() if listed else []
+            changed = Vocabulary(set(terms).symmetric_difference(earlier))
+            results = read_results(job.library.path(shard)) if earlier != terms else {}
+            for key, (passages, problem) in results.items():
+                text = " ".join(passage.text for passage in passages)
+                if key in wanted and not problem and not any(changed.guesses(text)):
+                    found[key] = passages, problem
+    return found
+
+
+def _without_terms(shard: Artifact) -> str:
+    return without_units(replace(shard, inputs={"model": shard.inputs["model"]})).folder
 
 
 def transcribe(
@@ -60,35 +89,12 @@ def transcribe(
 ) -> list[SpokenCue]:
     """What is said in a span of a file. `whisper` is called only if there is a voice."""
     with A_CORE:
-        sounds, offset = between_pauses(path, info, start, end)
-        sources = list(sources_of(sounds))
+        tracks, sources, offset = isolated(read_sources, path, info, start, end)
         spans = spans_to_hear(sources)
-    tracks, utterances = [sound.track for sound in sounds], []
+    utterances = []
     for number, ((track, samples), own) in enumerate(zip(sources, spans, strict=True)):
         is_dub = track.is_alternative_to(tracks[0]) and not track.is_commentary
         for language, words in whisper().transcribe(samples, own, is_dub) if own else ():
             timed = [word.later(offset) for word in words]
             utterances.append(Utterance(number, track, language, timed))
     return spoken_cues(utterances, tracks)
-
-
-def between_pauses(
-    path: Path, info: MediaInfo, start: float, end: float
-) -> tuple[list[Sound], float]:
-    """The span's sound and its start. Neighbouring spans find the same cut between them."""
-    cuts_start, cuts_end = start > 0, end < info.duration - _SLACK_SECONDS
-    offset = start - _SLACK_SECONDS * cuts_start
-    until = end + _SLACK_SECONDS * cuts_end
-    sounds = isolated(read_tracks, path, info, RATE, offset, until)
-    if not sounds:
-        return [], offset
-    around, count = 2 * _SLACK_SECONDS * RATE, len(sounds[0].samples)
-    first = _quietest(sounds, slice(around)) if cuts_start else 0
-    last = count - around + _quietest(sounds, slice(-around, None)) if cuts_end else count
-    return [Sound(track, samples[first:last]) for track, samples in sounds], offset + first / RATE
-
-
-def _quietest(sounds: list[Sound], within: slice) -> int:
-    size = round(_QUIET_SECONDS * RATE)
-    powers = [block_powers(each, size) for sound in sounds for each in sound.samples[within].T]
-    return int(np.argmin(np.sum(powers, axis=0))) * size + size // 2

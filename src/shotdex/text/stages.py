@@ -35,11 +35,18 @@ def read_subtitles_and_titles(job: Job, units: list, attempt: int) -> None:
 
 @step(".sqlite", version=1, name="speech", weight=3, seconds=_seconds_heard, salvage=_salvage)
 def transcribe_speech(
-    job: Job, model: Input, units: list, attempt: int, language: str | None, always: bool
+    job: Job,
+    model: Input,
+    units: list,
+    attempt: int,
+    language: str | None,
+    always: bool,
+    vocabulary: Input | None = None,
 ) -> None:
     from shotdex.text.speech import transcribe_shard
 
-    transcribe_shard(job, model.path, units, language, always)
+    terms, tables = vocabulary.load() if vocabulary else [], job.library.planned(join_passages)
+    transcribe_shard(job, model.path, units, language, always, terms, tables)
 
 
 @step(".sqlite", "batch", 1, "screen-text", weight=2, merge=merge_tables, reads_videos=True)

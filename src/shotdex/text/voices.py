@@ -1,14 +1,20 @@
 """Find the voices on all of a file's channels, each once, on the channel that has it best."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from shotdex.media.info import MediaInfo
 from shotdex.media.mixing import block_powers, correlation
-from shotdex.media.tracks import HALF_POWER, Sound, Track
+from shotdex.media.tracks import HALF_POWER, Sound, Track, read_tracks
 from shotdex.models.voice import RATE, SILENT, Span, joined_spans, voiced_phrases
 
+# A long recording is cut at the quietest moment this near to each planned cut.
+_SLACK_SECONDS = 3
+_QUIET_SECONDS = 0.2
 # In decibels: ordinary stereo leans less to one side, and seldom swings so far from its balance.
 _LEANING, _SWING, _SELDOM = 12, 6, 0.15
 # Channels are compared in blocks of samples.
@@ -20,19 +26,39 @@ _LEAKED, _COPIED = 0.5, 0.8
 
 
 class Source(NamedTuple):
-    """Mono samples at `RATE`: one channel of a track, or ordinary stereo."""
+    """Mono samples at `RATE`: one channel of a track, or the sum of an ordinary stereo pair."""
 
     track: Track
     samples: np.ndarray
 
 
+def read_sources(
+    path: Path, info: MediaInfo, start: float, end: float
+) -> tuple[list[Track], list[Source], float]:
+    """A file's tracks, and a span's sources with their start. Neighbours find the same cut."""
+    cuts_start, cuts_end = start > 0, end < info.duration - _SLACK_SECONDS
+    offset = start - _SLACK_SECONDS * cuts_start
+    sounds = read_tracks(path, info, RATE, offset, end + _SLACK_SECONDS * cuts_end)
+    if not sounds:
+        return [], [], offset
+    around, count = 2 * _SLACK_SECONDS * RATE, len(sounds[0].samples)
+    first = _quietest(sounds, slice(around)) if cuts_start else 0
+    last = count - around + _quietest(sounds, slice(-around, None)) if cuts_end else count
+    sources = sources_of([Sound(track, samples[first:last]) for track, samples in sounds])
+    return [sound.track for sound in sounds], list(sources), offset + first / RATE
+
+
 def sources_of(sounds: Sequence[Sound]) -> Iterator[Source]:
-    """Labels count for nothing: a recorder's fourth channel is often called an LFE."""
+    """Labels only say which channels may be a pair: a recorder's fourth is often called an LFE."""
     for track, samples in sounds:
-        channels = [each for each in samples.T if np.abs(each).max(initial=0) >= SILENT]
-        if len(channels) == samples.shape[1] == 2 and not _are_apart(*channels):
-            channels = [(channels[0] + channels[1]) * np.float32(HALF_POWER)]
-        yield from (Source(track, channel) for channel in channels)
+        pairs: dict[str | int, list[np.ndarray]] = defaultdict(list)
+        for number, (name, channel) in enumerate(zip(track.channels, samples.T, strict=True)):
+            if np.abs(channel).max(initial=0) >= SILENT:
+                pairs[name[:-1] if name.endswith(("L", "R")) else number].append(channel)
+        for channels in pairs.values():
+            if len(channels) == 2 and not _are_apart(*channels):
+                channels = [(channels[0] + channels[1]) * np.float32(HALF_POWER)]
+            yield from (Source(track, channel) for channel in channels)
 
 
 def spans_to_hear(sources: Sequence[Source]) -> list[list[Span]]:
@@ -44,6 +70,12 @@ def spans_to_hear(sources: Sequence[Source]) -> list[list[Span]]:
         for number, blocks in zip(voiced, own, strict=True):
             phrases[number] = [part for span in phrases[number] for part in _parts(span, blocks)]
     return list(map(joined_spans, phrases))
+
+
+def _quietest(sounds: Sequence[Sound], within: slice) -> int:
+    size = round(_QUIET_SECONDS * RATE)
+    powers = [block_powers(each, size) for sound in sounds for each in sound.samples[within].T]
+    return int(np.argmin(np.sum(powers, axis=0))) * size + size // 2
 
 
 def _are_apart(left: np.ndarray, right: np.ndarray) -> bool:
