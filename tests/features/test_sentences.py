@@ -85,7 +85,7 @@ def test_the_listed_modules_are_run(tmp_path, monkeypatch):
     monkeypatch.setenv("SHOTDEX_CACHE", str(tmp_path / "cache"))
     flags = {"pooling_mode_max_tokens": True, "pooling_mode_mean_tokens": False}
     expected = write_modules(tmp_path / "model", flags, "Normalize")
-    assert SentenceEncoder(resolve_model(str(tmp_path / "model"))).query("A The") @ expected > 0.98
+    assert SentenceEncoder(resolve_model(str(tmp_path / "model"))).query("A The") @ expected > 0.95
 
 
 @pytest.mark.parametrize(

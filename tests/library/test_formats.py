@@ -14,8 +14,10 @@ from shotdex.experiments.named_run import read_settings
 from shotdex.library.catalogue import FORMAT_VERSION
 from shotdex.library.library import Library
 from shotdex.library.marks import Marks
+from shotdex.library.settings import Pictures
 from shotdex.library.walk import signature
 from shotdex.methods.stages import picture_vectors
+from shotdex.search.stages import build_search_index
 from shotdex.storage import digest
 from shotdex.store.cache import SHARED_FOOTAGE, forget_contents, vector_table
 from shotdex.store.checksums import seal
@@ -142,3 +144,20 @@ def test_what_format_1_cached_is_kept_and_can_be_erased(tmp_path, monkeypatch):
     left = b"".join(path.read_bytes() for path in cache.rglob("*") if path.is_file())
     assert b"an answer" not in left and b"a sentence" not in left
     assert (library.cache / SHARED_FOOTAGE / digest(copies) / "a.json").exists()
+
+
+def test_a_library_keeps_its_model_until_one_command_changes_it(shotdex, tmp_path):
+    shutil.unpack_archive(KEPT / "2.zip", tmp_path)  # its videos are out of reach
+    library, default = Library(tmp_path / "library"), Pictures().model
+    (tmp_path / "other.yaml").write_text("keyframes: {size: 256}")
+
+    def model_after(*words):
+        shotdex("index", *words, "--library", library.folder)
+        asked = ["search", "ein roter Kreis", "--library", library.folder, "--format=json"]
+        assert shotdex(*asked).rows[0]["video"].endswith("shapes.mp4")
+        return library.find(build_search_index)[0].inputs["model"].settings["name"]
+
+    assert model_after("--configfile", tmp_path / "other.yaml") != default
+    before = costly_outputs(library.folder)
+    assert model_after("--model", default) == model_after() == default
+    assert {p.parts[-3] for p in costly_outputs(library.folder).keys() - before} == {"pictures"}

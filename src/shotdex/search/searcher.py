@@ -216,7 +216,7 @@ class Searcher:
 def _is_marked(found: Candidate, mark: str) -> bool:
     shot, start, end = marked_span(mark)
     is_of_shot = found.shot is not None and found.shot.id == shot
-    return is_of_shot and (found.start or 0.0) <= end and start <= (found.end or 0.0)
+    return is_of_shot and (found.start or 0.0) < end and start < (found.end or np.inf)
 
 
 def _indexes_of(library: Library, threads: int | None) -> tuple[VisualSearch | None, Path | None]:
