@@ -59,6 +59,8 @@ def _table_cell(column: str, value: object) -> str:
         return ""
     if column == "confidence" and isinstance(value, float):
         return f"{min(int(100 * value + 1e-6), 99)}%"
+    if column == "fps":
+        return f"{value:g}"
     if isinstance(value, float):
         return time_code(value) if column in _TIME_COLUMNS else f"{value:.4f}"
     if column in ("video", "query", "best"):
