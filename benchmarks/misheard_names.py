@@ -52,8 +52,9 @@ def heard(work):
             output = ["-ar", "16000", "-f", "f32le", "-"]
             command = ["ffmpeg", "-v", "error", "-f", "lavfi", "-i", voice, *output]
             sound = subprocess.run(command, capture_output=True, check=True).stdout
-            [cues] = whisper.transcribe([np.frombuffer(sound, np.float32)])
-            texts.append(" ".join(cue.text for cue in cues))
+            samples = np.frombuffer(sound, np.float32)
+            [(_, words)] = whisper.transcribe(samples, [(0, len(samples))])
+            texts.append("".join(word.text for word in words).strip())
         work.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(texts))
     return json.loads(path.read_text())

@@ -14,6 +14,7 @@ from shotdex.cli.output import print_rows
 from shotdex.cli.progress import StatusLine, length_in_words
 from shotdex.errors import UserError
 from shotdex.experiments.named_run import SETTINGS_FILE, named_run, read_settings
+from shotdex.inputs.vocabulary import read_vocabulary
 from shotdex.library.library import Library
 from shotdex.library.scan import UNFINISHED
 from shotdex.library.settings import LibrarySettings
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--only", metavar="PARTS", help=f"build only some of {parts}")
     parser.add_argument("--model", help="an image-text model's hub name or folder; remembered")
     parser.add_argument("--catalogue", metavar="FILE", help="titles and descriptions; remembered")
+    parser.add_argument("--vocabulary", metavar="FILE", help="names and terms to hear; remembered")
     parser.add_argument("--configfile", type=Path, metavar="FILE", help="settings; remembered")
     parser.add_argument(
         "--verify", action="store_true", help="read the whole library to find silent damage"
@@ -67,7 +69,8 @@ def run(args: argparse.Namespace) -> None:
         for problem in first_lines(text_problems(library)) if has_text else ():
             note(f"a problem with text: {problem}")
 
-        if args.model or args.configfile or args.catalogue:  # only now that they are known to work
+        # Only now are they known to work.
+        if args.model or args.configfile or args.catalogue or args.vocabulary is not None:
             with atomic(library.folder / SETTINGS_FILE) as scratch:
                 scratch.write_text(yaml.safe_dump(settings.model_dump(exclude_unset=True)))
     _summarise(library, before, args.format)
@@ -86,6 +89,8 @@ def _settings(library: Library, args: argparse.Namespace) -> LibrarySettings:
         values["pictures"] = values.get("pictures", {}) | {"model": args.model, "revision": None}
     if args.catalogue:
         values["text"] = values.get("text", {}) | {"catalogue": args.catalogue}
+    if args.vocabulary is not None:  # an empty name drops the list
+        values["text"] = values.get("text", {}) | {"vocabulary": args.vocabulary or None}
     settings = LibrarySettings.check(values)
     picture_model(settings)  # a wrong folder is refused before the scan, which may take hours
     # One that has served before may be on an unplugged drive; a new one must be there.
@@ -94,6 +99,8 @@ def _settings(library: Library, args: argparse.Namespace) -> LibrarySettings:
         from shotdex.inputs.archive_catalogue import read_archive_catalogue
 
         read_archive_catalogue(Path(catalogue))
+    if args.vocabulary:
+        read_vocabulary(Path(args.vocabulary).expanduser())
     return settings
 
 

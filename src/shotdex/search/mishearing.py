@@ -11,10 +11,10 @@ from itertools import groupby
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from anyascii import anyascii
-from jellyfish import levenshtein_distance, metaphone
+from jellyfish import levenshtein_distance
 
 from shotdex.indexes.analysis import stop_words
+from shotdex.indexes.phonetics import likeness, sound_of, sounds_of
 from shotdex.search.wording import Match, Wording
 from shotdex.text.index import TextIndex
 
@@ -32,7 +32,6 @@ _TITLES |= {short: full for full, short in _TITLES.items()}
 _SENTENCE_START = re.compile(r"(^|[.?!:])\W*$")
 _AFTER_TITLE = re.compile(rf"\b({'|'.join(_TITLES)}|ms)\.? $", re.IGNORECASE)
 _NOT_IN_A_NAME = re.compile(r"[,.;:?!()\d]")
-_COARSER = str.maketrans("B0", "PT", "AEIOUHWY ")
 _SOUNDS_OF_INDEX: WeakKeyDictionary[TextIndex, dict[str, list[str]]] = WeakKeyDictionary()
 
 
@@ -138,7 +137,7 @@ class Mishearing:
         least = (_NEARLY_SAME, _CLOSE, _ROUGH)[may_be_vouched + (not is_ordinary)] - _STEM_SLACK
         ways = []
         for form in {letters, self._analyser.stem(letters)}:
-            sound = _sound(form)
+            sound = sound_of(form)
             near = (s for s in sounds if levenshtein_distance(s, sound) <= 1 + len(sound) // 5)
             alike = (Way(likeness(form, term), [[term]]) for s in near for term in sounds[s])
             ways += [way for way in alike if way.likeness >= least]
@@ -186,15 +185,9 @@ class Mishearing:
         )
 
 
-def likeness(one: str, other: str) -> float:
-    """From 0 to 1, of two folded spellings: half by their sound and half by their letters."""
-    pairs = ((_sound(one), _sound(other)), (_romanised(one), _romanised(other)))
-    return sum(1 - levenshtein_distance(a, b) / max(len(a), len(b), 1) for a, b in pairs) / 2
-
-
 def _splits(name: str, sounds: Mapping[str, list[str]]) -> Iterator[list[list[str]]]:
     """Terms that sound like a name's beginning, and terms that sound like the rest of it."""
-    sound = _sound(name)
+    sound = sound_of(name)
     for cut in range(len(sound) + 1):
         # A stem may lack its word's last sound.
         starts, ends = (
@@ -207,27 +200,11 @@ def _splits(name: str, sounds: Mapping[str, list[str]]) -> Iterator[list[list[st
             yield [starts, ends]
 
 
-def _romanised(folded: str) -> str:
-    is_plain = folded.isascii() and folded.isalnum()
-    return folded if is_plain else re.sub(r"[^a-z0-9]", "", anyascii(folded).lower())
-
-
-@lru_cache(100_000)
-def _sound(folded: str) -> str:
-    return _sounds([folded])[0]
-
-
-def _sounds(words: Iterable[str]) -> list[str]:
-    """Metaphone's consonants, without those that depend on where a word begins, or on voicing."""
-    lines = "".join(f"{metaphone(_romanised(word))}\n" for word in words)
-    return re.sub(r"(.)(?=\1)", "", lines.translate(_COARSER)).splitlines()
-
-
 def _terms_by_sound(index: TextIndex) -> dict[str, list[str]]:
     if index not in _SOUNDS_OF_INDEX:
         terms = [t for t in map(bytes.decode, index.field.index.vocabulary.tolist()) if t.islower()]
         found: dict[str, list[str]] = {}
-        for sound, term in zip(_sounds(terms), terms, strict=True):
+        for sound, term in zip(sounds_of(terms), terms, strict=True):
             found.setdefault(sound, []).append(term)
         _SOUNDS_OF_INDEX[index] = found
     return _SOUNDS_OF_INDEX[index]
