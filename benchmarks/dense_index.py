@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from transformers import AutoImageProcessor, AutoModel, AutoTokenizer
 
-MODEL = "google/siglip-base-patch16-224"
+MODEL = "google/siglip2-base-patch16-224"
 BATCH = 16
 
 

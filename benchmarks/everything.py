@@ -130,7 +130,7 @@ def text(args, footage):
 
 _TRANSFORMERS = """
 import sys, time, statistics, torch, transformers
-name = "google/siglip-base-patch16-224"
+name = "google/siglip2-base-patch16-224"
 tokenizer = transformers.AutoTokenizer.from_pretrained(name, local_files_only=True)
 model = transformers.SiglipTextModel.from_pretrained(name, local_files_only=True)
 print(flush=True)

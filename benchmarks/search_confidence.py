@@ -16,6 +16,7 @@ import numpy as np
 
 from shotdex.inputs.topics import Topic
 from shotdex.library.library import Library
+from shotdex.search.confidence import scale_of_examples, scale_of_words
 from shotdex.search.searcher import Searcher
 
 LANGUAGES = ("en", "de", "ru", "zh")
@@ -34,7 +35,8 @@ def main():
     with Path(__file__).with_name("search_queries.tsv").open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t") if row["split"] == args.split]
     searcher, present = Searcher(Library(args.library)), np.array([bool(r["files"]) for r in rows])
-    firsts = []
+    calibration, firsts = searcher.pictures.encoder.calibration, []
+    print(f"words: {scale_of_words(calibration)}\nexamples: {scale_of_examples(calibration)}")
     print("language  reciprocal rank  first is likely: present  absent")
     for language in LANGUAGES:
         answers = [searcher.search([Topic("1", row[language])], 50) for row in rows]

@@ -18,7 +18,7 @@ PEER = f"""
 import torch
 from transformers import AutoTokenizer, SiglipTextModel
 
-name = "google/siglip-base-patch16-224"
+name = "google/siglip2-base-patch16-224"
 tokenizer = AutoTokenizer.from_pretrained(name)
 model = SiglipTextModel.from_pretrained(name)
 with torch.inference_mode():

@@ -15,4 +15,4 @@ runs:
   best-frame: {}
   scoring:
     base: default-search
-    appeal_weight: [0, 0.4, 0.8]
+    appeal_weight: [0, 0.4, 0.9]

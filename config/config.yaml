@@ -27,4 +27,4 @@ collections:
 # With no `runs`, every named run of runs.yaml that fits a collection is run. For example:
 # runs:
 #   default-search: {}
-#   my-sweep: {base: default-search, appeal_weight: [0, 0.4, 0.8]}
+#   my-sweep: {base: default-search, appeal_weight: [0, 0.4, 0.9]}

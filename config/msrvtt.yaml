@@ -29,4 +29,4 @@ runs:
   scoring:
     base: default-search
     context_seconds: [0, 15]
-    appeal_weight: [0, 0.4, 0.8]
+    appeal_weight: [0, 0.4, 0.9]

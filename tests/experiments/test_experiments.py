@@ -76,7 +76,7 @@ def test_the_sweep_is_chosen_on_validation_and_scored_as_trec_eval_would(sweep):
         expected = np.mean([topic["map"] for topic in judged.values()])
         assert table.loc[("test", weight), "value"] == pytest.approx(expected, abs=1e-6)
     models = json.loads(sweep.files["s@appeal_weight=0.json"])["models"]
-    assert re.fullmatch("[0-9a-f]{40}", models["google/siglip-base-patch16-224"])
+    assert re.fullmatch("[0-9a-f]{40}", models["google/siglip2-base-patch16-224"])
 
 
 def test_adding_a_value_computes_only_what_it_changes(sweep):
