@@ -81,6 +81,13 @@ def test_a_concept_in_one_keyframe_counts_unless_only_the_middle_is_used():
     assert pooled[1] == 0  # it has no keyframe
 
 
+def test_a_faint_sign_counts_if_it_lasts_and_not_in_one_keyframe_of_many():
+    faint, other = 0.4 * CAT, 0 * CAT
+    scores = tag(np.array([faint] * 9 + [other] * 7), [CAT], item_of=[0] * 8 + [1] * 8)
+    assert scores[0] == pytest.approx(tag(faint[None], [CAT])[0])
+    assert scores[0] > 0.5 > scores[1]
+
+
 def test_motion_counts_only_for_actions_and_only_where_it_is_known():
     vectors = np.repeat(pictures((CAT + RUNNING) / 2, 1), 3, axis=0)
     scores = tag(vectors, [RUNNING, CAT], motion=lambda: np.array([0.3, np.nan, 0.0]))

@@ -1,8 +1,12 @@
 """Keyframes' features, and how they are pooled for each item."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
+
+# In log odds: the temperature of log-mean-exp pooling, and the most that it takes off the best.
+_SOFTNESS, _MOST_DOUBT = 0.6, 1.2
 
 
 class Footage(NamedTuple):
@@ -24,9 +28,14 @@ class Footage(NamedTuple):
         counts = np.bincount(self.item_of, minlength=self.items).clip(1).astype(np.float32)
         return (self._reduce(np.add, values).T / counts).T
 
-    def best(self, scores: np.ndarray) -> np.ndarray:
-        """Likewise, but minus infinity without keyframes. What shows for a moment is present."""
-        return self._reduce(np.maximum, scores, -np.inf)
+    def pooled(self, log_odds: np.ndarray) -> np.ndarray:
+        """The best keyframe's, or minus infinity without one. What shows for a moment is present.
+
+        The best of many may be a fluke, so it counts a little less if few others come near it.
+        """
+        best = self._reduce(np.maximum, log_odds, -np.inf)
+        support = self.mean(np.exp((log_odds - best[self.item_of]) / _SOFTNESS))
+        return best + _SOFTNESS * np.log(support.clip(math.exp(-_MOST_DOUBT / _SOFTNESS)))
 
     def _reduce(self, operation: np.ufunc, values: np.ndarray, empty: float = 0) -> np.ndarray:
         order, starts = _runs(self.item_of)

@@ -76,7 +76,7 @@ class Task(NamedTuple):
             besides += np.outer(moving, detectors.liveliness)
         if switches.mentions and mentions:
             besides += mentions(detectors.names.tolist())
-        log_odds = footage.best(seen) + besides
+        log_odds = footage.pooled(seen) + besides
         log_odds = detectors.strongest(log_odds) if switches.ontology else log_odds[:, own]
         if self.learnt:
             learnt = self.learnt.log_odds(footage, seen[:, own], numbers) + besides[:, own]

@@ -54,7 +54,7 @@ class Learnt:
     ) -> np.ndarray:
         """(items, concepts), given the keyframes' zero-shot log odds and the items' numbers."""
         scores = self._classifier.scores(footage.vectors, footage.colours, _deviations(zero_shot))
-        log_odds = self._scaling.log_odds(footage.best(scores))
+        log_odds = footage.pooled(self._scaling.log_odds(scores))
         if numbers is not None:
             _, items, rows = np.intersect1d(numbers, self._examples.items, return_indices=True)
             # What was labelled is known, and an example's silence must not count against it.
