@@ -8,7 +8,7 @@ from typing import get_args
 
 from shotdex.cli.options import add_shared
 from shotdex.errors import UserError
-from shotdex.export.formats import FORMATS, export, format_for
+from shotdex.export.formats import ALL_FORMATS, Side, export, format_for
 from shotdex.export.marks import MarksFile, write_marks
 from shotdex.export.rows import Hit, parse_hits
 from shotdex.inputs.text import decode, read_stream, read_text
@@ -22,9 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("rows", nargs="?", metavar="ROWS", help="a query's JSON or CSV (default: standard input)")
     add("-o", "--output", required=True, type=Path, metavar="FILE", help="such as hits.edl")
-    add("--as", dest="kind", choices=FORMATS, help="the format, if the name does not tell it")
+    add("--as", dest="kind", choices=ALL_FORMATS, help="the format, if the name does not tell it")
     add("--pad", type=_seconds, default=0.0, metavar="SECONDS", help="added at both ends")
     add("--drop-frame", action="store_true", help="for 29.97 and 59.94 files with no time code")
+    add("--side", choices=get_args(Side), default="both", help="of the rows of `shotdex copies`")
     add("--marks", choices=get_args(MarksFile), help="instead of rows, what you judged on the page")
     add("--overwrite", action="store_true", help="replace the file if it is there")
     add_shared(parser, "--library")
@@ -45,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
     kind, hits, library = args.kind or format_for(output), _hits(args.rows), None
     with suppress(UserError):  # it is needed only for files that are missing
         library = Library(args.library)
-    for message in export(hits, kind, output, library, args.pad, args.drop_frame):
+    for message in export(hits, kind, output, library, args.pad, args.drop_frame, args.side):
         note(message)
     note(f"Wrote {len(hits)} hit{'s' * (len(hits) != 1)} to {args.output}")
 

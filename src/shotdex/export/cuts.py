@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, partial
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 from shotdex.errors import MediaError, UserError
 from shotdex.export.clock import Clock, clock_at, read_clock
-from shotdex.export.rows import Hit
+from shotdex.export.rows import Copied, Hit
 from shotdex.library.identity import unchanged_path
 from shotdex.library.library import Library
 from shotdex.library.records import FileRecord
@@ -55,10 +56,14 @@ class Source:
 
 
 class Cut(NamedTuple):
+    """One from a row of copies has the `query`'s side too, if that file can be read."""
+
     source: Source
     start: float
     end: float
     label: str = ""
+    copied: Copied | None = None
+    query: "Cut | None" = None
 
     @property
     def counts(self) -> tuple[int, int]:
@@ -123,14 +128,16 @@ def cuts_of(
 
     def stand_in(library: Library, record: FileRecord) -> Source:
         info = library.catalogue.info(video := str(record.video))
-        shots = library.require(join_shot_table, "shots")
         clock = clock_at(info.frame_rate, drop_frame=drop_frame)
+        if not (shots := library.find(join_shot_table)):
+            return Source(record.path, info, clock, _remembered_extent(info, None), lambda _: None)
         extent = _remembered_extent(info, outcomes(shots[1]).get(video))
         return Source(record.path, info, clock, extent, partial(thumbnail, library, shots, video))
 
     @cache
-    def source_of(path: Path, video: str) -> Source:
-        if library and (files := library.catalogue.files_of(video) or files_at(path)):
+    def source_of(path: Path, video: str, is_fresh: bool = False) -> Source:
+        files = library and not is_fresh and (library.catalogue.files_of(video) or files_at(path))
+        if library and files:
             own_first = sorted(files, key=lambda record: record.path != path)
             if not (found := unchanged_path(own_first)):
                 return stand_in(library, own_first[0])
@@ -139,7 +146,23 @@ def cuts_of(
 
     sources = [source_of(hit.video.absolute(), video_of(hit.shot)) for hit in hits]
     in_step = cache(partial(_in_step, _leader(sources).clock))
-    return [_cut(in_step(source), hit, pad) for source, hit in zip(sources, hits, strict=True)]
+
+    def query_cut(copied: Copied) -> Cut | None:
+        with suppress(MediaError):
+            source = in_step(source_of(copied.query.absolute(), "", copied.is_fresh))
+            return _cut(source, Hit(source.path, copied.query_start, copied.query_end), pad)
+        return None
+
+    cuts = (_cut(in_step(source), hit, pad) for source, hit in zip(sources, hits, strict=True))
+    return [
+        cut._replace(copied=hit.copied, query=query_cut(hit.copied)) if hit.copied else cut
+        for cut, hit in zip(cuts, hits, strict=True)
+    ]
+
+
+def sides_of(cuts: Sequence[Cut]) -> list[Cut]:
+    """Each cut, after that of its query if it has one."""
+    return [side for cut in cuts for side in (cut.query, cut) if side]
 
 
 def _read_source(path: Path, drop_frame: bool) -> Source:

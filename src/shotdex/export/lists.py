@@ -9,11 +9,15 @@ from shotdex.export.cuts import Cut, leading_source, one_line, placed
 from shotdex.export.spreadsheet import write_csv
 
 _COLUMNS = ("video", "start", "end", "source_in", "source_out", "frames", "rate", "reel", "label")
+_OF_COPIES = ("query", "query_start", "query_end", "query_in", "query_out")
+_FINDINGS = ("score", "evidence", "edits")
 
 
 def write_table(cuts: Sequence[Cut], path: Path, title: str) -> None:
+    columns = _COLUMNS + (_OF_COPIES + _FINDINGS) * any(cut.copied for cut in cuts)
+    rows = ((*_row(cut), *_query_cells(cut))[: len(columns)] for cut in cuts)
     with path.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file:
-        write_csv(file, _COLUMNS, map(_row, cuts))
+        write_csv(file, columns, rows)
 
 
 def _row(cut: Cut) -> tuple[object, ...]:
@@ -25,6 +29,14 @@ def _row(cut: Cut) -> tuple[object, ...]:
     codes = (clock.time_code(first), clock.time_code(after), frames)
     rate = round(float(clock.rate), 3)
     return str(cut.source.path), cut.start, cut.end, *codes, rate, clock.reel, cut.label
+
+
+def _query_cells(cut: Cut) -> tuple[object, ...]:
+    if not (copied := cut.copied):
+        return ("",) * len(_OF_COPIES + _FINDINGS)
+    unread = (str(copied.query), copied.query_start, copied.query_end, "", "")
+    side = _row(cut.query)[: len(_OF_COPIES)] if cut.query else unread
+    return *side, copied.score, copied.evidence, copied.edits
 
 
 def write_chapters(cuts: Sequence[Cut], path: Path, title: str) -> None:

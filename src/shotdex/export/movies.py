@@ -5,11 +5,13 @@ import math
 import re
 import shutil
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
 
 import av
 import numpy as np
+from av.container import OutputContainer
 
 from shotdex.errors import UserError
 from shotdex.export import render
@@ -17,8 +19,8 @@ from shotdex.export.cuts import Cut, leading_source, placed
 from shotdex.export.lists import reel_chapters
 from shotdex.media.jpeg import from_jpeg
 
-_SOUND_RATE = 48_000
-_QUALITY = {"preset": "veryfast", "crf": "17"}
+SOUND_RATE = 48_000
+QUALITY = {"preset": "veryfast", "crf": "17"}
 _NOT_ON_EVERY_DRIVE = re.compile(r'[<>:"\\|?*]')  # exFAT and Windows refuse these
 _FULL_SIZE = 1 << 14
 _TIME_CODE_BASES = range(1, 256)  # what QuickTime has room for
@@ -45,13 +47,20 @@ def write_clips(cuts: Sequence[Cut], folder: Path, title: str) -> None:
 def _start_tags(cut: Cut) -> dict[str, str]:
     clock, first = cut.source.clock, cut.counts[0]
     if cut.source.info.kind == "audio":
-        return {"time_reference": str(round(first / clock.rate * _SOUND_RATE))}
+        return {"time_reference": str(round(first / clock.rate * SOUND_RATE))}
     base = math.floor(clock.native_rate + Fraction(1, 2))
     code = clock.label(first).at(base, clock.drop_frame) if base in _TIME_CODE_BASES else None
     return {"timecode": str(code)} if code else {}
 
 
 def write_reel(cuts: Sequence[Cut], path: Path, title: str) -> None:
+    with opened_reel(cuts, path, title) as reel:
+        _encode(reel, cuts, holds_last=True)
+
+
+@contextmanager
+def opened_reel(cuts: Sequence[Cut], path: Path, title: str) -> Iterator[OutputContainer]:
+    """An MP4 file with a chapter for each cut, and no streams yet."""
     with av.open(f"file:{path}", "w", "mp4", container_options={"movflags": "faststart"}) as reel:
         reel.metadata["title"], tick = title, Fraction(1, 1000)
         reel.set_chapters(
@@ -60,10 +69,10 @@ def write_reel(cuts: Sequence[Cut], path: Path, title: str) -> None:
                 for n, (a, b, name) in enumerate(reel_chapters(cuts))
             ]
         )
-        _encode(reel, cuts, holds_last=True)
+        yield reel
 
 
-def _encode(container: av.container.OutputContainer, cuts: Sequence[Cut], holds_last: bool) -> None:
+def _encode(container: OutputContainer, cuts: Sequence[Cut], holds_last: bool) -> None:
     """Where sound outlasts the pictures, they end with their last one, or it is held."""
     leader, streams = leading_source(cuts), []
     rate = leader.clock.native_rate
@@ -74,10 +83,10 @@ def _encode(container: av.container.OutputContainer, cuts: Sequence[Cut], holds_
         counts = ((c, n if holds_last else _until_last_picture(c, rate)) for c, _, n in events)
         shown = itertools.chain.from_iterable(_pictures(c, n, rate) for c, n in counts)
         fitted = (render.fitted(rgb, size) for rgb in shown)
-        streams.append(render.picture_packets(container, fitted, rate, _QUALITY))
+        streams.append(render.picture_packets(container, fitted, rate, QUALITY))
     if any(cut.source.info.has_sound for cut in cuts):
-        blocks = itertools.chain.from_iterable(_sound(*event, rate) for event in events)
-        streams.append(render.sound_packets(container, blocks, _SOUND_RATE))
+        blocks = itertools.chain.from_iterable(sound_of(*event, rate) for event in events)
+        streams.append(render.sound_packets(container, blocks, SOUND_RATE))
     render.mux(container, streams)
 
 
@@ -86,7 +95,7 @@ def _until_last_picture(cut: Cut, rate: Fraction) -> int:
     return max(1, int((after - first) / cut.source.clock.rate * rate))
 
 
-def _begin(cut: Cut) -> float:
+def begin_of(cut: Cut) -> float:
     """When the cut's first frame is shown. At a variable rate, an earlier time may show another."""
     on_clock = cut.source.clock.seconds(cut.counts[0])
     return on_clock if cut.source.info.kind == "audio" else max(cut.start, on_clock)
@@ -96,14 +105,14 @@ def _pictures(cut: Cut, count: int, rate: Fraction) -> Iterator[np.ndarray]:
     source = cut.source
     if source.info.kind == "audio":
         return itertools.repeat(np.zeros((2, 2, 3), np.uint8), count)
-    times = render.frame_middles(_begin(cut), count, rate)
+    times = render.frame_middles(begin_of(cut), count, rate)
     return render.pictures(source.path, source.info, times, cut.end, _FULL_SIZE)
 
 
-def _sound(cut: Cut, offset: int, length: int, rate: Fraction) -> Iterator[np.ndarray]:
+def sound_of(cut: Cut, offset: int, length: int, rate: Fraction) -> Iterator[np.ndarray]:
     # Rounding the ends rather than the length keeps a long reel in step.
-    first, after = (round(frame / rate * _SOUND_RATE) for frame in (offset, offset + length))
-    return render.sound(cut.source.path, cut.source.info, _begin(cut), after - first, _SOUND_RATE)
+    first, after = (round(frame / rate * SOUND_RATE) for frame in (offset, offset + length))
+    return render.sound(cut.source.path, cut.source.info, begin_of(cut), after - first, SOUND_RATE)
 
 
 def write_sheet(cuts: Sequence[Cut], path: Path, title: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from shotdex.errors import UserError
 from shotdex.export.clock import Clock, read_clock
@@ -14,12 +14,45 @@ from shotdex.inputs.text import parse_json
 from shotdex.inputs.times import TIME_CODE
 from shotdex.inputs.unknown_columns import check_times
 
+if TYPE_CHECKING:
+    from shotdex.copies.detector import Copy
+
 _LABELS = ("label", "text", "concept")
 _TIMES: Columns = {**SPAN, "duration": time_headings("duration", "length", "dur")}
-_COLUMNS: Columns = {**FILE, **_TIMES, "label": _LABELS[1:], "shot": ()}
+_OF_COPIES: Columns = dict.fromkeys(
+    ("query", "query_start", "query_end", "score", "evidence", "edits"), ()
+)
+_COLUMNS: Columns = {**FILE, **_TIMES, **_OF_COPIES, "label": _LABELS[1:], "shot": ()}
 _NO_FILE_NAME = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
 
 _Clocks = Callable[[Path], Clock]
+
+
+class Copied(NamedTuple):
+    """A row of `shotdex copies`, without its library file.
+
+    The library is not asked about a query that `is_fresh`, having been read just now.
+    """
+
+    query: Path
+    query_start: float
+    query_end: float
+    start: float
+    end: float
+    score: str = ""
+    evidence: str = ""
+    edits: str = ""
+    is_fresh: bool = False
+
+    def time_at(self, query_time: float) -> float:
+        """The moment of the library file that the query shows then."""
+        length = self.query_end - self.query_start
+        speed = (self.end - self.start) / length if length else 0.0
+        return max(0.0, self.start + (query_time - self.query_start) * speed)
+
+    def query_time_at(self, time: float) -> float:
+        ours, theirs = (self.query_start, self.query_end), (self.start, self.end)
+        return Copied(self.query, *theirs, *ours).time_at(time)
 
 
 class Hit(NamedTuple):
@@ -30,6 +63,14 @@ class Hit(NamedTuple):
     end: float | None = None
     label: str = ""
     shot: str = ""
+    copied: Copied | None = None
+
+
+def hit_of(copy: "Copy", is_fresh: bool) -> Hit:
+    times = (copy.query_start, copy.query_end, copy.start, copy.end)
+    found = (str(copy.score), copy.evidence, ", ".join(copy.edits))
+    copied = Copied(copy.query, *times, *found, is_fresh)
+    return Hit(copy.video, copy.start, copy.end, copied=copied)
 
 
 def parse_hits(text: str, path: Path) -> list[Hit]:
@@ -44,20 +85,33 @@ def parse_hits(text: str, path: Path) -> list[Hit]:
 def _table_hit(row: Row, clocks: _Clocks) -> Hit:
     file = Path(row.text("file"))
     start, end = _span(row, file, clocks)
-    return Hit(file, start, end, row.optional("label") or "", row.optional("shot") or "")
+    label, shot = row.optional("label") or "", row.optional("shot") or ""
+    return Hit(file, start, end, label, shot, _copied(row, start, end, clocks))
 
 
 def _json_hit(row: Any, where: str, clocks: _Clocks) -> Hit:
     if not isinstance(row, dict) or not isinstance(row.get("video"), str):
         raise UserError(f"{where} names no `video`")
-    if _NO_FILE_NAME.search(row["video"]):
-        raise UserError(f"{where}: {row['video']!r} cannot be a file's name")
     cells = {key: "" if value is None else str(value) for key, value in row.items()}
-    check_times([times := keyed_row(cells, Path(where), _TIMES)])
-    start, end = _span(times, Path(row["video"]), clocks)
+    if isinstance(row.get("edits"), list):
+        cells["edits"] = ", ".join(map(str, row["edits"]))
+    for name in filter(_NO_FILE_NAME.search, (cells["video"], cells.get("query", ""))):
+        raise UserError(f"{where}: {name!r} cannot be a file's name")
+    check_times([known := keyed_row(cells, Path(where), {**_TIMES, **_OF_COPIES})])
+    start, end = _span(known, Path(row["video"]), clocks)
     label = next((str(row[key]) for key in _LABELS if row.get(key)), "")
     label = label.encode(errors="replace").decode()
-    return Hit(Path(row["video"]), start, end, label, str(row.get("shot") or ""))
+    shot = str(row.get("shot") or "")
+    return Hit(Path(row["video"]), start, end, label, shot, _copied(known, start, end, clocks))
+
+
+def _copied(row: Row, start: float | None, end: float | None, clocks: _Clocks) -> Copied | None:
+    if start is None or end is None or row.optional("query_start") is None:
+        return None
+    query = Path(row.text("query"))
+    times = row.in_order(*(_seconds(row, f"query_{at}", query, clocks) for at in SPAN))
+    score, evidence, edits = (row.optional(key) or "" for key in ("score", "evidence", "edits"))
+    return Copied(query, *times, start, end, score, evidence, edits)
 
 
 def _span(row: Row, file: Path, clocks: _Clocks) -> tuple[float, float] | tuple[None, None]:
