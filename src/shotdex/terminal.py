@@ -22,3 +22,8 @@ def first_lines(lines: Sequence[str], where_else: str = "") -> list[str]:
     """As many as fit on a screen, and a count of the rest."""
     rest = len(lines) - _LINES_SHOWN
     return [*lines[:_LINES_SHOWN], *[f"and {rest} more{where_else}"] * (rest > 0)]
+
+
+def clock_time(seconds: float) -> str:
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    return f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"

@@ -8,55 +8,54 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shotdex.cli.options import add_shared
-from shotdex.cli.output import Row, print_rows
+from shotdex.cli.output import print_rows
 from shotdex.cli.progress import StatusLine
 from shotdex.errors import MediaError, UserError
 from shotdex.library.library import Library
-from shotdex.library.marks import Marks
 from shotdex.library.walk import absolute_roots, walk
 from shotdex.machine import usable_cores
 from shotdex.media.formats import has_media_name
-from shotdex.terminal import note
-from shotdex.workers import ONE_THREAD
+from shotdex.terminal import first_lines, note
+from shotdex.workers import ONE_THREAD, Pool
 
 if TYPE_CHECKING:
-    from shotdex.copies.detector import Copy, CopyDetector
+    from shotdex.copies.traces import Trace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "paths", nargs="*", metavar="PATH", help="files or folders; with none, the library itself"
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="files or folders; with none, the library itself")
+    add("--all", action="store_true", help="also list weak candidates")
+    add("--report", type=Path, metavar="FILE.html", help="write the evidence as one page")
+    add(
+        "--side-by-side", type=Path, metavar="FILE.mp4", help="write each stretch beside its source"
     )
-    parser.add_argument(
-        "--all", action="store_true", help="also list weak candidates, and shared sound alone"
-    )
+    add("--overwrite", action="store_true", help="replace those files if they are there")
     add_shared(parser, "--cores", "--method", "--library", "--format")
 
 
 def run(args: argparse.Namespace) -> None:
     os.environ.update(ONE_THREAD)  # before NumPy is imported; whole files go to separate cores
     from shotdex.copies.batch_lookup import copies_of_files, copies_within
-    from shotdex.copies.detector import Copy, CopyDetector
+    from shotdex.copies.detector import CopyDetector
     from shotdex.copies.evidence import THRESHOLD
+    from shotdex.copies.listing import COLUMNS, grouped_rows, without_dismissed
+    from shotdex.copies.traces import UNFINISHED, traces_of
 
-    paths: list[Path] = []
-    for root in absolute_roots(args.paths):
-        paths += sorted(filter(has_media_name, walk([root]))) if root.is_dir() else [root]
-    if args.paths and not paths:
-        raise UserError("no media files there")
+    paths, library = _files(args.paths), Library(args.library)
+    _check_outputs(args, paths, library)
     if args.method:
         from shotdex.cli.copies_by_method import print_copies
 
-        return print_copies(Library(args.library), args.method, paths, args.all, args.format)
-    detector = CopyDetector(Library(args.library))
+        return print_copies(library, args.method, paths, args.all, args.format)
+    detector = CopyDetector(library)
     if not detector.is_current:
-        note("Indexing has not finished, so the newest files are not searched.")
+        note(UNFINISHED)
 
     threshold, cores = 0.0 if args.all else THRESHOLD, args.cores or usable_cores()
     with closing(StatusLine()) as line:
         report = line.counter("Compared {done} of {total}")
         if paths:
-            paths = list(dict.fromkeys(paths))
             copies, problems = copies_of_files(detector, paths, threshold, cores, report)
         else:
             copies, problems = copies_within(detector, threshold, cores, report), []
@@ -64,22 +63,65 @@ def run(args: argparse.Namespace) -> None:
         raise MediaError("; ".join(problems))
     for problem in problems:
         note(problem)
-    is_dismissed, count = Marks(detector.library).dismissal(), len(copies)
-    copies = [copy for copy in copies if not is_dismissed(copy.query, copy.video)]
-    if len(copies) < count:
-        note(f'Left out {count - len(copies)} that you marked "not a copy".')
-    print_rows(_rows(detector, copies), (*Copy._fields, "group", "best"), args.format)
+    kept, dismissed = without_dismissed(library, copies)
+    if dismissed:
+        note(f'Left out {len(dismissed)} that you marked "not a copy".')
+    info_of = cache(detector.info_of)
+    read = {p: info_of(p) for p in paths if not any(each.startswith(f"{p}: ") for each in problems)}
+    rows = grouped_rows(kept, info_of)
+    if args.format != "json":
+        rows = [row | {"edits": ", ".join(row["edits"])} for row in rows]
+    print_rows(rows, COLUMNS, args.format)
+    if read:
+        traces = traces_of(detector, read, copies)
+        sourceless = [t for t in traces if all(stretch.is_dubbed for stretch in t.stretches)]
+        for verdict in first_lines([f"{trace.query}: {trace.verdict}" for trace in sourceless]):
+            note(verdict)
+        _write_evidence(args, library, traces, problems)
 
 
-def _rows(detector: "CopyDetector", copies: "list[Copy]") -> list[Row]:
-    from shotdex.copies.groups import whole_file_groups
+def _files(named: list[str]) -> list[Path]:
+    paths: list[Path] = []
+    for root in absolute_roots(named):
+        paths += sorted(filter(has_media_name, walk([root]))) if root.is_dir() else [root]
+    if named and not paths:
+        raise UserError("no media files there")
+    return list(dict.fromkeys(paths))
 
-    groups = whole_file_groups(copies, cache(detector.info_of))
-    rows: list[Row] = []
-    for copy in copies:
-        group = groups.get(copy.query)
-        group = group if group == groups.get(copy.video) else None
-        paths = {"query": str(copy.query), "video": str(copy.video)}
-        marks = {"group": group and group.number, "best": group and str(group.best)}
-        rows.append(copy._asdict() | paths | marks)
-    return rows
+
+def _check_outputs(args: argparse.Namespace, paths: list[Path], library: Library) -> None:
+    """Before the look-up, which may be long."""
+    for flag, output, suffixes in (
+        ("--report", args.report, (".html", ".htm")),
+        ("--side-by-side", args.side_by_side, (".mp4",)),
+    ):
+        if not output:
+            continue
+        from shotdex.export.formats import refuse_footage
+
+        if output.suffix.lower() not in suffixes or output.is_dir():
+            raise UserError(f"{flag} takes the name of an {suffixes[0]} file, not {output}")
+        if args.method or not paths:
+            raise UserError(f"{flag} needs the files to trace, and no --method")
+        refuse_footage(output, paths, library)
+        if output.exists() and not args.overwrite:
+            raise UserError(f"{output} is already there; --overwrite replaces it")
+
+
+def _write_evidence(
+    args: argparse.Namespace, library: Library, traces: "list[Trace]", problems: list[str]
+) -> None:
+    worker = Pool()
+
+    def write(function: str, output: Path, *more: object) -> None:
+        asked = (output.absolute(), library.folder, traces, *more)
+        notes: list[str] = worker(f"shotdex.export.evidence:{function}", *asked)
+        for line in [*notes, f"Wrote {output}"]:
+            note(line)
+
+    if args.report:
+        write("write_report", args.report, problems)
+    if args.side_by_side and any(trace.stretches for trace in traces):
+        write("write_video", args.side_by_side)
+    elif args.side_by_side:
+        note(f"There is nothing to show side by side, so {args.side_by_side} was not written.")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from unicodedata import combining, east_asian_width
 
-from shotdex.terminal import printable
+from shotdex.terminal import clock_time, printable
 
 Row = Mapping[str, object]
 
@@ -38,11 +38,6 @@ def print_rows(rows: Iterable[Row], columns: Sequence[str], output_format: str) 
             lines = list(islice(table, _ALIGNED_ROWS))
 
 
-def time_code(seconds: float) -> str:
-    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
-    return f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
-
-
 def _width(text: str) -> int:
     """On a terminal, where a Chinese character takes two columns and a combining accent none."""
     if text.isascii():
@@ -62,7 +57,7 @@ def _table_cell(column: str, value: object) -> str:
     if column == "fps":
         return f"{value:g}"
     if isinstance(value, float):
-        return time_code(value) if column in _TIME_COLUMNS else f"{value:.4f}"
+        return clock_time(value) if column in _TIME_COLUMNS else f"{value:.4f}"
     if column in ("video", "query", "best"):
         value = str(value).removeprefix(os.getcwd() + os.sep)  # noqa: PTH109
     return printable(str(value))

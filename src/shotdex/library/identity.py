@@ -11,10 +11,14 @@ from shotdex.library.walk import signature, size_in
 _ID_LENGTH = 20
 
 
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def content_id(path: Path) -> str:
     """Every byte counts: two recordings may differ only in the middle."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:_ID_LENGTH]
+    return sha256_of(path)[:_ID_LENGTH]
 
 
 def holds(path: Path, content: str | None, known_signature: str | None) -> bool:

@@ -10,7 +10,7 @@ class MediaInfo:
 
     `width` and `height` are those of the first picture as it is shown: upright, in square pixels.
     `recorded` is ISO 8601, from a bare year to a time with its zone. It and `camera` are empty if
-    the file does not tell them.
+    the file does not tell them. `codec` is that of the pictures, if there are any, as in "h264".
     """
 
     kind: Literal["video", "still", "audio"]
@@ -22,3 +22,4 @@ class MediaInfo:
     seekable: bool = True
     recorded: str = ""
     camera: str = ""
+    codec: str = ""

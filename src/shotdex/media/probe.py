@@ -41,7 +41,8 @@ def probe(path: Path) -> MediaInfo:
     if is_still(path):
         with open_still(path) as image:
             origin = photo_origin(exif_tags(image), image.info.get("xmp"))
-            return MediaInfo("still", 0.0, *upright_size(image), **origin._asdict())
+            codec = (image.format or "").lower()
+            return MediaInfo("still", 0.0, *upright_size(image), **origin._asdict(), codec=codec)
     with open_container(path) as container:
         info = _describe(container)
     limits.check_seconds(info.duration)
@@ -71,7 +72,8 @@ def _describe(container: InputContainer) -> MediaInfo:
         if not has_sound:
             raise MediaError("its sound has a codec, rate or channels that cannot be read")
         origin = stream_origin(container, {})
-        return MediaInfo("audio", _duration(container)[0], 0, 0, 0, True, True, *origin)
+        codec = next(each.codec.canonical_name for each in decoders if each)
+        return MediaInfo("audio", _duration(container)[0], 0, 0, 0, True, True, *origin, codec)
     if stream.codec_context is None:
         raise MediaError("its video codec is not supported")
     rate = float(stream.average_rate or stream.guessed_rate or 0)
@@ -80,9 +82,8 @@ def _describe(container: InputContainer) -> MediaInfo:
     duration, seekable = _duration(container)
     key = first_key_packet(container, stream)
     origin = stream_origin(container, read_packs(stream, key))
-    return MediaInfo(
-        "video", duration, *_shown_size(stream, key), rate, has_sound, seekable, *origin
-    )
+    size, codec = _shown_size(stream, key), stream.codec_context.codec.canonical_name
+    return MediaInfo("video", duration, *size, rate, has_sound, seekable, *origin, codec)
 
 
 def _shown_size(stream: VideoStream, key: av.Packet | None) -> tuple[int, int]:
