@@ -1,7 +1,9 @@
 """One small library and one real server on loopback, shared by all the tests here."""
 
 import os
+import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,10 +11,12 @@ from conftest import serve
 from copy_footage import FPS, film
 from media_makers import photo_path, write_shots
 from numbered_footage import tone, write_numbered
+from playwright.sync_api import expect, sync_playwright
 
 from shotdex.media.encode import write_video
 
 MARKUP = "<img src=x onerror=alert(1)>"
+PATIENCE_MILLISECONDS = 120_000
 SUBTITLES = """1
 00:00:00,200 --> 00:00:01,500
 Good morning &lt;script&gt;alert(1)&lt;/script&gt;
@@ -79,3 +83,33 @@ def _no_marks_left(request):
     yield
     if "client" in request.fixturenames:
         (request.getfixturevalue("library") / "marks.sqlite").unlink(missing_ok=True)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    if program is None:
+        pytest.skip("no Chromium on the PATH")
+    expect.set_options(timeout=PATIENCE_MILLISECONDS)
+    flags = [
+        "--disable-background-networking",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=flags)
+
+
+@pytest.fixture
+def page(browser, client, request):
+    """Fails the test if the page throws, breaks its content policy, or asks another server."""
+    page, faults = browser.new_page(base_url=str(client.base_url)), []
+    page.set_default_timeout(PATIENCE_MILLISECONDS)
+    own = re.compile(r"(blob:)?http://127\.0\.0\.1:|data:")
+    page.on("pageerror", faults.append)
+    page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+    page.on("request", lambda asked: own.match(asked.url) or faults.append(asked.url))
+    yield page
+    if folder := os.environ.get("SHOTDEX_SCREENSHOTS"):
+        page.screenshot(path=Path(folder, f"{request.node.name}.png"))
+    page.context.close()
+    assert not faults

@@ -41,7 +41,10 @@ def test_other_sites_may_only_link_to_the_page(client, ids, library, headers):
     assert "default-src 'self'" in page.headers["Content-Security-Policy"] and page.is_success
 
 
-@pytest.mark.parametrize(("path", "limit"), [("/api/examples?name=a.mp4", 200), ("/api/export", 2)])
+@pytest.mark.parametrize(
+    ("path", "limit"),
+    [("/api/examples?name=a.mp4", 200), ("/api/traces?name=a.mp4", 1000), ("/api/export", 2)],
+)
 def test_a_large_upload_is_refused_before_it_is_sent(client, path, limit):
     connection = http.client.HTTPConnection("127.0.0.1", client.base_url.port, timeout=60)
     connection.request("POST", path, headers={"Content-Length": str(limit * 10**6 + 1)})

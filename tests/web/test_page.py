@@ -1,17 +1,14 @@
 """The real page in Chromium. Set SHOTDEX_SCREENSHOTS to a folder to keep each test's last view."""
 
-import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 from media_makers import photo_path, write_shots
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 MARKUP = "<img src=x onerror=alert(1)>"
 ROCKET = "0:02\N{EN DASH}0:04"
-PATIENCE_MILLISECONDS = 120_000
 # The number that numbered_footage draws, read from a video element or a canvas.
 NUMBER_SHOWN = """source => {
     const pen = new OffscreenCanvas(96, 1).getContext("2d");
@@ -19,36 +16,6 @@ NUMBER_SHOWN = """source => {
     const bit = n => pen.getImageData(8 * n + 4, 0, 1, 1).data[1] > 128;
     return Array.from({length: 12}, (_, n) => bit(n) << n).reduce((a, b) => a + b);
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
-    if program is None:
-        pytest.skip("no Chromium on the PATH")
-    expect.set_options(timeout=PATIENCE_MILLISECONDS)
-    flags = [
-        "--disable-background-networking",
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    ]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=flags)
-
-
-@pytest.fixture
-def page(browser, client, request):
-    """Fails the test if the page throws, breaks its content policy, or asks another server."""
-    page, faults = browser.new_page(base_url=str(client.base_url)), []
-    page.set_default_timeout(PATIENCE_MILLISECONDS)
-    own = re.compile(r"(blob:)?http://127\.0\.0\.1:|data:")
-    page.on("pageerror", faults.append)
-    page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-    page.on("request", lambda asked: own.match(asked.url) or faults.append(asked.url))
-    yield page
-    if folder := os.environ.get("SHOTDEX_SCREENSHOTS"):
-        page.screenshot(path=Path(folder, f"{request.node.name}.png"))
-    page.context.close()
-    assert not faults
 
 
 def cards(page):

@@ -13,10 +13,10 @@ _Result = TypeVar("_Result")
 
 
 class Workers:
-    """The processes start when they are first needed."""
+    """The processes start when they are first needed. `watched` ones end a decoder that hangs."""
 
-    def __init__(self, count: int, niceness: int) -> None:
-        self._pool, self._threads = Pool(niceness=niceness), ThreadPoolExecutor(count)
+    def __init__(self, count: int, niceness: int, watched: bool = False) -> None:
+        self._pool, self._threads = Pool(watched, niceness), ThreadPoolExecutor(count)
         self._free = asyncio.Semaphore(count)
 
     def submit(self, work: Callable[..., _Result], *arguments: Any) -> Future[_Result]:

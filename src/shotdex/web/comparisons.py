@@ -2,80 +2,114 @@
 
 import json
 import threading
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from shotdex.errors import MediaError
+from shotdex.copies.batch_lookup import copies_within, kept_copies_within
+from shotdex.copies.detector import Copy, CopyDetector
 from shotdex.library.library import Library
 from shotdex.machine import usable_cores
-from shotdex.storage import digest, remove, write_json
+from shotdex.storage import digest, write_json
+from shotdex.store.cache import SHARED_FOOTAGE
 from shotdex.web.background import Workers
 from shotdex.web.snapshot import Snapshot
+from shotdex.web.uploads import Upload
+
+
+class State(NamedTuple):
+    """`told` is how far a comparison is, as the API tells it. When done, it has `copies`."""
+
+    told: dict[str, Any]
+    copies: list[Copy] | None = None
 
 
 class Comparisons:
-    """`video` is the id of one to look up, or None to compare the whole library with itself."""
+    """Of the library with itself, of one of its videos by id, or of an upload."""
 
-    def __init__(self) -> None:
-        self.workers, self._lock = Workers(2, niceness=15), threading.Lock()
-        self._begun: dict[Path, Future[None]] = {}
+    def __init__(self, scratch: Path) -> None:
+        # Someone is waiting for an upload, so it does not queue behind the library. The detector
+        # has processes of its own to decode in.
+        self._workers, self._tracers = Workers(2, niceness=15), ThreadPoolExecutor(2)
+        self._scratch, self._lock = scratch, threading.RLock()
+        self._version = ""
+        self._begun: dict[str | None, Future[list[Copy]]] = {}
+        self._kept: tuple[object, list[Copy] | None] = None, None
 
-    def start(self, snapshot: Snapshot, video: str | None) -> None:
+    def start(self, now: Snapshot, video: str | None) -> None:
         with self._lock:
-            if self.state(snapshot, video)["state"] in ("running", "done"):
+            if self.state(now, video).told["state"] in ("running", "done"):
                 return
-            result, path = _result(snapshot, video), snapshot.file(video) if video else None
-            for outdated in set(result.parents[1].glob("*")) - {result.parent}:
-                remove(outdated)
-            folder = snapshot.library.folder
-            self._begun[result] = self.workers.submit(_compare, folder, path, result)
+            work, path = (_look_up, now.file(video)) if video else (_compare_all, self._progress())
+            self._begun[video] = self._workers.submit(work, now.library.folder, path)
 
-    def state(self, snapshot: Snapshot, video: str | None) -> dict[str, Any]:
-        result = _result(snapshot, video)
-        begun = self._begun.get(result)
-        is_running = begun and not begun.done()
-        for found in (_result(snapshot, None), result):
-            if found.exists():
-                rows = json.loads(found.read_text())
-                return {
-                    "state": "done",
-                    "rows": [row for row in rows if _has(snapshot, row, video)],
-                }
-        if is_running:
-            progress = result.with_suffix(".progress")
-            done, total = json.loads(progress.read_text()) if progress.exists() else (0, 0)
-            return {"state": "running", "done": done, "total": total}
-        if error := begun and begun.exception():
-            return {"state": "failed", "reason": str(error)}
-        return {"state": "waiting"}
+    def state(self, now: Snapshot, video: str | None) -> State:
+        """That of the whole library answers for any video, whoever compared it."""
+        with self._lock:
+            self._keep_up(now)
+            whole = self._state_of(None)
+            is_open = whole.told["state"] in ("waiting", "failed")
+            if is_open and (kept := self._kept_copies(now)) is not None:
+                whole = State({"state": "done"}, kept)
+            return whole if video is None or whole.copies is not None else self._state_of(video)
+
+    def trace(self, now: Snapshot, upload: Upload) -> State:
+        """It begins when it is first asked for, and again when the library has changed."""
+        with self._lock:
+            self._keep_up(now)
+            if upload.id not in self._begun:
+                folder = now.library.folder
+                self._begun[upload.id] = self._tracers.submit(_look_up, folder, upload.path)
+            return self._state_of(upload.id)
+
+    def forget(self, upload: str) -> None:
+        with self._lock:
+            if begun := self._begun.pop(upload, None):
+                begun.cancel()
+
+    def close(self) -> None:
+        self._workers.close()
+        self._tracers.shutdown(wait=False, cancel_futures=True)
+
+    def _keep_up(self, now: Snapshot) -> None:
+        index = now.part("fingerprints", "shots,fingerprints")
+        if (version := digest(str(index), index.stat().st_mtime_ns, now.ids)) != self._version:
+            for begun in self._begun.values():
+                begun.cancel()
+            self._version, self._begun = version, {}
+
+    def _state_of(self, key: str | None) -> State:
+        if not (begun := self._begun.get(key)):
+            return State({"state": "waiting"})
+        if not begun.done():
+            is_counted = key is None and self._progress().exists()
+            done, total = json.loads(self._progress().read_text()) if is_counted else (0, 0)
+            return State({"state": "running", "done": done, "total": total})
+        if error := begun.exception():
+            return State({"state": "failed", "reason": str(error)})
+        return State({"state": "done"}, begun.result())
+
+    def _kept_copies(self, now: Snapshot) -> list[Copy] | None:
+        """What earlier comparisons left in the cache, those of the command line among them."""
+        folders = (now.library.cache / SHARED_FOOTAGE).glob("*")
+        changes = [folder.stat().st_mtime_ns for folder in folders]
+        if changes and self._kept[0] != (self._version, changes):
+            copies = kept_copies_within(CopyDetector(Library(now.library.folder)))
+            self._kept = (self._version, changes), copies
+        return self._kept[1] if changes else None
+
+    def _progress(self) -> Path:
+        return self._scratch / f"progress-{self._version}.json"
 
 
-def _result(snapshot: Snapshot, video: str | None) -> Path:
-    index = snapshot.part("fingerprints", "shots,fingerprints")
-    key = digest(str(index), index.stat().st_mtime_ns, snapshot.ids)
-    name = snapshot.describe(video)["id"] if video else "all"
-    return snapshot.library.cache / "comparisons" / key / f"{name}.json"
+def _look_up(library: Path, path: Path) -> list[Copy]:
+    return CopyDetector(Library(library)).find(path)
 
 
-def _has(snapshot: Snapshot, row: dict[str, Any], video: str | None) -> bool:
-    pair = (snapshot.ids.get(row["query"]), snapshot.ids.get(row["video"]))
-    return all(pair) and (video is None or video in pair)
-
-
-def _compare(library: Path, path: Path | None, result: Path) -> None:
-    from shotdex.copies.batch_lookup import copies_of_files, copies_within
-    from shotdex.copies.detector import CopyDetector
-
+def _compare_all(library: Path, progress: Path) -> list[Copy]:
     def report(done: int, total: int) -> None:
-        write_json(result.with_suffix(".progress"), [done, total])
+        write_json(progress, [done, total])
 
-    detector = CopyDetector(Library(library))
-    if path:
-        copies, problems = copies_of_files(detector, [path])
-        if problems:
-            raise MediaError(problems[0])
-    else:
-        copies = copies_within(detector, cores=max(1, usable_cores() // 2), report=report)
-    rows = [c._asdict() | {"query": str(c.query), "video": str(c.video)} for c in copies]
-    write_json(result, rows, compact=True)
+    return copies_within(
+        CopyDetector(Library(library)), cores=max(1, usable_cores() // 2), report=report
+    )

@@ -12,8 +12,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from shotdex.errors import UserError
 from shotdex.web.replies import refusal
 
-UPLOAD_LIMIT_MB, BODY_LIMIT_MB = 200, 2
-UPLOAD_PATH = "/api/examples"
+UPLOAD_LIMIT_MB, TRACE_LIMIT_MB, BODY_LIMIT_MB = 200, 1000, 2
+_UPLOAD_LIMITS_MB = {"/api/examples": UPLOAD_LIMIT_MB, "/api/traces": TRACE_LIMIT_MB}
 
 _SHORTEST_TOKEN = 16
 _POLICY = "default-src 'self'; media-src 'self' blob:; base-uri 'none'; frame-ancestors 'none'"
@@ -93,7 +93,7 @@ def _cross_site(request: Request) -> Response | None:
 def _too_large(request: Request) -> Response | None:
     if "transfer-encoding" in request.headers:
         return refusal(411, "send a Content-Length")
-    limit = UPLOAD_LIMIT_MB if request.scope["path"] == UPLOAD_PATH else BODY_LIMIT_MB
+    limit = _UPLOAD_LIMITS_MB.get(request.scope["path"], BODY_LIMIT_MB)
     if int(request.headers.get("content-length", 0)) > limit * 10**6:
         return refusal(413, f"that is past the limit of {limit} MB")
     return None

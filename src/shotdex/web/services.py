@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from fastapi import Depends, Request
 
 from shotdex.inputs.names import Name
-from shotdex.machine import cache_folder, usable_cores
+from shotdex.machine import usable_cores
 from shotdex.web.background import Workers
 from shotdex.web.comparisons import Comparisons
 from shotdex.web.labelling import Labelling
+from shotdex.web.scratch import Scratch
 from shotdex.web.searchers import Searchers
 from shotdex.web.snapshot import LiveLibrary, Snapshot
+from shotdex.web.uploads import Uploads
 from shotdex.workers import stop_workers
 
 
@@ -22,18 +23,16 @@ class Services:
 
     def __init__(self, library: Path, subjects: Sequence[Name]) -> None:
         self.library, self.searchers = LiveLibrary(library), Searchers()
-        self.players = Workers(min(max(2, usable_cores() // 2), 6), niceness=5)
+        self.players = Workers(min(max(2, usable_cores() // 2), 6), niceness=5, watched=True)
         self.exporters = Workers(2, niceness=10)
-        self.comparisons, self.labelling = Comparisons(), Labelling(subjects)
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        # Not the system's temporary folder, which is often in memory.
-        self._scratch = TemporaryDirectory(prefix="serve-", dir=cache_folder())
-        self.scratch = Path(self._scratch.name)
+        self._scratch = Scratch()
+        self.scratch, self.uploads = self._scratch.path, Uploads(self._scratch.path / "uploads")
+        self.comparisons, self.labelling = Comparisons(self.scratch), Labelling(subjects)
 
     def close(self) -> None:
-        self.comparisons.workers.close()
+        self.comparisons.close()
         stop_workers()
-        self._scratch.cleanup()
+        self._scratch.close()
 
 
 async def _services(request: Request) -> Services:

@@ -1,9 +1,10 @@
 """Export a selection."""
 
 import tempfile
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -17,7 +18,7 @@ from shotdex.export.rows import Hit
 from shotdex.library.library import Library
 from shotdex.web.api.fields import Seconds, Span
 from shotdex.web.replies import NotFoundError, noted
-from shotdex.web.services import Now, Server
+from shotdex.web.services import Now, Server, Services
 from shotdex.web.snapshot import Snapshot
 
 router = APIRouter()
@@ -41,15 +42,22 @@ async def export_hits(request: Request, now: Now, server: Server, order: Order) 
         raise UserError(f"the format must be one of {', '.join(FORMATS)}")
     paths = await run_in_threadpool(lambda: {hit.id: _path(now, hit.id) for hit in order.hits})
     hits = [Hit(paths[hit.id], hit.start, hit.end, hit.label) for hit in order.hits]
+    asked = (hits, order.format, now.library.folder, order.pad, order.drop_frame)
+    name = f"shotdex{FORMATS[order.format].suffixes[0]}"
+    return await written(request, server, name, _export, *asked)
+
+
+async def written(
+    request: Request, server: Services, name: str, write: Callable[..., list[str]], *arguments: Any
+) -> Response:
+    """Send the file that a worker writes to its first argument, with the notes that it returns."""
     with ExitStack() as cleanup:
-        folder = cleanup.enter_context(tempfile.TemporaryDirectory(dir=server.scratch))
-        output = Path(folder, f"shotdex{FORMATS[order.format].suffixes[0]}")
-        asked = (hits, order.format, output, now.library.folder, order.pad, order.drop_frame)
-        notes = await server.exporters.run(request, _export, *asked)
+        output = Path(cleanup.enter_context(tempfile.TemporaryDirectory(dir=server.scratch)), name)
+        notes = await server.exporters.run(request, write, output, *arguments)
         return FileResponse(
             output,
             headers=noted(notes),
-            filename=output.name,
+            filename=name,
             background=BackgroundTask(cleanup.pop_all().close),
         )
 
@@ -66,6 +74,6 @@ def _path(now: Snapshot, video: str) -> Path:
 
 
 def _export(
-    hits: list[Hit], name: str, output: Path, library: Path, pad: float, drop_frame: bool
+    output: Path, hits: list[Hit], name: str, library: Path, pad: float, drop_frame: bool
 ) -> list[str]:
     return export(hits, name, output, Library(library), pad, drop_frame)

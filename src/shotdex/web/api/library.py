@@ -19,7 +19,7 @@ from shotdex.shots.facts import STATED, facts_of
 from shotdex.status import file_statuses
 from shotdex.text.passages import read_passages
 from shotdex.web.api.fields import Limit, Offset, Several
-from shotdex.web.guard import UPLOAD_LIMIT_MB
+from shotdex.web.guard import TRACE_LIMIT_MB, UPLOAD_LIMIT_MB
 from shotdex.web.replies import Json, noted
 from shotdex.web.services import Now, Server
 from shotdex.web.snapshot import Snapshot
@@ -55,6 +55,7 @@ def library(now: Now, server: Server) -> Json:
             "likely": LIKELY,
             "formats": {name: known.summary for name, known in FORMATS.items()},
             "upload_limit_mb": UPLOAD_LIMIT_MB,
+            "trace_limit_mb": TRACE_LIMIT_MB,
         }
     )
 

@@ -1,81 +1,113 @@
-"""A video's pictures and sound. Every route names it by id, never by path."""
+"""The pictures and sound of a video or an upload. Every route names it by id, never by path."""
 
 import math
+from collections.abc import Callable
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 
 from shotdex.errors import UserError
-from shotdex.web import convert
+from shotdex.media.info import MediaInfo
+from shotdex.web import convert, uploads
 from shotdex.web.api.fields import Seconds
 from shotdex.web.playback import PREVIEW_FRAMES, SEGMENT_SECONDS, direct_type, segment_type
 from shotdex.web.replies import LASTING, Json, NotFoundError
 from shotdex.web.services import Now, Server
+from shotdex.workers import isolated
 
 router = APIRouter(prefix="/videos/{video}")
+
+_UNKEPT = {"Cache-Control": "no-store"}
+
+
+class _Media(NamedTuple):
+    """`file` raises an error if it is out of reach. A browser must not keep an upload."""
+
+    info: MediaInfo
+    described: dict[str, Any]
+    file: Callable[[], Path]
+    headers: dict[str, str]
+
+
+def _media(now: Now, server: Server, video: str) -> _Media:
+    if video.startswith(uploads.PREFIX):
+        upload = server.uploads.get(video)
+        return _Media(upload.info, upload.describe(), lambda: upload.path, _UNKEPT)
+    return _Media(now.info(video), now.describe(video), partial(now.file, video), LASTING)
+
+
+Media = Annotated[_Media, Depends(_media)]
 
 
 @router.get("/thumbnail")
 def thumbnail(now: Now, video: str, at: Seconds = 0.0) -> Response:
     """The stored keyframe for a time."""
-    return _jpeg(now.thumbnail(video, at))
+    return _jpeg(now.thumbnail(video, at), LASTING)
 
 
 @router.get("/preview")
 async def preview(
-    request: Request, now: Now, server: Server, video: str, start: Seconds, end: Seconds
+    request: Request, now: Now, server: Server, media: Media, start: Seconds, end: Seconds
 ) -> Response:
     """Eight frames side by side; stored keyframes, if the file is out of reach."""
-    if (info := now.info(video)).kind != "video" or not start <= end <= info.duration + 1:
+    if (info := media.info).kind != "video" or not start <= end <= info.duration + 1:
         raise UserError("that is not a stretch of moving pictures")
     times = [start + (end - start) * (n + 0.5) / PREVIEW_FRAMES for n in range(PREVIEW_FRAMES)]
     try:
-        path = await run_in_threadpool(now.file, video)
+        path = await run_in_threadpool(media.file)
     except NotFoundError:
+        video = media.described["id"]
         stored = await run_in_threadpool(lambda: [now.thumbnail(video, time) for time in times])
-        return Response(convert.side_by_side(stored), media_type="image/jpeg")
-    return _jpeg(await server.players.run(request, convert.preview, path, info, times))
+        return _jpeg(convert.side_by_side(stored), {})
+    jpeg = await server.players.run(request, convert.preview, path, info, times)
+    return _jpeg(jpeg, media.headers)
 
 
 @router.get("/picture")
-async def picture(
-    request: Request, now: Now, server: Server, video: str, at: Seconds = 0.0
-) -> Response:
+async def picture(request: Request, server: Server, media: Media, at: Seconds = 0.0) -> Response:
     """A large JPEG of a still, or of the frame at a time."""
-    path = await run_in_threadpool(now.file, video)
-    return _jpeg(await server.players.run(request, convert.picture, path, now.info(video), at))
+    path = await run_in_threadpool(media.file)
+    jpeg = await server.players.run(request, convert.picture, path, media.info, at)
+    return _jpeg(jpeg, media.headers)
 
 
 @router.get("/playback")
-def playback(now: Now, video: str) -> Json:
+def playback(media: Media, video: str) -> Json:
     """How to play a video, or an error that says why it cannot be played."""
-    path, info = now.file(video), now.info(video)
     ways = {
-        "direct": info.kind != "still" and direct_type(path, info) is not None,
-        "segment_type": segment_type(info),
+        "direct": _direct_type(video, media.file(), media.info) is not None,
+        "segment_type": segment_type(media.info),
         "segment_seconds": SEGMENT_SECONDS,
     }
-    return Json(now.describe(video) | ways)
+    return Json(media.described | ways)
 
 
 @router.get("/file")
-def file(now: Now, video: str) -> Response:
+def file(media: Media, video: str) -> Response:
     """The file as it is, whole or by byte ranges."""
-    path, info = now.file(video), now.info(video)
-    known = info.kind != "still" and direct_type(path, info)
-    return FileResponse(path, headers=LASTING, media_type=known or "application/octet-stream")
+    known = _direct_type(video, path := media.file(), media.info)
+    return FileResponse(path, headers=media.headers, media_type=known or "application/octet-stream")
 
 
 @router.get("/segments/{number}")
-async def segment(request: Request, now: Now, server: Server, video: str, number: int) -> Response:
+async def segment(request: Request, server: Server, media: Media, number: int) -> Response:
     """Four seconds as a fragmented MP4, counted from 0."""
-    path, info = await run_in_threadpool(now.file, video), now.info(video)
-    if not 0 <= number < math.ceil(info.duration / SEGMENT_SECONDS):
+    path = await run_in_threadpool(media.file)
+    if not 0 <= number < math.ceil(media.info.duration / SEGMENT_SECONDS):
         raise NotFoundError("the video has no such segment")
-    data = await server.players.run(request, convert.segment, path, info, number)
-    return Response(data, headers=LASTING, media_type="video/mp4")
+    data = await server.players.run(request, convert.segment, path, media.info, number)
+    return Response(data, headers=media.headers, media_type="video/mp4")
 
 
-def _jpeg(data: bytes) -> Response:
-    return Response(data, headers=LASTING, media_type="image/jpeg")
+@lru_cache(maxsize=1024)
+def _direct_type(video: str, path: Path, info: MediaInfo) -> str | None:
+    """Finding out decodes some of the file, which the server's own process never does."""
+    return None if info.kind == "still" else isolated(direct_type, path, info)
+
+
+def _jpeg(data: bytes, headers: dict[str, str]) -> Response:
+    return Response(data, headers=headers, media_type="image/jpeg")

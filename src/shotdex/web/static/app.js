@@ -10,10 +10,12 @@ import { copies } from "./views/copies.js";
 import { judged } from "./views/judged.js";
 import { search } from "./views/search.js";
 import { status } from "./views/status.js";
+import { trace } from "./views/trace.js";
 import { video } from "./views/video.js";
 
 const VIEWS = {
-  "/": search, "/video": video, "/copies": copies, "/compare": compare, "/judged": judged, "/status": status,
+  "/": search, "/video": video, "/copies": copies, "/trace": trace, "/compare": compare,
+  "/judged": judged, "/status": status,
 };
 const WATCH_MILLISECONDS = 2500;
 const main = document.querySelector("main");

@@ -29,8 +29,14 @@ export function clock(seconds) {
 export const span = (start, end) => `${clock(start)}–${clock(end)}`;
 export const fineSpan = (...times) => times.map((time) => `${clock(time)}.${Math.floor(time * 10) % 10}`).join("–");
 export const fileName = (path) => path.slice(path.lastIndexOf("/") + 1);
+export const folderOf = (path) => path.slice(0, Math.max(path.lastIndexOf("/"), 1));
 export const count = (number, noun) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 export const percent = (part, whole) => `${(100 * part) / (whole || 1)}%`;
+
+export function bytes(number) {
+  const power = Math.min(Math.floor(Math.log10(Math.max(number * 1.0005, 1)) / 3), 4);
+  return `${Number((number / 1000 ** power).toPrecision(3))} ${["bytes", "kB", "MB", "GB", "TB"][power]}`;
+}
 
 // Messages put commands between backticks.
 export const worded = (message) =>

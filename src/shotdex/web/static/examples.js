@@ -1,16 +1,13 @@
-// Search by a picture or clip that is dropped, pasted or chosen.
-import { api } from "./api.js";
-import { toast } from "./dom.js";
+// A file that is dropped, pasted or chosen is searched by; on the pages of copies, it is traced.
 import { changed, go } from "./location.js";
 import { library } from "./state.js";
+import { upload } from "./uploads.js";
+import { traceFile } from "./views/trace.js";
+
+const isTracing = () => ["/copies", "/trace", "/compare"].includes(location.pathname);
 
 async function searchBy(file) {
-  if (file.size > library.upload_limit_mb * 1e6) {
-    throw new Error(`${file.name} is past the limit of ${library.upload_limit_mb} MB.`);
-  }
-  const note = toast(`Reading ${file.name}…`, 0);
-  const sent = api("examples", { method: "POST", query: { name: file.name }, body: file });
-  const { example } = await sent.finally(() => note.remove());
+  const { example } = await upload("examples", file, library.upload_limit_mb);
   go(changed({ example, name: file.name, right: null, wrong: null, top: null }, "/"));
 }
 
@@ -20,7 +17,7 @@ export function acceptExamples(form) {
     document.body.classList.remove("dropping");
     if (!files?.length) return;
     event.preventDefault();
-    searchBy(files[0]);
+    (isTracing() && event.target !== chooser ? traceFile : searchBy)(files[0]);
   };
   form.querySelector("#by-example").addEventListener("click", () => chooser.click());
   chooser.addEventListener("change", (event) => {
@@ -34,5 +31,6 @@ export function acceptExamples(form) {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.add("dropping");
+    document.body.dataset.drop = isTracing() ? "Drop a clip, picture or sound file to trace it" : "Drop a picture or clip to search by it";
   });
 }

@@ -36,7 +36,7 @@ export const exportButton = (label, hits) =>
   hits.length > 0 && h("button", { onclick: () => offerExport(hits.map(brief)) }, label);
 
 export async function download(response) {
-  const name = response.headers.get("Content-Disposition").match(/filename="(.*)"/)[1];
+  const name = decodeURIComponent(response.headers.get("Content-Disposition").match(/filename(?:="|\*=utf-8'')([^"]*)/)[1]);
   const href = URL.createObjectURL(await response.blob());
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -1,74 +1,69 @@
-// Two videos side by side. The left one leads, and the right follows through what they share.
+// Two files of the library, and what they share.
 import { api, ofVideo } from "../api.js";
-import { blank, clock, fileName, fineSpan, h, hint, percent, span } from "../dom.js";
+import { blank, clock, fileName, h, hint } from "../dom.js";
+import { inStep } from "../in_step.js";
 import { videoPage } from "../location.js";
 import { player } from "../player.js";
-import { comparison, dismissButton, pairs } from "./copies.js";
+import { block, evidenceButtons, findings, markCurrent, playhead, stretchTable, timesOf } from "../stretches.js";
+import { comparison, dismissButton, flipped, pairs } from "./pairs.js";
 
-// A small lag is made up by a change of speed, which shows less than a jump.
-const JUMP_SECONDS = 0.5;
-const PAUSED_TOLERANCE_SECONDS = 0.01;
-
-const speedOf = (row) => (row.end - row.start) / (row.query_end - row.query_start) || 1;
-
-function keepInStep(left, right, rows, signal) {
-  const [leader, follower] = [left.video, right.video];
-  function step() {
-    const time = leader.currentTime;
-    const row = rows.find((each) => each.query_start <= time && time <= each.query_end);
-    right.element.classList.toggle("apart", !row);
-    const moving = row && !leader.paused && leader.readyState > 2;
-    if (!moving) follower.pause();
-    if (!row || follower.seeking) return;
-    const lag = row.start + (time - row.query_start) * speedOf(row) - follower.currentTime;
-    if (Math.abs(lag) > (moving ? JUMP_SECONDS : PAUSED_TOLERANCE_SECONDS)) follower.currentTime += lag;
-    else follower.playbackRate = Math.min(Math.max(leader.playbackRate * speedOf(row) * (1 + lag), 0.1), 16);
-    if (moving && follower.paused && !follower.ended) follower.play().catch(() => {});
+// Spans that overlap on this side lie in lanes of their own, so that each can be clicked.
+function timeline(spans, blocks, head) {
+  const ends = [], lanes = [];
+  for (const n of [...spans.keys()].sort((a, b) => spans[a][0] - spans[b][0])) {
+    const free = [...ends, -Infinity].findIndex((end) => end <= spans[n][0] + 0.1);
+    ends[free] = spans[n][1];
+    (lanes[free] ??= []).push(blocks[n]);
   }
-  for (const type of ["timeupdate", "play", "pause", "seeking", "waiting", "playing"]) {
-    leader.addEventListener(type, step, { signal });
-  }
+  return h("div.timeline", {}, lanes.map((lane) => h("div.lane", {}, lane)), head);
 }
 
-function side(video, playing, stretches, seek) {
-  const head = h("span.head");
-  playing.video.addEventListener("timeupdate", () => (head.style.left = percent(playing.video.currentTime, video.duration)));
-  const blocks = stretches.map(([start, end], n) => {
-    const style = { left: percent(start, video.duration), width: percent(end - start, video.duration) };
-    // A click lands where it points; the keyboard, at the start.
-    const onclick = (event) => seek(n, event.detail ? event.offsetX / event.target.offsetWidth : 0);
-    return h("button", { style, onclick, "aria-label": `Span ${n + 1}, ${span(start, end)}` }, String(n + 1));
-  });
+function side(video, path, playing, spans, seek, marked) {
+  const blocks = spans.map((span, n) => block(span, video.duration, `Span ${n + 1}`, (share) => seek(n, share), String(n + 1)));
+  blocks.forEach((each, n) => marked[n].push(each));
+  const facts = [video.duration > 0 && clock(video.duration), video.width > 0 && `${video.width}×${video.height}`, path];
   return h("section", {},
-    h("h2.name", { title: video.video }, h("a", { href: videoPage(video.id) }, fileName(video.video))),
+    h("h2.name", { title: path }, h("a", { href: videoPage(video.id) }, fileName(path))),
     playing.element,
-    h("div.timeline", {}, blocks, head),
-    h("p.hint", {}, `${clock(video.duration)} · ${video.width}×${video.height} · ${video.video}`));
+    video.duration > 0 && timeline(spans, blocks, playhead(playing, video.duration)),
+    h("p.hint", {}, facts.filter(Boolean).join(" · ")));
 }
 
+function compared(a, b, rows, signal) {
+  const [first] = rows;
+  const left = player(a.id, first.query_start, signal);
+  const right = player(b.id, first.start, signal, { controls: false, muted: true });
+  const marked = new Map(rows.map((row) => [row, []]));
+  const both = inStep(left, rows, (row) => {
+    right.element.classList.toggle("apart", !row);
+    markCurrent(marked, row);
+    return right;
+  }, signal);
+  const seek = (n, share) => both.show(rows[n], share);
+  const lines = rows.map((row, n) =>
+    h("tr", {},
+      h("td", {}, h("button", { onclick: () => seek(n, 0) }, `Span ${n + 1}`)),
+      h("td", {}, timesOf(a.kind, row.query_start, row.query_end)),
+      h("td", {}, timesOf(b.kind, row.start, row.end)),
+      findings(row)));
+  rows.forEach((row, n) => marked.get(row).push(lines[n]));
+  const { query_file, file } = first.flipped ? flipped(first) : first;
+  return [
+    h("div.sides.compared", {},
+      side(a, first.query, left, rows.map((row) => [row.query_start, row.query_end]), seek, [...marked.values()]),
+      side(b, first.video, right, rows.map((row) => [row.start, row.end]), seek, [...marked.values()])),
+    h("div.bar", {}, a.kind !== "still" && both.buttons, evidenceButtons(`pairs/${a.id}`, { query_file, file }), dismissButton(first)),
+    stretchTable(["Shared", "Left", "Right"], lines),
+  ];
+}
+
+// `left` and `right` choose among identical files.
 export async function compare(parameters, signal) {
   const [a, b] = await Promise.all(["a", "b"].map((key) => api(ofVideo(parameters.get(key)), { signal })));
+  const [left, right] = ["left", "right"].map((key) => parameters.get(key));
   return comparison({ video: a.id, atOnce: true, signal }, (found) => {
-    const rows = pairs(found, a.id).find(([row]) => row.id === b.id);
-    if (!rows) return blank("Nothing shared", hint("These two videos have no footage in common."));
-    const left = player(a.id, rows[0].query_start, signal);
-    const right = player(b.id, rows[0].start, signal, { controls: false, muted: true });
-    const seek = (n, share) => left.seek(rows[n].query_start + share * (rows[n].query_end - rows[n].query_start));
-    keepInStep(left, right, rows, signal);
-    const line = (row, n) =>
-      h("tr", {},
-        h("td", {}, h("button", { onclick: () => seek(n, 0) }, `Span ${n + 1}`)),
-        [fineSpan(row.query_start, row.query_end), fineSpan(row.start, row.end), row.evidence, row.score.toFixed(2)]
-          .map((cell) => h("td", {}, cell)));
-    const toggle = () => (left.video.paused ? left.video.play() : left.video.pause());
-    return [
-      h("div.sides.compared", {},
-        side(a, left, rows.map((row) => [row.query_start, row.query_end]), seek),
-        side(b, right, rows.map((row) => [row.start, row.end]), seek)),
-      h("div.bar", {}, h("button.primary", { onclick: toggle }, "Play or pause both"), dismissButton(rows[0])),
-      h("table", {},
-        h("thead", {}, h("tr", {}, ["Shared", "Left", "Right", "Evidence", "Score"].map((title) => h("th", {}, title)))),
-        h("tbody", {}, rows.map(line))),
-    ];
+    const between = pairs(found.rows, a.id, left).filter(([row]) => row.id === b.id);
+    const rows = between.find(([row]) => row.query_file === left && row.file === right) ?? between[0];
+    return rows ? compared(a, b, rows, signal) : blank("Nothing shared", hint("These two videos have no footage in common."));
   });
 }

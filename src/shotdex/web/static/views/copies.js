@@ -1,72 +1,102 @@
-import { address, api } from "../api.js";
+// Where a clip is dropped to be traced, and what the library holds twice.
 import { thumbnail } from "../cards.js";
-import { blank, count, fileName, fill, h, hint, problem, span, waiting } from "../dom.js";
+import { bytes, clock, count, fileName, folderOf, h, hint } from "../dom.js";
+import { videoPage } from "../location.js";
+import { comparePage, comparison, dismiss, flipped, pairCard, pairs } from "./pairs.js";
+import { dropZone } from "./trace.js";
 
-const POLL_MILLISECONDS = 700;
+const SHOWN_AT_FIRST = 60;
 
-// Shows a comparison's progress, and then what `show` makes of its rows.
-export async function comparison({ video, atOnce, signal }, show) {
-  const holder = h("div");
-  const ask = (method) => api("copies", { method, query: { video }, signal });
-  const follow = (method) => ask(method).then(display, (error) => fill(holder, problem(error)));
-  async function display({ state, rows, done, total, reason }) {
-    if (state === "done") return fill(holder, await show(rows));
-    if (state === "running") {
-      setTimeout(follow, POLL_MILLISECONDS);
-      return fill(holder, waiting(total ? `Compared ${done} of ${total} videos…` : "Comparing…"));
-    }
-    const start = h("button.primary", { onclick: () => follow("POST") }, video ? "Look for it elsewhere" : "Compare all videos");
-    const advice = reason ? problem(new Error(reason)) : hint("This reads the footage again. You can go on searching meanwhile.");
-    return fill(holder, video ? [advice, start] : blank("Find footage that your videos share", advice, start));
+// A library may have thousands of groups, and a group thousands of pairs.
+function inParts(kind, items, render) {
+  const list = h(`div.${kind}`);
+  const more = h("button.more", { onclick: extend }, "Show more");
+  function extend() {
+    list.append(...items.slice(list.children.length, list.children.length + SHOWN_AT_FIRST).map((item) => render(item)));
+    more.hidden = list.children.length === items.length;
   }
-  const first = await ask("GET");
-  return display(atOnce && first.state === "waiting" ? await ask("POST") : first);
+  extend();
+  return [list, more];
 }
 
-const flipped = (row) => ({
-  ...row,
-  query: row.video, query_id: row.id, query_start: row.start, query_end: row.end,
-  video: row.query, id: row.query_id, start: row.query_start, end: row.query_end,
-});
-
-// The rows of each pair of files, with the video `first` on the left.
-export function pairs(rows, first) {
-  const turned = rows.map((row) => (row.id === first && row.query_id !== first ? flipped(row) : row));
-  turned.sort((a, b) => a.query_start - b.query_start);
-  return [...Map.groupBy(turned, (row) => `${row.query}\0${row.video}`).values()];
-}
-
-export function dismissButton({ query_id, id, not_a_copy }) {
-  async function toggle() {
-    const method = button.ariaPressed === "true" ? "DELETE" : "PUT";
-    button.ariaPressed = (await api(`not-copies/${query_id}/${id}`, { method })).not_a_copy;
-  }
-  const title = "Remembered, also by the command line. Press again to take it back.";
-  const button = h("button.dismiss", { onclick: toggle, "aria-pressed": not_a_copy, title }, "Not a copy");
-  return button;
-}
-
-export function pairCard(rows) {
-  const [first] = rows;
-  const side = ({ id, video, start, end }) =>
-    h("div", {}, h("div.picture", {}, thumbnail({ id, start, end }), h("span.time", {}, span(start, end))),
-      h("span.name", { title: video }, fileName(video)));
-  const href = address("/compare", { a: first.query_id, b: first.id });
-  const evidence = [...new Set(rows.flatMap((row) => row.evidence.split("+")))].join(" and ");
-  const seconds = rows.reduce((sum, row) => sum + row.end - row.start, 0);
-  return h("article.pair", {},
-    h("a.sides", { href }, side(flipped(first)), side(first)),
-    h("div.bar", {}, h("span.hint", {}, `${seconds.toFixed(1)} s in ${count(rows.length, "span")} · ${evidence}`), dismissButton(first)));
-}
-
-export const copies = (parameters, signal) =>
-  comparison({ signal }, (rows) => {
-    const [kept, dismissed] = [false, true].map((marked) => pairs(rows.filter((row) => row.not_a_copy === marked)));
-    const grid = (found) => h("div.pairs", {}, found.map(pairCard));
-    return [
-      kept.length
-        ? [h("div.bar", {}, h("h1.summary", {}, `Shared footage: ${count(kept.length, "pair")}`)), grid(kept)]
-        : blank("No copies", hint("No two videos in the library share footage.")),
-      dismissed.length > 0 && h("details", {}, h("summary", {}, `${dismissed.length} marked “not a copy”`), grid(dismissed)),
-    ];
+// It is filled when it is opened, and `opened` remembers that when the list is drawn again.
+function folded(key, opened, title, content) {
+  const details = h("details", { open: opened.has(key) }, h("summary", {}, title), opened.has(key) && content());
+  details.addEventListener("toggle", () => {
+    opened[details.open ? "add" : "delete"](key);
+    if (details.open && details.children.length === 1) details.append(...content());
   });
+  return details;
+}
+
+function fileLine(file, best, within, changed) {
+  const own = within.flatMap(([row]) => (row.file === file.file ? [row] : row.query_file === file.file ? [flipped(row)] : []));
+  const nearest = own.find((row) => row.query_file === best.file) ?? own[0];
+  async function leave() {
+    for (const row of own) await dismiss(row, true);
+    changed();
+  }
+  const title = "Marks each of its pairs in this group as not a copy. The file stays where it is.";
+  const facts = [bytes(file.bytes), file.width > 0 && `${file.width}×${file.height}`, file.codec];
+  return h("li", {},
+    h("div.file", {},
+      h("a.path", { href: videoPage(file.id) }, fileName(file.video)),
+      file.best && h("span.best", { title: "The most pixels, then sound, then the most bytes" }, "Best"),
+      file.missing && h("span.state.missing", {}, "missing"),
+      file.linked && h("span.state", {}, "a link, which takes no space"),
+      h("p.hint", {}, folderOf(file.video))),
+    h("div.facts", {}, facts.map((fact) => h("span", {}, fact))),
+    h("div.actions", {}, !file.best && [
+      h("a.button", { href: comparePage(nearest) }, "Compare"),
+      h("button", { onclick: leave, title }, "Not a duplicate"),
+    ]));
+}
+
+function groupCard({ files, spare_bytes }, within, opened, changed) {
+  const [best] = files;
+  const others = files.length > 2 ? `the other ${files.length - 1} take` : "the other takes";
+  return h("article.group", {},
+    h("div.picture", {}, thumbnail({ ...best, start: 0, end: best.duration }), h("span.time", {}, best.kind === "still" ? "Photo" : clock(best.duration))),
+    h("div", {},
+      h("h3", {}, `${files.length} files; ${others} ${bytes(spare_bytes)}`),
+      h("ul", {}, files.map((file) => fileLine(file, best, within, changed))),
+      files.length > 2 && folded(best.file, opened, count(within.length, "pair"), () => inParts("pairs", within, (rows) => pairCard(rows, { changed })))));
+}
+
+// Duplicates share the same footage with the same others, so their best files stand for them.
+function foldedByGroup(found, groups) {
+  const bestOf = new Map(groups.flatMap(({ files }) => files.map(({ file }) => [file, files[0].file])));
+  const standing = (file) => bestOf.get(file) ?? file;
+  const spares = ([row]) => [row.query_file, row.file].filter((file) => standing(file) !== file).length;
+  const alike = Map.groupBy(found, ([row]) => [row.query_file, row.file].map(standing).sort().join());
+  return [...alike.values()].map((each) => each.sort((a, b) => spares(a) - spares(b)));
+}
+
+function findings({ rows, groups }, opened, changed) {
+  const [kept, dismissed] = [false, true].map((marked) => pairs(rows.filter((row) => row.not_a_copy === marked)));
+  const byGroup = Map.groupBy(kept, ([row]) => row.group);
+  const partial = foldedByGroup(byGroup.get(null) ?? [], groups);
+  const isHeard = ([first]) => first.every((row) => row.evidence === "sound");
+  const pairSection = (title, found) =>
+    found.length > 0 && h("section", {},
+      h("h2", {}, `${title}: ${count(found.length, "pair")}`),
+      inParts("pairs", found, (alike) => pairCard(alike[0], { changed, more: alike.length - 1 })));
+  const spare = groups.reduce((sum, group) => sum + group.spare_bytes, 0);
+  return [
+    h("section", {},
+      h("h2", {}, groups.length ? `Duplicates: ${count(groups.length, "group")}` : "No duplicates"),
+      hint(groups.length
+        ? `Keeping only the best file of each would free ${bytes(spare)}. shotdex deletes nothing.`
+        : "No two files in the library match from end to end."),
+      inParts("groups", groups, (group) => groupCard(group, byGroup.get(group.group), opened, changed))),
+    pairSection("Shared footage", partial.filter((alike) => !isHeard(alike))),
+    pairSection("Shared sound alone", partial.filter(isHeard)),
+    dismissed.length > 0 &&
+      folded("dismissed", opened, `${dismissed.length} marked “not a copy”`, () => inParts("pairs", dismissed, (each) => pairCard(each, { changed }))),
+  ];
+}
+
+export async function copies(parameters, signal) {
+  const opened = new Set();
+  return h("div.live", {}, dropZone(), await comparison({ signal }, (found, again) => findings(found, opened, again)));
+}

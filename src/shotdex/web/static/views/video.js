@@ -4,7 +4,7 @@ import { clock, count, fileName, fill, h, hint, later } from "../dom.js";
 import { written } from "../filters.js";
 import { player } from "../player.js";
 import { exportButton } from "../selection.js";
-import { comparison, pairCard, pairs } from "./copies.js";
+import { comparison, pairCard, pairs } from "./pairs.js";
 
 // A longer video is looked up only when asked, since that reads all of it.
 const COMPARE_AT_ONCE_SECONDS = 300;
@@ -60,9 +60,9 @@ function commonest(tags) {
 }
 
 function sharedFootage(video, signal) {
-  return comparison({ video: video.id, atOnce: video.duration < COMPARE_AT_ONCE_SECONDS, signal }, (rows) => {
+  return comparison({ video: video.id, atOnce: video.duration < COMPARE_AT_ONCE_SECONDS, signal }, ({ rows }) => {
     const found = pairs(rows.filter((row) => !row.not_a_copy), video.id);
-    return found.length ? h("div.pairs", {}, found.map(pairCard)) : hint("No other video shares its footage.");
+    return found.length ? h("div.pairs", {}, found.map((each) => pairCard(each))) : hint("No other video shares its footage.");
   });
 }
 
