@@ -90,7 +90,7 @@ def _differs(one: np.ndarray, other: np.ndarray) -> np.ndarray:
         low, high = cv2.erode(b, _NEIGHBOURS), cv2.dilate(b, _NEIGHBOURS)
         excess = cv2.max(cv2.subtract(a, high), cv2.subtract(low, a))
         tolerance = cv2.addWeighted(high, _OF_CONTRAST, low, -_OF_CONTRAST, _TOLERANCE_LEVELS)
-        beyond |= cv2.compare(excess, tolerance, cv2.CMP_GT)
+        beyond = cv2.max(beyond, cv2.compare(excess, tolerance, cv2.CMP_GT))
     return _grey(beyond) > 0
 
 
