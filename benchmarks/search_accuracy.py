@@ -1,40 +1,77 @@
-"""MSR-VTT R@1 of shotdex's search beside a dense index that ranks clips by their best frame."""
+"""MSR-VTT R@1 of shotdex's search with some models, and what each costs.
+
+    python benchmarks/search_accuracy.py DATA WORK [--models NAME ...] [--peer float32]
+
+The peer is a dense index that ranks clips by their best frame.
+"""
 
 import argparse
+import os
 import subprocess
 import sys
-import tempfile
+import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
 from shotdex.inputs.judgments import read_captions
 from shotdex.library.library import Library
+from shotdex.library.settings import Pictures
 from shotdex.search.searcher import Searcher
+
+# Of each clip's 20 captions; the settings were chosen on those before.
+FIRST_TEST_CAPTION = 14
+
+
+def sentences(table, first=0):
+    """Topics, and the file that answers each."""
+    seen, chosen = Counter(), []
+    for topic, judgment in zip(*read_captions(table), strict=True):
+        seen[judgment.file] += 1
+        if seen[judgment.file] > first:
+            chosen.append((topic, str((table.parent / judgment.file).resolve())))
+    return tuple(zip(*chosen, strict=True))
+
+
+def recall(searcher, topics, files):
+    hits = searcher.search(topics, top=1)
+    return 100 * np.mean([hit.video == file for hit, file in zip(hits, files, strict=True)])
+
+
+def cpu_seconds(*words):
+    before = sum(os.times()[2:4])
+    subprocess.run([sys.executable, "-m", "shotdex", *words], check=True, capture_output=True)
+    return sum(os.times()[2:4]) - before
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, help="the folder of public test data")
-    parser.add_argument("--dtype", default="float32", help="the peer's; bfloat16 is quicker")
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--models", nargs="+", default=[Pictures().model])
+    parser.add_argument("--peer", metavar="DTYPE", help="float32, or bfloat16, which is quicker")
     args = parser.parse_args()
-    clips = args.data / "msrvtt"
-    topics, judgments = read_captions(clips / "queries.tsv")
-    files = [str((clips / judgment.file).resolve()) for judgment in judgments]
+    clips, library = (args.data / "msrvtt").resolve(), args.work / "library"
+    topics, files = sentences(clips / "queries.tsv")
+    captions = sentences(clips / "captions.tsv", FIRST_TEST_CAPTION)
 
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        index = ["index", clips.resolve(), "--only", "shots,pictures", "--library", folder]
-        subprocess.run([sys.executable, "-m", "shotdex", *index], check=True)
-        hits = Searcher(Library(folder)).search(topics, top=1)
-        right = [hit.video == file for hit, file in zip(hits, files, strict=True)]
-        print(f"shotdex: {100 * np.mean(right):.1f}")
+    cpu_seconds("index", clips, "--only", "shots", "--library", library)
+    for model in args.models:
+        seconds = cpu_seconds("index", "--only", "pictures", "--model", model, "--library", library)
+        searcher = Searcher(Library(library), threads=1)
+        of_queries, began = recall(searcher, topics, files), time.process_time()
+        of_captions = recall(searcher, *captions)
+        each = 1000 * (time.process_time() - began) / len(captions[0])
+        print(f"{model}: R@1 {of_queries:.1f} of queries, {of_captions:.1f} of captions; ", end="")
+        print(f"CPU: {seconds:.0f} s to embed and index, {each:.0f} ms a query", flush=True)
 
-        (folder / "sentences").write_text("\n".join(topic.text for topic in topics))
-        peer = [Path(__file__).with_name("dense_index.py"), folder / "peer.npz", *files]
-        peer += ["--dtype", args.dtype, "--sentences", folder / "sentences"]
+    if args.peer:
+        (args.work / "sentences").write_text("\n".join(topic.text for topic in topics))
+        peer = [Path(__file__).with_name("dense_index.py"), args.work / "peer.npz", *files]
+        peer += ["--dtype", args.peer, "--sentences", args.work / "sentences"]
         subprocess.run([sys.executable, *peer], check=True, stdout=subprocess.DEVNULL)
-        dense = np.load(folder / "peer.npz")
+        dense = np.load(args.work / "peer.npz")
         best = dense["owners"][(dense["sentences"] @ dense["vectors"].T).argmax(axis=1)]
         print(f"dense index: {100 * np.mean(best == np.arange(len(files))):.1f}")
 
