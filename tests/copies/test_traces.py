@@ -44,7 +44,8 @@ def test_overlaps_get_lanes_and_count_once(trace):
     ]
     assert found.gaps == [(12, 20)]
     assert found.verdict == (
-        "12.0 of its 20.0 s are in the library, in 4 files. For 5.0 s, only its sound is."
+        "12.0 of its 20.0 s are in the library, in 4 files. "
+        "Sound from the library runs under other pictures for 5.0 s."
     )
 
 

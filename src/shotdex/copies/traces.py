@@ -10,6 +10,7 @@ from shotdex.copies.listing import without_dismissed
 from shotdex.media.info import MediaInfo
 
 UNFINISHED = "Indexing has not finished, so the newest files are not searched."
+_OWN_FILE = "It is itself a file of the library, and does not count as its own source."
 
 # A shorter gap or overlap is a transition, or the doubt about where a stretch ends.
 _SLACK_SECONDS = 0.5
@@ -75,8 +76,8 @@ class Trace:
         if self.info.kind == "still":
             return f"This picture is in {where}."
         part = f"{whole - _seconds(self.gaps):.1f} of its {whole:.1f} s are"
-        sound = f" For {heard:.1f} s, only its sound is." * bool(dubbed)
-        return f"{part if self.gaps else 'All of it is'} in {where}.{sound}"
+        sound = f" Sound from {self.searched} runs under other pictures for {heard:.1f} s."
+        return f"{part if self.gaps else 'All of it is'} in {where}." + sound * bool(dubbed)
 
     def _intervals(self, dubbed: bool) -> list[Interval]:
         return [_interval(each.copy) for each in self.stretches if each.is_dubbed == dubbed]
@@ -92,10 +93,10 @@ def traces_of(
     ids, found = detector.catalogue.videos_by_path(), {query: list[Copy]() for query in queries}
 
     def rank(copy: Copy) -> tuple[object, ...]:
-        """The likeliest source first: the longest, the least edited, the largest, the closest."""
+        """The likeliest source first: the longest, the least edited, then the best to show."""
         length, info = round(copy.query_end - copy.query_start), detector.info_of(copy.video)
         edited = copy.evidence != "identical", len(copy.edits)
-        return -length, edited, -info.width * info.height, -copy.score
+        return -length, edited, not copy.video.exists(), -info.width * info.height, -copy.score
 
     for copy in copies:
         if copy.is_copy or copy.is_sound_only:
@@ -104,6 +105,7 @@ def traces_of(
     for query, own in found.items():
         kept, dismissed = without_dismissed(detector.library, own)
         notes = [UNFINISHED] * (not (detector.is_current or other))
+        notes += [_OWN_FILE] * (query in ids and not other)
         notes += [f'Left out {len(dismissed)} marked "not a copy".'] * bool(dismissed)
         origins, stretches = _arranged(sorted(kept, key=rank), ids, queries[query])
         traces.append(Trace(query, queries[query], origins, stretches, notes, other))

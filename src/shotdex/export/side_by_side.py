@@ -14,7 +14,7 @@ from shotdex.export.fonts import font_for
 from shotdex.export.movies import QUALITY, SOUND_RATE, begin_of, opened_reel, sound_of
 
 _SMALL_PANE, _LARGE_PANE = (640, 360), (960, 540)
-_GUTTER, _LINES = 8, 3
+_GUTTER, _LINES = 8, 4
 _PAPER, _INK, _FAINT = (24, 28, 30), (240, 240, 240), (165, 175, 180)
 
 
@@ -36,7 +36,7 @@ def write_side_by_side(cuts: Sequence[Cut], path: Path, title: str) -> None:
 
 
 class _Layout:
-    """Two panes, each over its file's name and time code, and a last line for the finding."""
+    """Two panes, each over its file's name and time code, and two lines for the finding."""
 
     def __init__(self, sides: Sequence[Cut]) -> None:
         infos = [side.source.info for side in sides]
@@ -61,8 +61,9 @@ class _Layout:
         sheet = Image.new("RGB", (sum(lefts) + width, height + (_LINES + 1) * self._line), _PAPER)
         score = copied.score and f"score {copied.score}"
         evidence = "sound only" if copied.evidence == "sound" else copied.evidence
-        finding = " | ".join(filter(None, (place, evidence, score, one_line(copied.edits))))
-        self._write(sheet, finding, 0, 2, sheet.width, _FAINT)
+        finding = " | ".join(filter(None, (place, evidence, score)))
+        for line, text in enumerate((finding, copied.edits), 2):
+            self._write(sheet, one_line(text), 0, line, sheet.width, _FAINT)
         for left, side in zip(lefts, (query, cut), strict=True):
             self._write(sheet, side.name, left, 0, width, _INK)
 

@@ -44,6 +44,7 @@ def _group(now: Snapshot, number: int, best: str, paths: set[str]) -> dict[str, 
             "codec": info.codec or _read_codec(now, video),
             "best": path == best,
             "missing": not record.path.exists(),
+            "symbolic": record.path.is_symlink(),
             "linked": stored_as in counted,
         }
         files.append(now.describe(video) | facts)

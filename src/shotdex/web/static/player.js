@@ -65,6 +65,7 @@ export function player(id, start, signal, traits = {}) {
   async function open() {
     const way = await api(ofVideo(id, "playback"), { signal });
     if (way.kind === "still") return fill(element, h("img", { src: mediaAddress(id, "picture"), alt: "" }));
+    element.classList.toggle("sound", way.kind === "audio");
     video.addEventListener("loadeddata", () => element.querySelector(".waiting")?.remove());
     if (way.direct) {
       video.src = mediaAddress(id, "file");

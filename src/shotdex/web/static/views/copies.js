@@ -43,7 +43,8 @@ function fileLine(file, best, within, changed) {
       h("a.path", { href: videoPage(file.id) }, fileName(file.video)),
       file.best && h("span.best", { title: "The most pixels, then sound, then the most bytes" }, "Best"),
       file.missing && h("span.state.missing", {}, "missing"),
-      file.linked && h("span.state", {}, "a link, which takes no space"),
+      file.symbolic && h("span.state", {}, "a symbolic link"),
+      file.linked && h("span.state", {}, "the same file on disk as one above"),
       h("p.hint", {}, folderOf(file.video))),
     h("div.facts", {}, facts.map((fact) => h("span", {}, fact))),
     h("div.actions", {}, !file.best && [
