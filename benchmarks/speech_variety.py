@@ -94,12 +94,10 @@ def languages(folder, is_test):
 
 
 def added(terms, before, after):
-    return {
-        t
-        for t in terms
-        for old, new in zip(before, after, strict=True)
-        if t in new and t not in old
-    }
+    """The terms that a text has as whole words, and did not have before."""
+    pairs = list(zip(before, after, strict=True))
+    new = ((t, text) for t in terms for old, text in pairs if t in text and t not in old)
+    return {term for term, text in new if re.search(rf"\b{term}\b", text)}
 
 
 def names(data, is_test):

@@ -25,7 +25,7 @@ _FRAME = RATE // 50  # the samples of an encoder's frame
 _SHORTEST_PHRASE, _LONGEST_PHRASE, _PAUSE = 30, 150, 10
 _PHRASE_FRAMES, _PADDING_FRAMES = 75, 25
 # A phrase is suspect if its span's language is less likely than this.
-_UNLIKELY = 0.2
+_UNLIKELY, _CLEAR = 0.2, 0.6
 
 
 def detect_languages(model: Any, encoded: Any) -> list[Languages]:
@@ -63,7 +63,9 @@ def foreign_stretch(model: Any, samples: np.ndarray, encoded: Any) -> tuple[Span
     sums = np.cumsum([0, *scores])
     gains = np.triu(sums - sums[:, None])
     first, last = np.unravel_index(np.argmax(gains), gains.shape)
-    if last - first in (0, len(phrases)):
+    # One short phrase often resembles no language at all.
+    is_vague = last - first == 1 and max(found[first].values()) < _CLEAR
+    if last - first in (0, len(phrases)) or (is_vague and len(phrases[first]) < _PHRASE_FRAMES):
         return None
     pauses = (int(a[-1] + 1 + b[0]) * _FRAME // 2 for a, b in pairwise(phrases))
     cuts = [0, *pauses, len(samples)]
