@@ -70,6 +70,7 @@ def test_times_name_part_of_a_file(saved):
         ("topik,shot,relevance\n1,a,1\n", r"headed topic \(not recognised: 'topik'\)"),
         ("topic,shot,relevence\n1,a,good\n", r"headed relevance \(not recognised: 'relevence'\)"),
         ("topic,shot,Treffer\n1,a,1\n1,b,0\n", "headed relevance .*'Treffer'"),
+        ("topic,shot,Wert\n1,a,4\n1,b,0\n1,c,0.5\n", "headed relevance .*'Wert'"),
         ("topic,file,Anfang,Ende\n1,a,2,5\n", "headed start or end .*'Anfang', 'Ende'"),
         ("1 0 a x\n1 0 b 1\n", "line 1: expected"),
         ("topic,shot,relevance\n1,a,maybe\n", "line 2: relevance is 'maybe'"),
@@ -82,9 +83,10 @@ def test_mistakes_are_named(saved, text, message):
         read_qrels(saved(text))
 
 
-def test_a_column_of_notes_does_no_harm(saved):
+def test_a_column_of_notes_does_no_harm_but_is_named(saved, capsys):
     path = saved("topic,shot,note,rank\n1,a,seen twice,1\n# 1,b,,2\n")
     assert read_judgments(path) == [Judgment("1", "a")]
+    assert "'note', 'rank'), so every row counts as a yes" in capsys.readouterr().err
 
 
 def test_each_caption_is_a_topic(saved):

@@ -46,6 +46,7 @@ def test_an_entry_that_looks_like_a_header_is_kept(saved):
         ("dog, cat, red kite\n", "dog|cat|red kite"),
         ("dog\tcat\tbird", "dog|cat|bird"),
         ("dog;cat", "dog|cat"),
+        ("dog|cat\uff0c狗、猫,r2,3po", "dog|cat|狗|猫|r2|3po"),
         ("dog,cat,bird\ncar,bus,tram\n", "dog|cat|bird|car|bus|tram"),
         ("1,000 cranes", "1,000 cranes"),
         ('1,000 cranes,"Washington, DC"', "1,000 cranes|Washington, DC"),

@@ -67,6 +67,7 @@ def test_table_rows_add_examples(tmp_path):
         ("1 a dog\n1 a cat\n", "line 2: topic id '1' is used twice"),
         ("red bus\n2 dogs\n", "line 1: no topic number"),
         ("Nummer,query\n7,red bus\n", "no column is headed id .*'Nummer'"),
+        ("id,qeury\n7,red bus\n", "line 1: no column is headed text .*'qeury'"),
         ("1 a dog\n2\n", "line 2: topic '2' has no text"),
         ("1 a dog\nthat runs\n2 a cat\n", "line 2: no topic number"),
         ("\ta dog\n2\ta cat\n", "line 1: no topic number"),

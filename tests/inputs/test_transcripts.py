@@ -39,6 +39,11 @@ def test_brackets_that_are_no_markup_stay(saved):
         "R&D&notes",
         "1 <b or c> 2",
         "10:30 - 11:00",
+        "10:30 --> 11:00 is lunch",
+        r"\home\Nina",
+        r"photos\New folder",
+        "{c: 1, d: 2}",
+        "Dialogue: 1, two",
     ],
 )
 def test_text_that_looks_like_markup_stays(saved, kind, words):
@@ -74,10 +79,24 @@ def test_layouts_agree(tmp_path_factory, texts, ending, arrow, time, gap, header
     ]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1\n\u202b00:00:01,000 --> 00:00:02,000\nhi\n\n2\n00:03,000 --&gt; 00:04,000\nSTYLE it",
+        "00:00:01,000 --> 00:00:02,000 hi\n00\uff1a03\uff0c000 --> 00:04,000 X1:4 Y1:5\nSTYLE it",
+        "WEBVTT\n\n00:01.000 --> 00:02.000\n\nhi\n00:03.000 --> 00:04.000 line:9%\n\nSTYLE it",
+        "00:01,000 --> 00:02,000\n{\\p1}hi\n\n00:03,000 --> 00:04,000\nSTYLE\\hit",
+    ],
+)
+def test_no_cue_is_lost_to_its_layout(saved, text):
+    assert read_subtitles(saved(text, "a.srt")) == [Cue("hi", 1, 2), Cue("STYLE it", 3, 4)]
+
+
 def test_a_timing_that_cannot_be_read_is_named(saved):
     path, warnings = saved(f"{SRT}\n00:00:O3,000 --> 00:00:04,000\npeas\n", "a.srt"), []
     assert read_subtitles(path, warnings.append) == [Cue("fish & chips peas", 1, 2.5)]
-    assert "line 6" in warnings[0]
+    read_subtitles(saved(f"00.00.00,500 --> 00.00.01,000\npeas\n\n{SRT}", "b.srt"), warnings.append)
+    assert "line 6" in warnings[0] and "line 1" in warnings[1]
     with pytest.raises(UserError, match="no timed lines"):
         read_subtitles(saved("WEBVTT\n\n1s to 2s\nwords\n", "a.vtt"))
 

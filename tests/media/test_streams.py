@@ -143,3 +143,20 @@ def test_the_player_keeps_sound_that_outlasts_the_pictures(tmp_path, name):
         tags = encoder.colorspace, encoder.color_primaries, encoder.color_trc, encoder.color_range
         samples = np.hstack([frame.to_ndarray() for frame in container.decode(audio=0)])
     assert samples[:, 2 * 32_000 : 2 * 32_000 + 9000].std() > 0.2 and tags == (1, 1, 1, 1)
+
+
+@pytest.mark.parametrize(("cue", "kept"), [(1, 1), (600, 1), (1, 0.6)])
+def test_a_late_subtitle_does_not_lengthen_a_file_nor_hide_that_it_is_cut(tmp_path, cue, kept):
+    with av.open(path := tmp_path / "a.mkv", "w") as container:
+        sound = container.add_stream("pcm_s16le", 8000, layout="mono")
+        track = container.add_mux_stream("subrip")
+        for second in range(10):
+            frame = av.AudioFrame.from_ndarray(np.zeros((1, 8000), np.int16), layout="mono")
+            frame.sample_rate, frame.pts = 8000, 8000 * second
+            container.mux(sound.encode(frame))
+        packet = av.Packet(b"words")
+        packet.stream, packet.time_base = track, Fraction(1)
+        packet.pts, packet.dts, packet.duration = cue, cue, 1
+        container.mux(packet)
+    path.write_bytes(path.read_bytes()[: round(kept * path.stat().st_size)])
+    assert probe(path).duration == pytest.approx(10)

@@ -70,6 +70,15 @@ def test_metadata_from_the_wild(data):
     assert archive.titles == ["NASA Images"] and "<" not in archive.descriptions[0]
 
 
+def test_chapter_times_may_be_text_or_lack_an_end(tmp_path):
+    times = [("0:01.5", "2"), (3, None), ("1:00", 70), ("soon", 80)]
+    chapters = [{"title": "a", "start_time": start, "end_time": end} for start, end in times]
+    (path := tmp_path / "a.info.json").write_text(json.dumps({"chapters": chapters}))
+    found = read_info_json(path, (warnings := []).append).chapters
+    assert [(cue.start, cue.end) for cue in found] == [(1.5, 2), (3, 60), (60, 70)]
+    assert "'soon'" in warnings[0]
+
+
 @pytest.mark.parametrize("text", ["{", "[1]"])
 def test_broken_json_is_named(text, tmp_path):
     (path := tmp_path / "a.info.json").write_text(text)

@@ -17,6 +17,7 @@ _NUMBER = regex.compile(r"\d++(?:\.\d++)?")
 _MEASURE = regex.compile(r"\w ?[:=] ?[-+]?\d|\d ?(?:km/?h|mph|m/s|°)", regex.IGNORECASE)
 _SOUND = regex.compile(
     r"\[[^\[\]]*+\]|\([^()]*+\)|（[^（）]*+）|【[^【】]*+】|\*[^*]*+\*|[♪♫][^♪♫]*+[♪♫]?|<[^<>]*+>"  # noqa: RUF001
+    r"|\{[^{}]*+\}|^[A-Z ]*\b(?:MUSIC|APPLAUSE|LAUGHTER)\b[A-Z ]*+$"  # British captions' way
 )
 _CREDIT = regex.compile(
     r"://|www\.|\w\.(?:com|org|net)\b|©|\b(?:sub(?:title)?[sd]?|caption(?:s|ed|ing)|sync(?:ed)?"
@@ -25,7 +26,7 @@ _CREDIT = regex.compile(
 )
 _RECURS = 3
 # So many words are enough for any video, and a short one needs fewer.
-_ENOUGH_WORDS, _FEWEST_WORDS, _SECONDS_A_WORD = 20, 2, 15
+_ENOUGH_WORDS, _FEWEST_WORDS, _SECONDS_A_WORD = 20, 3, 15
 
 
 def is_dialogue(cues: Sequence[Cue], duration: float) -> bool:
@@ -42,9 +43,10 @@ def is_dialogue(cues: Sequence[Cue], duration: float) -> bool:
     )
     if 2 * filled_in > len(cues) or (len(counts) == 1 and len(cues) >= _RECURS):
         return False
-    said = (_SOUND.sub(" ", text) for text in set(texts) if not _CREDIT.search(text))
+    distinct = dict(zip(forms, texts, strict=True)).values()
+    said = (_SOUND.sub(" ", text) for text in distinct if not _CREDIT.search(text))
     needed = min(max(duration / _SECONDS_A_WORD, _FEWEST_WORDS), _ENOUGH_WORDS)
-    # One word is a label, such as MUSIC, unless it makes a sentence.
+    # Two words are a label, such as "Front camera", unless they make a sentence.
     return sum(len(_WORD.findall(text)) + bool(_SENTENCE.search(text)) for text in said) >= needed
 
 

@@ -17,7 +17,8 @@ _COLUMNS: Columns = {
     "id": ("concept id", "subject id", "number"),
 }
 # A comma before a space, or within a number, belongs to a name: `Washington, DC`, `1,000 cranes`.
-_CELL = re.compile(r'(?: *+"(?:[^"]|"")*+" *+(?=[,;\t]|$)|(?:[^,;\t]|, |(?<=\d),(?=\d))++)')
+_MARKS = ",;\t|\uff0c\uff1b\u3001"
+_CELL = re.compile(rf' *+"(?:[^"]|"")*+" *+(?=[{_MARKS}]|$)|(?:[^{_MARKS}]|, |(?<=\d),(?=\d+\b))++')
 _BEFORE_DESCRIPTION = re.compile(r"\t|:\s|\s-\s")
 _DESCRIPTION_WORDS = 3
 

@@ -147,6 +147,8 @@ def _listed_rows(text: str, path: Path) -> list[Row]:
             "give every line an id and a tab, or head the file `query`; start a title with '# '"
         )
         raise mistake(path, number, f"no topic number, unlike line {first}; {advice}")
+    if ids and ids[first][1].casefold() in ("id", *_COLUMNS["id"]):
+        raise mistake(path, first, no_column("text", [lines[first][ids[first].end() :]]))
     return [
         Row(path, n, {"id": found[1], "text": _cell(lines[n][found.end() :], found[2])})
         for n, found in ids.items()

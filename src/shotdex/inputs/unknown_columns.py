@@ -11,14 +11,16 @@ from itertools import pairwise
 
 from shotdex.errors import UserError
 from shotdex.inputs.tables import SPAN, VERDICT_HEADINGS, YES_OR_NO, Row, no_column
+from shotdex.inputs.text import note_once
 from shotdex.inputs.times import TIME_CODE, parse_seconds
 
 _TIME_WORD = re.compile(
     r"\b(in|out|end|tc)\b|start|begin|stop|time ?(code|stamp)|^(time|frame|position)\b|offset"
+    r"|^(secs?|seconds?|ms)$"
 )
 _RANGE = re.compile(r"\d+:[\d:;.,]+ ?(-|\u2013|to) ?\d+:[\d:;.,]+")
 _NO = {"", "0", "0.0", "-1", *(word for word, value in YES_OR_NO.items() if value < 1)}
-_VERDICTS = {*_NO, *YES_OR_NO, "1", "1.0", "2", "3", "x"}
+_VERDICT = re.compile("|".join([*_NO, *YES_OR_NO, "x", r"[0-5]([.,]\d+)?"]))
 
 
 def check_times(rows: Sequence[Row]) -> None:
@@ -38,12 +40,18 @@ def check_times(rows: Sequence[Row]) -> None:
 
 
 def check_verdicts(rows: Sequence[Row], column: str) -> None:
-    """Verdicts show in their heading, or as words of which some say no."""
-    for heading, cells in _unknown(rows).items() if column not in rows[0].cells else ():
+    """Verdicts show in their heading, or as grades and words of which some say no.
+
+    Those in another language look like any other column, so the user is told what is assumed.
+    """
+    if column in rows[0].cells or not (unknown := _unknown(rows)):
+        return
+    for heading, cells in unknown.items():
         words = {cell.lower() for cell in cells}
-        has_verdicts = words <= _VERDICTS and words & _NO and any(words)
+        has_verdicts = any(words) and words & _NO and all(map(_VERDICT.fullmatch, words))
         if has_verdicts or get_close_matches(heading.lower(), VERDICT_HEADINGS, cutoff=0.7):
             raise _refusal(rows, column, [heading])
+    note_once(f"{rows[0].path}: {no_column(column, unknown)}, so every row counts as a yes")
 
 
 def check_spelling(rows: Sequence[Row], *columns: str) -> None:

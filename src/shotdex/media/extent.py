@@ -58,13 +58,11 @@ def usable_extent(path: Path, info: MediaInfo) -> Extent:
         return extent.anything < info.duration - PADDING_SECONDS
 
     found = Extent(0.0, 0.0)
-    with open_container(path) as container, suppress(av.FFmpegError):
+    with open_container(path) as container:
         is_recording = clock_may_restart(container)  # which is stopped at any byte
         has_edits = container.format.name.startswith("mov")
         if info.seekable and info.duration > _TAIL_SECONDS and not _lacks_index(container):
-            stream = picture_stream(container) or container.streams.audio[0]
-            Timeline(container, stream).seek(info.duration - _TAIL_SECONDS)
-            found = _measure(container)
+            found = _measure_tail(container, info.duration)
     # A seek into what is missing, or past the pictures, may miss the last of them.
     reached = found.pictures if info.kind == "video" else found.sound
     if is_cut_short(found) or reached <= max(info.duration - _TAIL_SECONDS / 2, 0):
@@ -75,6 +73,23 @@ def usable_extent(path: Path, info: MediaInfo) -> Extent:
     is_exact = (has_edits or info.kind == "audio") and found.end < info.duration + SHORTFALL_SECONDS
     limit = info.duration if is_exact else found.end
     return Extent(min(pictures, limit), min(sound, limit))
+
+
+def played_duration(path: Path, claimed: float) -> float:
+    """For a header that counts subtitles in, however late. A file cut short keeps its claim."""
+    with open_container(path) as container:
+        if _measure_tail(container, claimed).end > claimed - SHORTFALL_SECONDS:
+            return claimed
+    whole = stored_extent(path)
+    return whole.end if whole.end and whole.anything > claimed - PADDING_SECONDS else claimed
+
+
+def _measure_tail(container: InputContainer, duration: float) -> Extent:
+    with suppress(av.FFmpegError):
+        stream = picture_stream(container) or container.streams.audio[0]
+        Timeline(container, stream).seek(max(duration - _TAIL_SECONDS, 0.0))
+        return _measure(container)
+    return Extent(0.0, 0.0)
 
 
 def _lacks_index(container: InputContainer) -> bool:

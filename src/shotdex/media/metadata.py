@@ -1,13 +1,15 @@
 """Read titles, descriptions and chapters from a container's tags, .info.json and _meta.xml."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from shotdex.errors import UserError
 from shotdex.inputs.limits import DESCRIPTION, LATEST_SECONDS
 from shotdex.inputs.text import Warn, decode_each, note_once, parse_json, read_text, unescape
+from shotdex.inputs.times import parse_seconds
 from shotdex.inputs.transcripts import Cue
 from shotdex.inputs.xml import parse_xml
 
@@ -52,14 +54,20 @@ def read_info_json(path: Path, warn: Warn = note_once) -> Metadata:
     if not isinstance(info, dict):
         raise UserError(f"{path} does not hold a JSON object")
     keywords = ", ".join(_plain(_list(info.get("tags")) + _list(info.get("categories"))))
-    chapters = [
-        (chapter.get("title"), chapter["start_time"], chapter["end_time"])
-        for chapter in _list(info.get("chapters"))
-        if isinstance(chapter, dict)
-        and all(isinstance(chapter.get(key), int | float) for key in ("start_time", "end_time"))
-        and 0 <= chapter["start_time"] <= chapter["end_time"] <= LATEST_SECONDS
-    ]
+    chapters = _chapters(_list(info.get("chapters")), path, warn)
     return _metadata([info.get("title")], [info.get("description"), keywords], chapters)
+
+
+def _chapters(listed: list, path: Path, warn: Warn) -> Iterator[tuple[object, float, float]]:
+    """One without an end lasts until the next, or as long as the video."""
+    chapters = [chapter for chapter in listed if isinstance(chapter, dict)]
+    for chapter, following in pairwise([*chapters, {"start_time": LATEST_SECONDS}]):
+        times = chapter.get("start_time"), chapter.get("end_time") or following.get("start_time")
+        try:
+            start, end = (parse_seconds(str(time)) for time in times)
+            yield chapter.get("title"), start, max(start, end)
+        except ValueError as error:
+            warn(f"{path}: a chapter is left out, as {error}")
 
 
 def read_meta_xml(path: Path, warn: Warn = note_once) -> Metadata:

@@ -16,7 +16,7 @@ from shotdex.media.container import (
     picture_stream,
 )
 from shotdex.media.decode import decode_singly
-from shotdex.media.extent import stored_extent
+from shotdex.media.extent import played_duration, stored_extent
 from shotdex.media.formats import is_still
 from shotdex.media.info import MediaInfo
 from shotdex.media.origin import photo_origin, stream_origin
@@ -101,6 +101,8 @@ def _duration(container: InputContainer) -> tuple[float, bool]:
     duration = container.duration / av.time_base
     if container.format.name.startswith("matroska"):  # it stores the end time
         duration -= max(container.start_time or 0, 0) / av.time_base
+        if container.streams.subtitles:
+            duration = played_duration(path_of(container), duration)
     if _is_belied(duration, container.size or 0, _CHECKED_SECONDS):
         duration = stored_extent(path_of(container)).anything
     return max(duration, 0.0), True
