@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from numbered_footage import FILM, NTSC, write_numbered
 
 from shotdex.errors import UserError
-from shotdex.export.clock import Clock, read_clock
+from shotdex.media.clock import Clock, read_clock
 from shotdex.media.decode import frames
 from shotdex.media.probe import probe
 from shotdex.media.timecode import parse_time_code, time_code_of

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from media_makers import photo_path
 from numbered_footage import FILM, NTSC, at, tone, write_numbered
 
-from shotdex.export.clock import Clock, clock_at, read_clock
+from shotdex.media.clock import Clock, clock_at, read_clock
 from shotdex.media.decode import frames as decoded
 from shotdex.media.probe import probe
 

@@ -104,6 +104,13 @@ def test_a_rename_is_followed(tmp_path):
     assert (found(names, "draft"), found(names, "final")) == ([], ["final.png"])
 
 
+def test_a_removed_file_s_name_is_not_found(tmp_path, shotdex):
+    library = scanned(tmp_path, ["private.png", "public.png"])
+    shotdex("remove", tmp_path / "files" / "private.png", "--library", library.folder)
+    names = FileNames(library.catalogue)
+    assert (found(names, "private"), found(names, "public")) == ([], ["public.png"])
+
+
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(NAMES) | st.text(st.characters(), max_size=3), max_size=3))
 def test_any_query_gives_words_of_a_name(names, pieces):

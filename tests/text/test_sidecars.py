@@ -134,6 +134,23 @@ def test_a_catalogue_row_with_times_is_timed_text(shelves, tmp_path):
     assert "line 4" in told and "line 5" in told
 
 
+def test_a_catalogue_row_may_give_time_codes_and_keeps_them_unplugged(shelves, tmp_path):
+    def stamp(stream):
+        stream.metadata["timecode"] = "10:00:00:00"
+
+    write_video(tmp_path / "in" / "a.mov", pan("coffee", 25, (64, 48)), prepare=stamp)
+    rows = ["file,title,Start TC,Duration", "a,Cup,10:00:00:05,00:00:00:10", "a,Slate,9:59:00:00,1"]
+    (table := tmp_path / "log.csv").write_text("\n".join(rows))
+    assert "line 3" in shelves.index("in", "--catalogue", table).err
+    shelves.move("in", "away")
+    shelves.index()
+    found = {(row["text"], row["start"], row["end"]) for row in shelves.rows("transcript")}
+    assert {(text, start, end and round(end, 3)) for text, start, end in found} == {
+        ("Cup", 0.2, 0.6),
+        ("Slate", None, None),
+    }
+
+
 def test_an_upgrade_redoes_what_was_misread_and_nothing_else(shelves, tmp_path):
     for name, text in {"garbled": RUSSIAN, "fine": "Who is there?", "music": "[music]"}.items():
         write_subtitles(write_clip(tmp_path / "in" / f"{name}.mp4", name).with_suffix(".srt"), text)

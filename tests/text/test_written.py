@@ -86,6 +86,12 @@ def test_broken_json_is_named(text, tmp_path):
         read_info_json(path)
 
 
+def test_a_catalogue_s_unrecognised_times_are_named(tmp_path):
+    (path := tmp_path / "a.csv").write_text("file,title,Anfang,Ende\na,Pier,0:01,0:02\n")
+    [entry] = read_archive_catalogue(path, (warnings := []).append)
+    assert entry.title == "Pier" and "'Anfang', 'Ende'" in warnings[0]
+
+
 def test_a_catalogue_as_a_workbook(tmp_path):
     book = openpyxl.Workbook()
     for row in (

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shotdex.errors import MediaError, UserError
-from shotdex.export.clock import Clock, clock_at, read_clock
 from shotdex.export.rows import Copied, Hit
 from shotdex.library.identity import unchanged_path
 from shotdex.library.library import Library
 from shotdex.library.records import FileRecord
+from shotdex.media.clock import Clock, clock_at, read_clock
 from shotdex.media.extent import PADDING_SECONDS, Extent, usable_extent
 from shotdex.media.info import MediaInfo
 from shotdex.media.probe import probe

@@ -1,31 +1,26 @@
 """Read the rows that a query printed, or that an editor lists, as JSON or as a table."""
 
 import re
-from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from shotdex.errors import UserError
-from shotdex.export.clock import Clock, read_clock
-from shotdex.inputs.tables import FILE, SPAN, Columns, Row, keyed_row, parse_table, time_headings
+from shotdex.inputs.tables import FILE, SPAN, SPAN_OR_DURATION, Columns, Row, keyed_row, parse_table
 from shotdex.inputs.text import parse_json
-from shotdex.inputs.times import TIME_CODE
 from shotdex.inputs.unknown_columns import check_times
+from shotdex.media.clock import read_clock
+from shotdex.media.row_times import Clocks, row_seconds, row_span
 
 if TYPE_CHECKING:
     from shotdex.copies.detector import Copy
 
 _LABELS = ("label", "text", "concept")
-_TIMES: Columns = {**SPAN, "duration": time_headings("duration", "length", "dur")}
 _OF_COPIES: Columns = dict.fromkeys(
     ("query", "query_start", "query_end", "score", "evidence", "edits"), ()
 )
-_COLUMNS: Columns = {**FILE, **_TIMES, **_OF_COPIES, "label": _LABELS[1:], "shot": ()}
+_COLUMNS: Columns = {**FILE, **SPAN_OR_DURATION, **_OF_COPIES, "label": _LABELS[1:], "shot": ()}
 _NO_FILE_NAME = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
-
-_Clocks = Callable[[Path], Clock]
 
 
 class Copied(NamedTuple):
@@ -82,14 +77,14 @@ def parse_hits(text: str, path: Path) -> list[Hit]:
     return [_table_hit(row, clocks) for row in table]
 
 
-def _table_hit(row: Row, clocks: _Clocks) -> Hit:
+def _table_hit(row: Row, clocks: Clocks) -> Hit:
     file = Path(row.text("file"))
-    start, end = _span(row, file, clocks)
+    start, end = row_span(row, file, clocks)
     label, shot = row.optional("label") or "", row.optional("shot") or ""
     return Hit(file, start, end, label, shot, _copied(row, start, end, clocks))
 
 
-def _json_hit(row: Any, where: str, clocks: _Clocks) -> Hit:
+def _json_hit(row: Any, where: str, clocks: Clocks) -> Hit:
     if not isinstance(row, dict) or not isinstance(row.get("video"), str):
         raise UserError(f"{where} names no `video`")
     cells = {key: "" if value is None else str(value) for key, value in row.items()}
@@ -97,40 +92,18 @@ def _json_hit(row: Any, where: str, clocks: _Clocks) -> Hit:
         cells["edits"] = ", ".join(map(str, row["edits"]))
     for name in filter(_NO_FILE_NAME.search, (cells["video"], cells.get("query", ""))):
         raise UserError(f"{where}: {name!r} cannot be a file's name")
-    check_times([known := keyed_row(cells, Path(where), {**_TIMES, **_OF_COPIES})])
-    start, end = _span(known, Path(row["video"]), clocks)
+    check_times([known := keyed_row(cells, Path(where), {**SPAN_OR_DURATION, **_OF_COPIES})])
+    start, end = row_span(known, Path(row["video"]), clocks)
     label = next((str(row[key]) for key in _LABELS if row.get(key)), "")
     label = label.encode(errors="replace").decode()
     shot = str(row.get("shot") or "")
     return Hit(Path(row["video"]), start, end, label, shot, _copied(known, start, end, clocks))
 
 
-def _copied(row: Row, start: float | None, end: float | None, clocks: _Clocks) -> Copied | None:
+def _copied(row: Row, start: float | None, end: float | None, clocks: Clocks) -> Copied | None:
     if start is None or end is None or row.optional("query_start") is None:
         return None
     query = Path(row.text("query"))
-    times = row.in_order(*(_seconds(row, f"query_{at}", query, clocks) for at in SPAN))
+    times = row.in_order(*(row_seconds(row, f"query_{at}", query, clocks) for at in SPAN))
     score, evidence, edits = (row.optional(key) or "" for key in ("score", "evidence", "edits"))
     return Copied(query, *times, start, end, score, evidence, edits)
-
-
-def _span(row: Row, file: Path, clocks: _Clocks) -> tuple[float, float] | tuple[None, None]:
-    if row.optional("start") is None and row.optional("end") is None:
-        return None, None
-    start = _seconds(row, "start", file, clocks)
-    if "end" not in row.cells and row.optional("duration"):
-        return start, start + _seconds(row, "duration", file, clocks)
-    return row.in_order(start, _seconds(row, "end", file, clocks))
-
-
-def _seconds(row: Row, column: str, file: Path, clocks: _Clocks) -> float:
-    """A time code is the file's own, as an editor shows it; an out point is not played."""
-    if not (code := TIME_CODE.fullmatch(row.text(column))):
-        return row.seconds(column)
-    try:
-        clock = clocks(file)
-        if column == "duration":
-            clock = replace(clock, first=0, delay=0.0, problem="")
-        return clock.seconds_at(code[0])
-    except UserError as error:
-        raise row.mistake(f"{file}: {error}") from None

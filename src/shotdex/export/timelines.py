@@ -6,8 +6,8 @@ from pathlib import Path
 import opentimelineio as otio
 from opentimelineio.opentime import RationalTime, TimeRange
 
-from shotdex.export.clock import Clock
 from shotdex.export.cuts import Cut, in_parts, leading_source, one_line
+from shotdex.media.clock import Clock
 
 
 def write_otio(cuts: Sequence[Cut], path: Path, title: str) -> None:

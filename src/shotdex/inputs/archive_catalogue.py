@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from shotdex.errors import UserError
 from shotdex.inputs.limits import TABLE
-from shotdex.inputs.tables import FILE, SPAN, Columns, Row, find_table, parse_table
-from shotdex.inputs.text import read_bytes, read_text
-from shotdex.inputs.unknown_columns import check_spelling
+from shotdex.inputs.tables import FILE, SPAN_OR_DURATION, Columns, Row, find_table, parse_table
+from shotdex.inputs.text import Warn, note_once, read_bytes, read_text
+from shotdex.inputs.unknown_columns import check_spelling, check_times
 
 _COLUMNS: Columns = {
     "file": (*FILE["file"], "identifier", "id"),
@@ -19,7 +19,7 @@ _COLUMNS: Columns = {
     "description": ("summary", "synopsis", "abstract", "caption"),
     "keywords": ("tags", "subjects", "subject"),
     "notes": ("note", "comments", "comment"),
-    **SPAN,
+    **SPAN_OR_DURATION,
 }
 _REQUIRED = ("file", "title or description")
 _DESCRIBING = ("description", "keywords", "notes")
@@ -35,19 +35,23 @@ class Entry(NamedTuple):
     row: Row
 
 
-def read_archive_catalogue(path: Path) -> list[Entry]:
+def read_archive_catalogue(path: Path, warn: Warn = note_once) -> list[Entry]:
     """Keywords and notes join the description. Of a workbook, each sheet with a header is read."""
     if path.suffix.lower() != ".xlsx":
-        return _entries(parse_table(read_text(path), path, _COLUMNS, _REQUIRED))
+        return _entries(parse_table(read_text(path, warn=warn), path, _COLUMNS, _REQUIRED), warn)
     sheets = _sheets(path)
     tables = [find_table(text, where, _COLUMNS, _REQUIRED) for where, text in sheets]
     if not any(tables):
         parse_table(sheets[0][1] if sheets else "", path, _COLUMNS, _REQUIRED)  # says what it lacks
-    return [entry for rows in tables if rows for entry in _entries(rows)]
+    return [entry for rows in tables if rows for entry in _entries(rows, warn)]
 
 
-def _entries(rows: list[Row]) -> list[Entry]:
+def _entries(rows: list[Row], warn: Warn) -> list[Entry]:
     check_spelling(rows, "title", "description", "keywords")
+    try:
+        check_times(rows)
+    except UserError as doubt:  # they may as well be years or shelf numbers
+        warn(f"{doubt}; until then each row describes a whole file")
     return [
         Entry(
             row.identifier("file") if row.cells["file"] else "",

@@ -47,7 +47,7 @@ def is_dialogue(cues: Sequence[Cue], duration: float) -> bool:
     said = (_SOUND.sub(" ", text) for text in distinct if not _CREDIT.search(text))
     needed = min(max(duration / _SECONDS_A_WORD, _FEWEST_WORDS), _ENOUGH_WORDS)
     # Two words are a label, such as "Front camera", unless they make a sentence.
-    return sum(len(_WORD.findall(text)) + bool(_SENTENCE.search(text)) for text in said) >= needed
+    return sum(len(_WORD.findall(t)) + 2 * bool(_SENTENCE.search(t)) for t in said) >= needed
 
 
 def without_repeated_readings(cues: Sequence[Cue]) -> list[Cue]:

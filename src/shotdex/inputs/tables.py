@@ -48,6 +48,7 @@ SPAN: Columns = {
         "end", "stop", "to", "out", "out point", "mark out", "source out", "src out"
     ),
 }
+SPAN_OR_DURATION: Columns = {**SPAN, "duration": time_headings("duration", "length", "dur")}
 
 VERDICT_HEADINGS = (
     "relevance",

@@ -50,21 +50,6 @@ def has_subtitles(path: Path) -> bool:
     return False
 
 
-def start_on_clock(path: Path) -> float:
-    """The file's first time code as seconds, from which subtitles made for it may count."""
-    from shotdex.media.start_code import Stamp, find_stamps
-
-    with open_container(path) as container:
-        video = picture_stream(container)
-        base = round(float(video.average_rate or 0)) if video else 0
-        for found in find_stamps(container, video, 0.0):
-            if isinstance(found, Stamp):
-                hours, minutes, seconds, frames = found.code.label
-                part = frames / (found.code.base or base or math.inf) + found.elapsed
-                return 3600 * hours + 60 * minutes + seconds + part
-    return 0.0
-
-
 def has_text_track(path: Path) -> bool:
     with open_container(path) as container:
         return any(_codec(stream) in _TEXT_CODECS for stream in container.streams.subtitles)

@@ -79,7 +79,7 @@ def _origin(cues: list[Cue], kind: str, video: Path, duration: float) -> float:
     starts = [cue.start or 0.0 for cue in cues]
     if not starts or max(starts) < duration:
         return 0.0
-    origin: float = isolated("shotdex.media.subtitles:start_on_clock", video)
+    origin: float = isolated("shotdex.media.clock:read_clock", video).origin
     if not origin and kind == SCC:  # its times are time codes, whatever the video has kept
         origin = (min(starts) + 1) // 3600 * 3600  # an hour of drop-frame is a little short
     # At 29.97 frames a second, time code falls behind the clock by a thousandth.

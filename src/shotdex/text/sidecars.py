@@ -8,17 +8,20 @@ import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from shotdex.errors import UserError
-from shotdex.inputs.tables import Row
+from shotdex.inputs.tables import SPAN_OR_DURATION, Row
+from shotdex.inputs.times import TIME_CODE
 from shotdex.library.library import Library
 from shotdex.library.records import FileRecord
 from shotdex.library.walk import signature
+from shotdex.media.row_times import row_span
 from shotdex.methods.names import FileNames
 from shotdex.text.sidecar_files import INFO_JSON, META_XML, TIMED_KINDS, Sidecar, judge_sidecar
+from shotdex.workers import isolated
 
 _KINDS = (*TIMED_KINDS, INFO_JSON, META_XML)
 _CATALOGUE_NAMES = [
@@ -32,13 +35,17 @@ _Duration = Callable[[str], float]  # of the file at a path
 
 
 class CatalogueRow(NamedTuple):
-    """From the spreadsheet at `path`. With times, it describes that part of the video."""
+    """From the spreadsheet at `path`. With times, it describes that part of the video.
+
+    `typed` is what those were worked out from. For a time code, that takes the file.
+    """
 
     title: str
     description: str
     path: str = ""
     start: float | None = None
     end: float | None = None
+    typed: str = ""
 
     @property
     def content(self) -> tuple:
@@ -196,10 +203,10 @@ def _rows_by_owner(
         away = (r for r in records if r.video and r.video not in at_hand and not r.origin)
         catalogues[given] = sorted(present.union(str(record.path) for record in away))
 
-    rows, unread = defaultdict(list), set()
+    rows, unread, spans = defaultdict(list), set(), _Spans(records, before, duration, warnings)
     for catalogue, paths in catalogues.items():
         try:
-            for owner, row in _read_rows(Path(catalogue), paths, duration, warnings):
+            for owner, row in _read_rows(Path(catalogue), paths, spans, warnings):
                 rows[owner].append(row)
         except UserError as error:  # it may be on an unplugged drive, or half saved
             warnings.append(str(error))
@@ -232,13 +239,45 @@ def _catalogues_among(library: Library, media: list[str]) -> dict[str, list[str]
     }
 
 
+class _Spans:
+    """The part of its file that each row of a catalogue describes."""
+
+    def __init__(
+        self,
+        records: list[FileRecord],
+        before: Mapping[str, Sidecars],
+        duration: _Duration,
+        warnings: list[str],
+    ) -> None:
+        self._duration, self._warnings = duration, warnings
+        self._videos = {str(record.path): record.video for record in records}
+        self._known = {row.typed: row for had in before.values() for row in had.rows if row.typed}
+        self._clocks = cache(partial(isolated, "shotdex.media.clock:read_clock"))
+
+    def of(self, row: Row, path: str) -> tuple:
+        """Such columns may as well hold dates, so a row whose times do not fit still describes."""
+        times = [row.cells.get(column, "") for column in SPAN_OR_DURATION]
+        has_codes = any(map(TIME_CODE.fullmatch, times))
+        typed = repr((self._videos[path], *times)) if has_codes else ""
+        if known := self._known.get(typed):
+            return known.start, known.end, typed
+        try:
+            start, end = row_span(row, Path(path), self._clocks)
+            if start is not None and start >= (duration := self._duration(path)):
+                raise row.mistake(f"the start ({start:g}) is past the file's end ({duration:g})")
+            return start, end, typed
+        except UserError as error:
+            self._warnings.append(f"{error}; the row describes the whole file")
+            return ()
+
+
 def _read_rows(
-    catalogue: Path, media: list[str], duration: _Duration, warnings: list[str]
+    catalogue: Path, media: list[str], spans: _Spans, warnings: list[str]
 ) -> Iterator[tuple[str, CatalogueRow]]:
     from shotdex.inputs.archive_catalogue import read_archive_catalogue
 
     names, unknown = FileNames(media), []
-    for entry in read_archive_catalogue(catalogue):
+    for entry in read_archive_catalogue(catalogue, warnings.append):
         try:
             beside = str(catalogue.parent / entry.file)
             name = entry.file and (names.find(beside) or names.find(entry.file, entry.row.where))
@@ -246,27 +285,13 @@ def _read_rows(
             warnings.append(str(error))
             continue
         if name:
-            span = _span(entry.row, partial(duration, name), warnings)
+            span = spans.of(entry.row, name)
             yield name, CatalogueRow(entry.title, entry.description, str(catalogue), *span)
         else:
             unknown.append(entry)
     if unknown:
         example = f"such as {unknown[0].file!r} ({unknown[0].row.where})"
         warnings.append(f"{len(unknown)} catalogue rows name no file in the library, {example}")
-
-
-def _span(row: Row, duration: Callable[[], float], warnings: list[str]) -> tuple[float, ...]:
-    """Such columns may as well hold dates, so a row whose times do not fit still describes."""
-    try:
-        start, end = row.span()
-        if start is None or end is None:
-            return ()
-        if start >= duration():
-            raise row.mistake(f"the start ({start:g}) is past the file's end ({duration():g})")
-        return start, end
-    except UserError as error:
-        warnings.append(f"{error}; the row describes the whole file")
-        return ()
 
 
 def _listing(folder: str | Path) -> list[str]:

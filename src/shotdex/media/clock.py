@@ -58,6 +58,14 @@ class Clock:
         """When a frame begins: the inverse of `count`."""
         return self.delay + float((count - self.first) / self.rate)
 
+    @property
+    def origin(self) -> float:
+        """The time code of the file's start as seconds, from which its subtitles may count."""
+        if not self.first:
+            return 0.0
+        hours, minutes, seconds, frames = self.label(self.first).label
+        return 3600 * hours + 60 * minutes + seconds + frames / round(self.rate) - self.delay
+
     def label(self, count: int) -> TimeCode:
         return time_code_of(count, round(self.rate), self.drop_frame)
 
