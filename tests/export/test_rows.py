@@ -48,6 +48,7 @@ def test_the_usual_time_columns(reel, headings, cells):
         ("Record In,Record Out", "01:00:00:00,01:00:01:00", "not recognised: 'Record In'"),
         ("range", "0:01-0:02", "not recognised: 'range'"),
         ("t0,t1", "1,2", "not recognised: 't0', 't1'"),
+        ("Start,End,Mark IN,Mark OUT", "0,9,1,2", "either 'start' or 'Mark IN'"),
         ("timestamp", "0:01", "not recognised: 'timestamp'"),
         ("start,finis", "1,2", "no column is headed end .*'finis'"),
         ("Start TC,End TC", "23:00:00:00,23:00:01:00", "line 2: .* before .* 23:59:59:00"),

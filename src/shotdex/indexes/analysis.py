@@ -17,13 +17,21 @@ import regex
 import Stemmer
 
 from shotdex.errors import UserError
-from shotdex.indexes.folding import APOSTROPHES, SOUTH_EAST_ASIAN, fold, spelled_out, spelling
+from shotdex.indexes.folding import (
+    APOSTROPHES,
+    SOUTH_EAST_ASIAN,
+    WITHIN_WORDS,
+    fold,
+    spelled_out,
+    spelling,
+)
 
 _UNSPACED = rf"[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ーｰ\p{{Hangul}}{SOUTH_EAST_ASIAN}]"
 _LETTERS = rf"(?:(?!{_UNSPACED}(?<!\d))[\p{{L}}\p{{N}}]\p{{M}}*)+"
 # A zero-width space parts words. So does the non-joiner in Persian, for which many type a space.
 _INVISIBLE = r"(?:(?!\u200b|(?<=\p{Arabic}\p{M}*)\u200c)\p{Default_Ignorable_Code_Point}\p{M}*)+"
-_INSIDE = rf'[{APOSTROPHES}]|{_INVISIBLE}|(?<=\p{{Hebrew}})["\u05f4\u201d](?=\p{{Hebrew}})'
+_GERSHAYIM = r'(?<=\p{Hebrew})["\u05f4\u201d](?=\p{Hebrew})'
+_INSIDE = rf"[{APOSTROPHES}]|{WITHIN_WORDS}|{_INVISIBLE}|{_GERSHAYIM}"
 # A character with its marks, of which Thai and Lao type two as pairs of letters; or else a word.
 _TOKEN = regex.compile(
     rf"(?={_UNSPACED})(?=[\p{{L}}\p{{Nl}}])((?:\u0e40(?=\u0e40)|\u0ec0(?=\u0ec0))?\X)"

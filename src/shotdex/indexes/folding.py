@@ -14,6 +14,8 @@ import regex
 
 APOSTROPHES = "'`\u00b4\u02bb\u02bc\u05f3\u2018\u2019\u2032\uff07"
 SOUTH_EAST_ASIAN = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+# Armenian puts its marks of question and emphasis on a vowel, and Catalan a dot in col·legi.
+WITHIN_WORDS = r"[\u055b\u055c\u055e]|(?<=[lL])\u00b7(?=[lL])"
 
 # Letters that differ by keyboard or by the age of a text, and that no Unicode property relates.
 _LETTER_OF = {
@@ -120,6 +122,7 @@ def _rules() -> list[tuple[regex.Pattern[str], Any]]:
         r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}\d])\p{M}+",
         r"(?<=\p{Cyrillic}\p{M}*)(?<![\u0433\u043a])[\u0300\u0301]",  # stress, but not ѓ and ќ
         r"(?<=\u0435\p{M}?)\u0308",  # ё
+        WITHIN_WORDS,
         r"(?!\p{Myanmar})\p{Canonical_Combining_Class=Nukta}",  # in Burmese it is a tone
     )
     stacked_marks = rf"(?<=[{SOUTH_EAST_ASIAN}])\p{{M}}{{2,}}"

@@ -51,7 +51,7 @@ def _entries(rows: list[Row], warn: Warn) -> list[Entry]:
     try:
         check_times(rows)
     except UserError as doubt:  # they may as well be years or shelf numbers
-        warn(f"{doubt}; until then each row describes a whole file")
+        warn(f"{doubt}; until then those times are not used")
     return [
         Entry(
             row.identifier("file") if row.cells["file"] else "",

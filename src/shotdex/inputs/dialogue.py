@@ -17,7 +17,7 @@ _NUMBER = regex.compile(r"\d++(?:\.\d++)?")
 _MEASURE = regex.compile(r"\w ?[:=] ?[-+]?\d|\d ?(?:km/?h|mph|m/s|°)", regex.IGNORECASE)
 _SOUND = regex.compile(
     r"\[[^\[\]]*+\]|\([^()]*+\)|（[^（）]*+）|【[^【】]*+】|\*[^*]*+\*|[♪♫][^♪♫]*+[♪♫]?|<[^<>]*+>"  # noqa: RUF001
-    r"|\{[^{}]*+\}|^[A-Z ]*\b(?:MUSIC|APPLAUSE|LAUGHTER)\b[A-Z ]*+$"  # British captions' way
+    r"|\{[^{}]*+\}|^[A-Z ]{0,40}\b(?:MUSIC|APPLAUSE|LAUGHTER)\b[A-Z ]*+$"  # as in Britain
 )
 _CREDIT = regex.compile(
     r"://|www\.|\w\.(?:com|org|net)\b|©|\b(?:sub(?:title)?[sd]?|caption(?:s|ed|ing)|sync(?:ed)?"

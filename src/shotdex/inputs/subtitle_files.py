@@ -31,7 +31,7 @@ _TAG = re.compile(r"< ?(/?) ?([a-zA-Z]\w*+)((?:\.[\w-]++)*+)(\s[^<>\n]*+)?/?>|<\
 _SRT_OVERRIDE = re.compile(r"\{(?:\\|[yYcCfFsS]:(?! ))[^{}\n]*\}")
 _OVERRIDE = re.compile(r"\{[^{}]*\}")
 _DRAWING = re.compile(
-    r"\{[^{}]*?\\p[1-9][^{}]*+\}(?:\s++|\{[^{}]*+\}(?<!p0\})|[-.\dmnlbspc]++\b)*+"
+    r"\{[^{}]*?\\p[1-9][^{}]*+\}(?:\s++|\{(?![^{}]*\\p0)[^{}]*+\}|[-.\dmnlbspc]++\b)*+"
 )
 # A drive, or a backslash that is neither a break nor a space of SubStation.
 _PATH = re.compile(r"\b[A-Za-z]:\\|\\[^Nh]|(?<!\S)\\h[a-z]|\\New\b")
@@ -66,7 +66,7 @@ def subtitle_events(text: str, path: Path, warn: Warn) -> list[Event]:
             may_be_named = is_vtt and (is_named or sum(map(bool, body)) > 1)
             body = _without_next_name(body, may_be_named, is_numbered)
         times = timings[first].groups("")
-        words = "\n".join([times[10], *(_without_notes(lines[first], body) if is_vtt else body)])
+        words = "\n".join(_without_notes(lines[first], body) if is_vtt else [times[10], *body])
         events.append((_seconds(*times[:5]), _seconds(*times[5:10]), plain_text(words)))
     return events
 

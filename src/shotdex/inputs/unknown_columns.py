@@ -18,6 +18,7 @@ _TIME_WORD = re.compile(
     r"\b(in|out|end|tc)\b|start|begin|stop|time ?(code|stamp)|^(time|frame|position)\b|offset"
     r"|^(secs?|seconds?|ms)$"
 )
+_MARK_IN = re.compile(r"(mark|tc)?[ _]?in[ _]?(point|tc)?", re.IGNORECASE)
 _RANGE = re.compile(r"\d+:[\d:;.,]+ ?(-|\u2013|to) ?\d+:[\d:;.,]+")
 _NO = {"", "0", "0.0", "-1", *(word for word, value in YES_OR_NO.items() if value < 1)}
 _VERDICT = re.compile("|".join([*_NO, *YES_OR_NO, "x", r"[0-5]([.,]\d+)?"]))
@@ -26,6 +27,11 @@ _VERDICT = re.compile("|".join([*_NO, *YES_OR_NO, "x", r"[0-5]([.,]\d+)?"]))
 def check_times(rows: Sequence[Row]) -> None:
     """Times show in their heading, as a range, or as two neighbours that are in order."""
     if rows[0].cells.keys() & SPAN.keys():
+        # An editor's bin gives a whole clip's start and end, and beside them the marked part.
+        for heading in filter(_MARK_IN.fullmatch, rows[0].others):
+            if _as_times(row.others[heading] for row in rows):
+                both = f"either {rows[0].headings.get('start', 'start')!r} or {heading!r}"
+                raise UserError(f"{rows[0].path}: the start may be {both}; remove one pair")
         return
     unknown = _unknown(rows)
     times = {heading: _as_times(cells) for heading, cells in unknown.items()}
