@@ -66,7 +66,7 @@ class IndexProgress:
 
     def describe(self) -> str:
         fraction = self._fraction()
-        done = self._seconds - self._new_seconds * (1 - fraction)
+        done = max(self._seconds - self._new_seconds * (1 - fraction), 0.0)
         text = f"Indexing: {fraction:.0%}"
         if self._seconds:
             text += f", {length_in_words(done)} of {length_in_words(self._seconds)} of video done"

@@ -52,7 +52,7 @@ class Keyframes(Settings):
     min_gap: float = Field(default=3.0, gt=0)
     """Seconds between the keyframes of a shot that changes quickly."""
     max_gap: float = Field(default=12.0, gt=0)
-    """Seconds between the keyframes of a shot that does not change."""
+    """Seconds between the keyframes of a shot that changes slightly. Repeats are left out."""
 
 
 class Pictures(Settings):

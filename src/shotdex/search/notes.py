@@ -68,7 +68,7 @@ def _on_unknown_facts(library: Library, conditions: Conditions) -> Iterator[str]
     kept, unread = {file.path for file in meeting(files, asked)}, library.catalogue.older_videos()
     for name in dict.fromkeys(c.name for c in asked):
         lacking = [file for file in files if not getattr(file, name)]
-        if waiting := sum(file.video in unread for file in lacking):
+        if waiting := len({file.video for file in lacking} & unread.keys()):
             yield (
                 f"The {name} of {_files(waiting)} is not known yet, so this filter may be wrong "
                 "there: run `shotdex index` with every drive plugged in."
