@@ -71,6 +71,7 @@ def test_times_name_part_of_a_file(saved):
         ("topic,shot,relevence\n1,a,good\n", r"headed relevance \(not recognised: 'relevence'\)"),
         ("topic,shot,Treffer\n1,a,1\n1,b,0\n", "headed relevance .*'Treffer'"),
         ("topic,shot,Wert\n1,a,4\n1,b,0\n1,c,0.5\n", "headed relevance .*'Wert'"),
+        ("topic,shot,avis\n1,a,oui\n1,b,non\n1,c,oui\n", "headed relevance .*'avis'"),
         ("topic,file,Anfang,Ende\n1,a,2,5\n", "headed start or end .*'Anfang', 'Ende'"),
         ("1 0 a x\n1 0 b 1\n", "line 1: expected"),
         ("topic,shot,relevance\n1,a,maybe\n", "line 2: relevance is 'maybe'"),

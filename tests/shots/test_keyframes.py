@@ -1,3 +1,4 @@
+import av
 import cv2
 import numpy as np
 import pytest
@@ -107,6 +108,17 @@ def test_dark_footage_has_its_cuts_and_keyframes_that_can_be_seen(tmp_path):
     keyframes = found.keyframes + analyse(tmp_path / "a.png").keyframes
     for keyframe, shot in zip(keyframes, [*shots, shots[0]], strict=True):
         assert distance_to_nearest(keyframe.jpeg, shot) < 35
+
+
+def test_a_picture_that_lies_below_video_black_is_seen(tmp_path):
+    grey = [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in pan("astronaut", 10)]
+    with av.open(path := tmp_path / "a.mkv", "w") as container:
+        stream = container.add_stream("ffv1", 5, width=320, height=240, pix_fmt="yuv420p")
+        for luma in grey:
+            planes = np.vstack([luma // 15, np.full((120, 320), 128, np.uint8)])
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
+    seen = from_jpeg(analyse(path).keyframes[0].jpeg)[..., 1].ravel()
+    assert seen.max() > 150 and max(np.corrcoef(seen, g.ravel())[0, 1] for g in grey) > 0.95
 
 
 def test_black_stays_black_despite_noise_and_white_print_is_not_brightened(tmp_path):

@@ -21,6 +21,7 @@ _TIME_WORD = re.compile(
 _MARK_IN = re.compile(r"(mark|tc)?[ _]?in[ _]?(point|tc)?", re.IGNORECASE)
 _RANGE = re.compile(r"\d+:[\d:;.,]+ ?(-|\u2013|to) ?\d+:[\d:;.,]+")
 _NO = {"", "0", "0.0", "-1", *(word for word, value in YES_OR_NO.items() if value < 1)}
+_SHORT_WORD = re.compile(r"(?!train|test)\w{1,5}")
 _VERDICT = re.compile("|".join([*_NO, *YES_OR_NO, "x", r"[0-5]([.,]\d+)?"]))
 
 
@@ -48,14 +49,19 @@ def check_times(rows: Sequence[Row]) -> None:
 def check_verdicts(rows: Sequence[Row], column: str) -> None:
     """Verdicts show in their heading, or as grades and words of which some say no.
 
-    Those in another language look like any other column, so the user is told what is assumed.
+    In another language they are two short words. Of any other column, the user is told.
     """
     if column in rows[0].cells or not (unknown := _unknown(rows)):
         return
     for heading, cells in unknown.items():
         words = {cell.lower() for cell in cells}
         has_verdicts = any(words) and words & _NO and all(map(_VERDICT.fullmatch, words))
-        if has_verdicts or get_close_matches(heading.lower(), VERDICT_HEADINGS, cutoff=0.7):
+        is_binary = len(words) == 2 < len(cells) and all(map(_SHORT_WORD.fullmatch, words))
+        if (
+            has_verdicts
+            or is_binary
+            or get_close_matches(heading.lower(), VERDICT_HEADINGS, cutoff=0.7)
+        ):
             raise _refusal(rows, column, [heading])
     note_once(f"{rows[0].path}: {no_column(column, unknown)}, so every row counts as a yes")
 

@@ -26,6 +26,7 @@ _PLANAR_8_BIT = frozenset(
 )
 _PLANAR_10_BIT = frozenset(f"yuv{sampling}p10le" for sampling in ("420", "422", "444"))
 _PLANAR = _PLANAR_8_BIT | _PLANAR_10_BIT
+_VIDEO_BLACK = 16
 _STRETCH_VIDEO_RANGE = np.clip((np.arange(256) - 16) * 255 / 219 + 0.5, 0, 255).astype(np.uint8)
 
 
@@ -142,10 +143,16 @@ class Frame:
         has_luma = stored.format.name in _PLANAR and stored.colorspace not in OWN_MATRICES
         if stored.color_trc in (PQ, HLG) or not has_luma:
             return cv2.cvtColor(self.rgb(long_side), cv2.COLOR_RGB2GRAY)
-        luma = _eight_bits(shrink(self.yuv()[0], self._display.size(stored, long_side)))
-        if stored.color_range != FULL_RANGE:
-            luma = cv2.LUT(luma, _STRETCH_VIDEO_RANGE)
-        return self._display.upright(luma)
+        luma = self._luma(long_side)
+        return luma if stored.color_range == FULL_RANGE else cv2.LUT(luma, _STRETCH_VIDEO_RANGE)
+
+    def below_black(self, long_side: int) -> np.ndarray:
+        """Like `grey`, of the stored levels up to video black, which a player shows as one."""
+        return np.minimum(self._luma(long_side), _VIDEO_BLACK)
+
+    def _luma(self, long_side: int) -> np.ndarray:
+        size = self._display.size(self._stored, long_side)
+        return self._display.upright(_eight_bits(shrink(self.yuv()[0], size)))
 
 
 def shrink(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:

@@ -73,7 +73,7 @@ def _on_unknown_facts(library: Library, conditions: Conditions) -> Iterator[str]
                 f"The {name} of {_files(waiting)} is not known yet, so this filter may be wrong "
                 "there: run `shotdex index` with every drive plugged in."
             )
-        if count := sum(file.video not in unread and file.path not in kept for file in lacking):
+        if count := len({file.video for file in lacking if file.path not in kept} - unread.keys()):
             yield f"Left out: {_files(count)} with no {name}. {_OPTIONAL[name]}"
 
 

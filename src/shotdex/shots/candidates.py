@@ -81,7 +81,10 @@ class Candidates:
 
     def _candidate(self, frame: Frame, since: float) -> Candidate:
         rgb = frame.rgb(self._size)
-        small = glimpse(rgb)
+        if exposure.is_black(small := glimpse(rgb)):
+            shadows = cv2.cvtColor(frame.below_black(self._size), cv2.COLOR_GRAY2RGB)
+            if not exposure.is_black(glimpse(shadows)):
+                rgb, small = shadows, glimpse(shadows)
         black, gain = exposure.is_black(small), exposure.gain(rgb, small)
         if gain > 1:
             rgb = exposure.brightened(rgb, gain)
