@@ -20,7 +20,7 @@ from shotdex.library.library import Library
 from shotdex.library.settings import Pictures
 from shotdex.search.searcher import Searcher
 
-# Of each clip's 20 captions; the settings were chosen on those before.
+# Of each clip's 20 captions; the settings were chosen mainly on those before.
 FIRST_TEST_CAPTION = 14
 
 

@@ -122,7 +122,9 @@ def test_blending_buries_no_short_shot():
     weights = scoring.Weights.of("books on a shelf", caption_gain=0.12)
     buried, fitting = weights.scores(np.array([0.12, 0.09]), np.array([0.05, 0.09]), np.zeros(2))
     assert buried > fitting
-    assert scoring.Weights.of("书架上的书", 0.12) == scoring.Weights.of("some old books", 0.12)
+    assert scoring.Weights.of("书架上的一些旧书本", 0.12) == scoring.Weights.of(
+        "old books on a shelf", 0.12
+    )
 
 
 def test_identical_files_are_listed_under_each_path(searcher):

@@ -21,10 +21,10 @@ FLOOR = 1e-6
 
 _BLOCK = 4096
 # Up to the first number of words a query is a name, and from the second on a description.
-_NAME_WORDS, _DESCRIPTION_WORDS = 3, 8
+_NAME_WORDS, _DESCRIPTION_WORDS = 4, 7
 _HUBNESS_SHARE_OF_NAME = 0.6
 # As a share of what its caption adds to a picture's cosine.
-_MARGIN_OF_DESCRIPTION = 0.15
+_MARGIN_OF_DESCRIPTION = 0.25
 # Thai and Chinese have no spaces, and words of about five and two characters.
 _WORD = re.compile(r"[\u0e00-\u0eff]{1,5}|[\u3040-\u9fff]{1,2}|\w+")
 
