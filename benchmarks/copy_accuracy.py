@@ -14,10 +14,17 @@ from pathlib import Path
 
 import numpy as np
 
+from shotdex.evaluation.copy_queries.picture_edits import FRAME_RATE, edits_of
 from shotdex.evaluation.copy_queries.plan import PICTURE_TRANSFORMATIONS, plan_queries
 from shotdex.evaluation.copy_queries.render import write_query
+from shotdex.media.probe import probe
 
-BASES = 45
+BASES, SEED = 45, 17
+EDITS = {
+    "mirrored": {"mirror"},
+    "cropped": {"crop", "upright_crop", "feed_crop"},
+    "inset": {"in_front", "screen_recording"},
+}
 SOURCES = {
     "tuning": """bbb-full-184p.ts bikes.mp4 bottles.mp4 chair-orig-22-sd-bar.mp4 city-night.mpg
         cockatoo.mp4 nasa-rocket.mkv psd-testvideo.mp4""",
@@ -44,13 +51,13 @@ def peer(python, name, references, queries=()):
     return json.loads(output.stdout.splitlines()[-1])
 
 
-def prepare(data, work, split, bases):
+def prepare(data, work, split, bases, seed=SEED):
     """The library's videos, and the plan of each query file."""
     clips = sorted((data / "msrvtt").glob("*.mp4"))
     sources = [data / "videos" / name for name in SOURCES[split].split()]
     copied, unrelated, kept = CLIPS[split]
-    plans = plan_queries(sources + clips[copied], clips[unrelated], bases, seed=1)
-    queries = {work / split / f"{plan.name}.mp4": plan for plan in plans}
+    plans = plan_queries(sources + clips[copied], clips[unrelated], bases, seed)
+    queries = {work / f"{split}-{seed}" / f"{plan.name}.mp4": plan for plan in plans}
     for path, plan in queries.items():
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -63,7 +70,8 @@ def ours(library, queries, *options):
     rows = json.loads(
         shotdex("copies", *queries, "--library", library, "--format", "json", *options)
     )
-    return [[row[key] for key in ("query", "video", "start", "end", "score")] for row in rows]
+    keys = ("query", "video", "start", "end", "score", "query_start", "edits")
+    return [[row[key] for key in keys] for row in rows]
 
 
 def score(matches, queries, threshold=None):
@@ -72,7 +80,7 @@ def score(matches, queries, threshold=None):
     Without a threshold, take the lowest that gives no false alarm.
     """
     hits, alarms = {}, []
-    for query, video, start, end, value in sorted(matches, key=lambda match: -match[-1]):
+    for query, video, start, end, value, *_ in sorted(matches, key=lambda match: -match[4]):
         truth = queries[Path(query)].truth
         right = truth and Path(video) == truth.video
         shared = min(end, truth.end) - max(start, truth.start) if right else 0
@@ -87,6 +95,34 @@ def score(matches, queries, threshold=None):
     row["found"] = f"{len(f1)} of {sum(bool(plan.truth) for plan in queries.values())}"
     row["false alarms"] = sum(value >= threshold for value in alarms)
     return row | {"F1": f"{np.mean(list(f1.values()) or [0]):.2f}", "threshold": f"{threshold:.2f}"}
+
+
+def described(matches, queries):
+    """Of the copies found: how often the edits are right, and the offset at normal speed."""
+    right, lags, best = [], [], {}
+    for match in sorted(matches, key=lambda match: match[4]):
+        truth = queries[Path(match[0])].truth
+        if truth and Path(match[1]) == truth.video and match[4] >= 0.5:
+            best[Path(match[0])] = match
+    for query, (_, _, start, _, _, query_start, edits) in best.items():
+        plan, info = queries[query], probe(queries[query].truth.video)
+        made = {edit.__name__ for edit in edits_of(plan.picture, np.random.default_rng(plan.seed))}
+        due = {word for word, makers in EDITS.items() if made & makers}
+        # These may or may not take a part of the picture away.
+        open_question = made & {"shift", "camcord"} or info.height > info.width
+        speeds = [float(edit.split()[-1][:-1]) for edit in edits if "." in edit]
+        named = {edit for edit in edits if "." not in edit}
+        right.append(
+            named ^ due <= ({"cropped"} if open_question else set())
+            and abs([*speeds, 1][0] - plan.speed) < 0.05
+        )
+        if made <= {"gamma", "pattern"}:
+            lag = start - query_start - plan.truth.start + plan.truth.query_start
+            lags.append(abs(lag) * min(info.frame_rate, FRAME_RATE))
+    return {
+        "edits all right": f"{np.mean(right):.1%}",
+        "offset within a frame (gamma, pattern)": f"{np.mean(np.array(lags) <= 1):.1%}",
+    }
 
 
 def missed(queries, found):
@@ -120,23 +156,24 @@ def main():
     parser.add_argument("data", type=lambda text: Path(text).resolve())
     parser.add_argument("work", type=lambda text: Path(text).resolve())
     parser.add_argument("--split", choices=SOURCES, default="test")
-    parser.add_argument("--bases", type=int, default=BASES, help="each gives nine queries")
+    parser.add_argument("--bases", type=int, default=BASES, help="each is edited in every way")
+    parser.add_argument("--seed", type=int, default=SEED)
     parser.add_argument("--peers", metavar="PYTHON")
     parser.add_argument("--reuse", action="store_true", help="score our last matches again")
     parser.add_argument("--signature", action="store_true")
     parser.add_argument("--cores", default=1)
     args = parser.parse_args()
 
-    references, queries = prepare(args.data, args.work, args.split, args.bases)
+    references, queries = prepare(args.data, args.work, args.split, args.bases, args.seed)
     library = args.work / f"{args.split}-library"
     cores = ("--cores", args.cores)
     print(shotdex("index", *references, "--only", "fingerprints", "--library", library, *cores))
-    saved = args.work / f"{args.split}-matches.json"
+    saved = args.work / f"{args.split}-{args.seed}-matches.json"
     if not (args.reuse and saved.exists()):
         saved.write_text(json.dumps(ours(library, queries, "--all", *cores)))
     matches = json.loads(saved.read_text())
     table = {
-        "shotdex": score(matches, queries, 0.5),
+        "shotdex": score(matches, queries, 0.5) | described(matches, queries),
         "shotdex, no false alarm": score(matches, queries),
     }
     if args.peers:

@@ -1,6 +1,7 @@
 """Indexing beside PySceneDetect and vPDQ, and queries as the library grows a hundredfold.
 
     python benchmarks/copy_speed.py index DATA WORK --peers PYTHON
+    python benchmarks/copy_speed.py query DATA WORK --peers PYTHON
     python benchmarks/copy_speed.py growth DATA WORK
     python benchmarks/copy_speed.py within DATA WORK
 
@@ -58,6 +59,18 @@ def beside_peers(data, work, python):
             peer(python, "index", videos)
 
 
+def query_beside_vpdq(data, work, python):
+    """One query of 70 s in a small library, in turns. Hashing the references is no part of it."""
+    clips, query = sorted((data / "msrvtt").glob("*.mp4"))[:8], data / "videos" / "tos-battle.webm"
+    index(clips, library := work / "query-library")
+    for _ in range(3):
+        with timed("shotdex"):
+            ours(library, [query])
+        for name, queries in (("vPDQ", [query]), ("  less its references", [])) if python else ():
+            with timed(name):
+                peer(python, "vpdq", clips, queries)
+
+
 def within(data, work):
     def table(name):
         with (data / "videos" / name).open() as file:
@@ -68,7 +81,9 @@ def within(data, work):
         for name in ("Within the library", "Again"):
             with timed(name):
                 matches = ours(library, [])
-    found = {frozenset(Path(path).name for path in match[:2]) for match in matches}
+    found = {
+        frozenset(Path(path).name for path in match[:2]) for match in matches if match[4] >= 0.5
+    }
     family = {row["file"]: row["family"] for row in table("manifest.tsv")}
     known = {frozenset((row["a"], row["b"])) for row in table("copies.tsv")}
     across = sum(len({family[name] for name in pair}) > 1 for pair in found)
@@ -124,13 +139,13 @@ def growth(data, work):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=("index", "growth", "within"))
+    parser.add_argument("what", choices=("index", "query", "growth", "within"))
     parser.add_argument("data", type=lambda text: Path(text).resolve())
     parser.add_argument("work", type=lambda text: Path(text).resolve())
     parser.add_argument("--peers", metavar="PYTHON")
     args = parser.parse_args()
-    if args.what == "index":
-        beside_peers(args.data, args.work, args.peers)
+    if compare := {"index": beside_peers, "query": query_beside_vpdq}.get(args.what):
+        compare(args.data, args.work, args.peers)
     else:
         {"growth": growth, "within": within}[args.what](args.data, args.work)
 

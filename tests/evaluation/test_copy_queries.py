@@ -29,8 +29,9 @@ def footage(tmp_path_factory):
 
 def test_three_types_take_turns_under_every_transformation(footage):
     plans = plan_queries(*footage, 6)
-    assert len({plan.name for plan in plans}) == 6 * 9
-    assert [plan.query_type for plan in plans[::9]] == ["alone", "embedded", "unrelated"] * 2
+    each = len(PICTURE_TRANSFORMATIONS)
+    assert len({plan.name for plan in plans}) == 6 * each
+    assert [plan.query_type for plan in plans[::each]] == ["alone", "embedded", "unrelated"] * 2
     assert all((plan.truth is None) == (plan.query_type == "unrelated") for plan in plans)
 
 

@@ -27,7 +27,7 @@ class CopyQuestions(Settings):
     count: int = Field(default=30, ge=1)
     """Base queries, each made under every transformation. Two in three hold a copy."""
     pictures: Several | None = Field(default=None, min_length=1)
-    """The picture transformations; by default all nine."""
+    """The picture transformations; by default all."""
     sounds: Several = Field(default=["silent"], min_length=1)
     """The sound transformations, each combined with every picture transformation."""
     seed: int = Field(default=0, ge=0)

@@ -1,5 +1,6 @@
 """Picture transformations. Each edit draws its strength once, then changes RGB frames in turn."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -47,6 +48,8 @@ def edits_of(transformation: str, rng: np.random.Generator) -> list[EditMaker]:
         "post-production": production,
         "mix": anything,
         "repost": [upright_crop, caption],
+        "feed-repost": [feed_crop, caption],
+        "screen-recording": [screen_recording],
     }
     pool = choices[transformation]
     return [pool[index] for index in sorted(rng.permutation(len(pool))[:3])]
@@ -252,3 +255,60 @@ def upright_crop(s: Setting) -> Edit:
     left = round((s.width - width) * s.rng.choice([0.5, s.rng.uniform(0.2, 0.8)]))
     size = (round(max(s.size) * 9 / 16), max(s.size))
     return lambda picture: fill(picture[:, left : left + width], size)
+
+
+def feed_crop(s: Setting) -> Edit:
+    """The largest 3:4 rectangle at the centre."""
+    width, height = min(s.width, round(s.height * 3 / 4)), min(s.height, round(s.width * 4 / 3))
+    left, top = (s.width - width) // 2, (s.height - height) // 2
+    size = (round(max(s.size) * 3 / 4), max(s.size))
+    return lambda picture: fill(picture[top : top + height, left : left + width], size)
+
+
+def screen_recording(s: Setting) -> Edit:
+    """A phone's screen, on which the picture plays in a feed that scrolls between two bars."""
+    screen_height = round(max(s.size) * 4 / 3)
+    screen_width, bar = round(screen_height * 9 / 19.5), screen_height // 14
+    scale = min(screen_width * s.rng.choice([1, 0.92]) / s.width, 0.55 * screen_height / s.height)
+    width, height = (round(side * scale) for side in s.size)
+    left, paper = (screen_width - width) // 2, int(s.rng.choice([18, 250]))
+    page = _feed(s, screen_width, 2 * screen_height + height, paper)
+    page[screen_height - bar // 3 : screen_height + height + bar // 3] = paper
+    bars = _feed(s, screen_width, bar, abs(paper - 25))
+    # A sixth of the picture may slide under a bar.
+    tops = _scrolling(s.rng, bar - height / 6, screen_height - bar - height * 5 / 6)
+
+    def edit(picture: np.ndarray) -> np.ndarray:
+        page[screen_height:][:height, left : left + width] = fill(picture, (width, height))
+        screen = page[screen_height - round(next(tops)) :][:screen_height].copy()
+        screen[:bar], screen[-bar:] = bars, bars[:, ::-1]
+        return screen
+
+    return edit
+
+
+def _feed(s: Setting, width: int, height: int, paper: int) -> np.ndarray:
+    """Posts of random words, each with a round portrait."""
+    page, ink = np.full((height, width, 3), paper, np.uint8), (255 - paper,) * 3
+    step = max(2, width // 14)
+    for line, y in enumerate(range(step, height, step)):
+        if line % 6 == 0:
+            cv2.circle(page, (step, y), step // 2, s.rng.integers(256, size=3).tolist(), -1)
+        if line % 6 < 4:
+            words = "".join(s.rng.choice(list("etaoin shrdlu "), s.rng.integers(12, 34)))
+            cv2.putText(page, words, (2 * step, y), 0, step / 50, ink, 1, cv2.LINE_AA)
+    return page
+
+
+def _scrolling(rng: np.random.Generator, low: float, high: float) -> Iterator[float]:
+    """A place for each frame: rests and flicks in turn, or a drag that never rests."""
+    place, flicks = rng.uniform(low, high), rng.random() < 0.6
+    while True:
+        goal = rng.uniform(low, high)
+        if flicks:
+            yield from itertools.repeat(place, round(FRAME_RATE * rng.uniform(1, 3)))
+            left = np.linspace(1, 0, round(FRAME_RATE * rng.uniform(0.4, 1))) ** 2
+        else:
+            left = np.linspace(1, 0, round(FRAME_RATE * rng.uniform(3, 6)))
+        yield from (goal + (place - goal) * left).tolist()
+        place = goal

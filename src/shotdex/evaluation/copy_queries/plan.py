@@ -10,7 +10,7 @@ import numpy as np
 from shotdex.errors import UserError
 from shotdex.media.probe import probe
 
-# In TRECVID's order: its T1-T6, T8 and T10. The repost is our own.
+# In TRECVID's order: its T1-T6, T8 and T10. The last three are our own.
 PICTURE_TRANSFORMATIONS = (
     "camcording",
     "picture-in-picture",
@@ -21,6 +21,8 @@ PICTURE_TRANSFORMATIONS = (
     "post-production",
     "mix",
     "repost",
+    "feed-repost",
+    "screen-recording",
 )
 # In TRECVID's order, 1 to 7.
 SOUND_TRANSFORMATIONS = (
@@ -36,7 +38,9 @@ SILENT = "silent"
 QUERY_TYPES = ("alone", "embedded", "unrelated")
 
 _PADDING_SECONDS = (1.5, 4.0)
-_REPOST_SPEEDS = (0.8, 1.25)
+_REPOST_SPEEDS, _FEED_SPEEDS = (0.8, 1.25), (0.85, 1.2)
+# A base query draws this many seeds and derives the rest, so a new transformation moves no excerpt.
+_DRAWN_SEEDS = 9
 
 
 @dataclass(frozen=True)
@@ -120,7 +124,10 @@ def plan_queries(
             before, after = (_excerpt(next(fillers), _PADDING_SECONDS, rng) for _ in range(2))
             parts = [before, *parts, after]
         other, speed = next(fillers), rng.uniform(*_REPOST_SPEEDS)
-        seeds = rng.integers(2**31, size=len(PICTURE_TRANSFORMATIONS)).tolist()
+        seeds = rng.integers(2**31, size=_DRAWN_SEEDS).tolist()
+        derived = np.random.default_rng(seeds)
+        speeds = {"repost": speed, "feed-repost": float(derived.choice(_FEED_SPEEDS))}
+        seeds += derived.integers(2**31, size=len(PICTURE_TRANSFORMATIONS) - len(seeds)).tolist()
         plans += [
             QueryPlan(
                 name=f"q{base:04}.{picture}.{SILENT}",
@@ -130,7 +137,7 @@ def plan_queries(
                 parts=tuple(parts),
                 copied=copied,
                 other=other,
-                speed=speed if picture == "repost" else 1.0,
+                speed=speeds.get(picture, 1.0),
                 seed=own_seed,
             )
             for picture, own_seed in zip(PICTURE_TRANSFORMATIONS, seeds, strict=True)
