@@ -105,6 +105,52 @@ def test_a_photo_is_found_in_a_video_and_in_another_photo(find, detector, tmp_pa
     assert_spans(detector.find(tmp_path / "small.jpg"), ("flower", 0, 0, 0, 0))
 
 
+def _with_caption(picture):
+    cv2.putText(picture, "WHAT A DAY", (30, 250), 0, 1.6, (0, 0, 0), 9)
+    return cv2.putText(picture, "WHAT A DAY", (30, 250), 0, 1.6, (255, 255, 255), 4)
+
+
+def _with_a_cat(picture):
+    outline = cv2.ellipse(np.zeros((300, 400), np.uint8), (70, 200), (40, 75), 30, 0, 360, 1, -1)
+    return cv2.copyTo(np.roll(photo("chelsea"), -150, axis=1), outline, picture)
+
+
+@pytest.mark.parametrize(
+    ("edit", "is_copy"),
+    [
+        (_with_caption, True),
+        (lambda picture: cv2.circle(picture, (330, 70), 45, (20, 60, 240), -1), True),
+        (lambda picture: picture[30:, 50:], True),
+        (_with_a_cat, False),
+    ],
+    ids=["caption", "logo", "crop", "a cat walks in"],
+)
+def test_a_photo_is_a_copy_with_what_is_drawn_on_it_but_not_with_another_thing_in_it(
+    detector, tmp_path, edit, is_copy
+):
+    Image.fromarray(edit(photo("flower").copy())).save(tmp_path / "photo.jpg")
+    best = max(detector.find(tmp_path / "photo.jpg", 0), key=lambda copy: copy.score)
+    assert (best.video.stem, best.is_copy) == ("flower", is_copy)
+
+
+def test_an_inset_is_followed_from_window_to_window_as_a_page_scrolls(find, films):
+    def screens():
+        for number, frame in enumerate(cut(films["long"], 3, 40)):
+            screen, top = np.full((320, 148, 3), 240, np.uint8), abs(2 * number % 440 - 220)
+            screen[top : top + 72, 10:138] = frame[::2, ::2]
+            yield screen
+
+    copies = find(screens())
+    assert_spans(copies, ("long", 0, 37, 3, 40))
+    assert copies[0].edits == ("inset",)
+
+
+def test_a_motionless_scene_is_found_behind_an_inset(find, films):
+    frames = cut(films["slide"], 0, 4).copy()
+    frames[:, 20:92, 100:228] = film("coffee", 4, 9)[:, ::2, ::2]
+    assert [copy.video.stem for copy in find(frames)] == ["slide"]
+
+
 def test_sound_tells_the_time_where_nothing_moves(find, films):
     copies = find(cut(films["slide"], 0, 5), cut(tune(20, 1), 11, 16, SOUND_RATE))
     assert_spans(copies, ("slide", 0, 5, 11, 16))
@@ -150,7 +196,7 @@ def test_a_change_of_speed_is_named_and_its_sound_is_still_the_same(find, films,
     sound = cut(tune(45, 0), 4, 12, SOUND_RATE)
     sound = filter_sound(sound, SOUND_RATE, ("atempo", str(rate / FPS)))
     ((edit,),) = (copy.edits for copy in find(cut(films["long"], 4, 12), sound, rate))
-    name, speed = edit.removesuffix("×").rsplit(" ", 1)
+    name, speed = edit[:-1].rsplit(" ", 1)
     assert (name, float(speed)) == (words, pytest.approx(rate / FPS, abs=0.015))
 
 

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shotdex.copies.confirm import Placed, align
+from shotdex.copies.edits import Edits
 from shotdex.copies.evidence import Evidence
 from shotdex.copies.findings import Findings, KeptFindings
 from shotdex.copies.fingerprints import Tally
@@ -80,7 +81,7 @@ def test_other_music_silence_and_a_test_tone_are_not_found():
 
 def test_kept_findings_forget_a_removed_video_and_pass_over_damage(tmp_path):
     tallies = {video: Tally(video, 1, 0) for video in ("kept", "removed", "damaged")}
-    span = Span(0, 1, 2, 3, 0.7, Evidence(3, *[0.5] * 7), True)
+    span = Span(0, 1, 2, 3, 0.7, Evidence(3, *[0.5] * 9), True, Edits(of_query=("inset",)))
     findings = KeptFindings(tmp_path, tallies)
     findings.save("damaged", Findings({}))
     next(tmp_path.iterdir()).write_text("[{")

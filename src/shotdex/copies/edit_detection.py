@@ -12,10 +12,10 @@ from shotdex.copies.registration import Overlap, mapped, picture_corners
 
 _LEAST_TURN_DEGREES = 6
 # One picture is a part of the other if it shows less than this share of it, and an inset's is less.
-_WHOLE_SHARE, _INSET_SHARE = 0.88, 0.7
-# In steps of 8-bit chroma: what counts as colour, and the share of it that counts as none.
-_LEAST_COLOUR, _LOST_SHARE = 3.0, 0.28
-_COLOUR_PIXELS = 700
+_WHOLE_SHARE, _INSET_SHARE, _TIGHTEST_CROP_SHARE = 0.9, 0.7, 0.12
+# In steps of 8-bit chroma: what counts as colour, and what as none, outright and as a share.
+_LEAST_COLOUR, _NO_COLOUR, _LOST_SHARE = 2.5, 2.0, 0.4
+_COLOUR_PIXELS, _TONES = 700, 12
 
 
 def framing_of(overlap: Overlap, source: Footage, query: Footage) -> Edits:
@@ -43,9 +43,9 @@ def with_colours(edits: Edits, overlap: Overlap, source: Footage, query: Footage
         return edits
     ours = _colourfulness(overlap.cut(source, _COLOUR_PIXELS))
     theirs = _colourfulness(overlap.cut(query, _COLOUR_PIXELS, of_query=True))
-    if ((ours > _LEAST_COLOUR) & (theirs < _LOST_SHARE * ours)).any():
+    if _has_lost_colour(theirs, ours):
         return edits._replace(of_query=(*edits.of_query, COLOUR_REMOVED))
-    if ((theirs > _LEAST_COLOUR) & (ours < _LOST_SHARE * theirs)).any():
+    if _has_lost_colour(ours, theirs):
         return edits._replace(of_source=(*edits.of_source, COLOUR_REMOVED))
     return edits
 
@@ -58,16 +58,24 @@ def _surroundings(outer: Footage, corners: np.ndarray) -> str | None:
     if share > _WHOLE_SHARE:
         return None
     box = np.round(np.array([low, high]) * max(outer.size) + np.divide(outer.size, 2)).astype(int)
-    is_inset = share < _INSET_SHARE and is_outlined(outer.pictures, tuple(box.ravel().tolist()))
-    return INSET if is_inset else CROPPED
+    if not is_outlined(outer.pictures, tuple(box.ravel().tolist())):
+        return CROPPED if share > _TIGHTEST_CROP_SHARE else INSET
+    return INSET if share < _INSET_SHARE else None
+
+
+def _has_lost_colour(copy: np.ndarray, original: np.ndarray) -> bool:
+    """Every picture of the one must lack it, in all but a part that a caption may take."""
+    left, had = np.quantile(copy, 0.65, axis=2).max(axis=0), np.median(original, axis=(0, 2))
+    return bool(((had > _LEAST_COLOUR) & (left < np.minimum(_LOST_SHARE * had, _NO_COLOUR))).any())
 
 
 def _colourfulness(pictures: np.ndarray) -> np.ndarray:
-    """How far colours lie from grey, and from a tint such as sepia. A caption moves neither."""
+    """(pictures, 2, pixels): how far each colour lies from grey, and from a tint such as sepia."""
     found = []
     for picture in pictures:
-        pixels = cv2.cvtColor(picture, cv2.COLOR_RGB2YCrCb).reshape(-1, 3).astype(float)
-        tones, chroma = np.vander(pixels[:, 0] / 255, 4), pixels[:, 1:] - 128
-        untinted = chroma - tones @ np.linalg.lstsq(tones, chroma)[0]
-        found.append([np.quantile(np.hypot(*each.T), 0.7) for each in (chroma, untinted)])
-    return np.mean(found, axis=0)
+        pixels = cv2.cvtColor(picture, cv2.COLOR_RGB2YCrCb).reshape(-1, 3) - 128.0
+        pixels = pixels[np.argsort(pixels[:, 0])][: len(pixels) // _TONES * _TONES]
+        chroma = pixels[:, 1:].reshape(_TONES, -1, 2)
+        untinted = chroma - np.median(chroma, axis=1, keepdims=True)
+        found.append([np.linalg.norm(each, axis=2).ravel() for each in (chroma, untinted)])
+    return np.array(found)

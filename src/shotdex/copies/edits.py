@@ -38,8 +38,10 @@ class Edits(NamedTuple):
             *[f"turned {self.turn}°"] * bool(self.turn),
             *self.of_query,
             *(f"source {edit}" for edit in self.of_source),
-            *[f"sped up {self.speed:.2f}×"] * (self.speed > 1 + _LEAST_SPEED_CHANGE),
-            *[f"slowed to {self.speed:.2f}×"] * (1 / self.speed > 1 + _LEAST_SPEED_CHANGE),
+            *[f"sped up {self.speed:.2f}\N{MULTIPLICATION SIGN}"]
+            * (self.speed > 1 + _LEAST_SPEED_CHANGE),
+            *[f"slowed to {self.speed:.2f}\N{MULTIPLICATION SIGN}"]
+            * (1 / self.speed > 1 + _LEAST_SPEED_CHANGE),
             *["sound replaced"] * self.sound_replaced,
             *[OTHER_PICTURES] * self.other_pictures,
         )

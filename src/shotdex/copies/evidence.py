@@ -23,7 +23,7 @@ _MAX_CHANGE_PER_SAMPLE = 0.1
 class Evidence:
     """The fields of `Agreement` over a stretch: `change` and `stir` are sums, the rest means.
 
-    `samples` counts those that are not blank. `area` is a share of the smaller picture.
+    `samples` counts those that are not blank. `area` and `plain` are shares of the smaller picture.
     """
 
     samples: int
@@ -34,6 +34,8 @@ class Evidence:
     motion: float
     stir: float
     speed: float
+    plain: float
+    crosswise: float
 
     @classmethod
     def of(cls, agreed: "Agreement", share: float, speed: float = 1.0) -> "Evidence":
@@ -49,6 +51,8 @@ class Evidence:
             motion=float(agreed.motion @ change / (change.sum() + 0.005)),
             stir=float(agreed.stir.clip(max=_MAX_CHANGE_PER_SAMPLE).sum()),
             speed=speed,
+            crosswise=float(agreed.crosswise @ seen) / count,
+            plain=float(agreed.plain @ seen) / count * share,
         )
 
     @property
@@ -58,26 +62,38 @@ class Evidence:
 
     def score(self) -> float:
         """From 0 to 1, the weakest of the tests that apply."""
+        at_rest = min(self.score_as_still(), _margin(self.samples, 7.5, full=12))
+        unshared = self.change * (1 - min(max(self.motion, 0.0), 0.5)) + 0.25 * self.stir
+        doubt = min(1.0, max(0.0, unshared - 0.001 * self.samples) / (2 * _TELLING_CHANGE))
+        return max(self.score_by_motion(), (1 - doubt) * at_rest)
+
+    def score_by_motion(self) -> float:
         luck = 1 / max(self.samples, 1)  # a few samples agree by chance more easily
         # So does motion that had to be played much faster or slower to fit.
         strain = max(0.0, abs(math.log(self.speed)) - 0.2)
         motion = self.motion - 1.2 * luck - 0.3 * strain
         # A clean copy of lively footage repeats its motion closely; another gesture does not.
         clean = min(max(0.0, self.whole - 0.75) / 0.2, 1.0) * min(self.change * luck / 0.06, 1.0)
-        by_motion = min(
+        # A logo on a plain ground is anyone's, but not an animation that is the same throughout.
+        animated = min(self.visible - 0.7, motion - 0.55, self.change / 2 - 0.1) / 0.1
+        area = self.area + self.plain * min(max(animated, 0.0), 1.0)
+        # Any two discs on black are alike, so a picture that is mostly plain must change more.
+        bareness = self.plain / max(self.plain + self.area, 1e-6)
+        telling = _TELLING_CHANGE * min(4.0, 1 + 25 * max(0.0, bareness - 0.35))
+        return min(1.0, self.change / telling) * min(
             _margin(self.visible - 0.6 * luck + 0.4 * max(0.0, motion - 0.6), 0.62),
             _margin(motion, 0.48 + 0.15 * clean),
-            _margin(self.area - 0.4 * luck, 0.18, full=0.5),
+            _margin(area - 0.4 * luck, 0.18, full=0.5),
             _margin(self.samples, 3.5, full=9),
+            _margin(self.crosswise, 0.42, full=0.7),
         )
-        at_rest = min(self.score_as_still(), _margin(self.samples, 7.5, full=12))
-        unshared = self.change * (1 - min(max(self.motion, 0.0), 0.5)) + 0.25 * self.stir
-        doubt = min(1.0, max(0.0, unshared - 0.001 * self.samples) / (2 * _TELLING_CHANGE))
-        return max(self.moving * by_motion, (1 - doubt) * at_rest)
 
     def score_as_still(self) -> float:
         return min(
-            _margin(self.visible, 0.88), _margin(self.whole, 0.64), _margin(self.area, 0.33, 0.7)
+            _margin(self.visible, 0.88),
+            _margin(self.whole, 0.64),
+            _margin(self.area, 0.33, 0.7),
+            _margin(self.crosswise, 0.52, full=0.8),  # any two lines of text agree downwards
         )
 
 

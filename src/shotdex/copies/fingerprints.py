@@ -77,9 +77,9 @@ def read_fingerprints(batches: Iterable[Path], video: str) -> Iterator[Fingerpri
 
 def read_landmarks(batches: Iterable[Path], video: str, start: float, end: float) -> np.ndarray:
     """Those of the pieces that touch a stretch of the video."""
-    query = """SELECT landmarks FROM fingerprints
-               WHERE video = :video AND start <= :end AND start >= coalesce(
-                   (SELECT max(start) FROM fingerprints WHERE video = :video AND start <= :start), 0)"""
+    query = """SELECT landmarks FROM fingerprints WHERE video = :video AND start <= :end
+               AND start >= (SELECT coalesce(max(start), 0) FROM fingerprints
+                             WHERE video = :video AND start <= :start)"""
     blobs: list[bytes] = []
     for batch in batches:
         with reading(batch) as database:

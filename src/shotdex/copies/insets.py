@@ -16,11 +16,11 @@ _FRAME_EDGE = 0.7
 _SLACK, _MIN_RIDGE = 4, 0.25
 
 
-def find_insets(pictures: np.ndarray) -> list[Box]:
+def find_insets(pictures: np.ndarray, least_outline: float = _MIN_OUTLINE) -> list[Box]:
     """The rectangles with the best outlines throughout (frames, rows, columns) pictures."""
     if min(pictures.shape[1:]) < 32:
         return []
-    level_edges, upright_edges = _edges(pictures), _edges(pictures.swapaxes(1, 2))
+    level_edges, upright_edges = _edges(pictures)
     rows, columns = _lines(level_edges), _lines(upright_edges)
     top, bottom, left, right = (grid.ravel() for grid in np.meshgrid(rows, rows, columns, columns))
     height, width = pictures.shape[1:]
@@ -29,24 +29,30 @@ def find_insets(pictures: np.ndarray) -> list[Box]:
     fits &= (tall * wide < 0.9 * height * width) & (tall < 2 * wide) & (wide < 2.6 * tall)
     top, bottom, left, right = top[fits], bottom[fits], left[fits], right[fits]
 
-    sides = np.array(
-        [_along(level_edges, row, left, right) for row in (top, bottom)]
-        + [_along(upright_edges, column, top, bottom) for column in (left, right)]
+    sides = np.vstack(
+        [
+            _along(level_edges, np.array([top, bottom]), left, right),
+            _along(upright_edges, np.array([left, right]), top, bottom),
+        ]
     )
     outline = (sides.mean(axis=0) + sides.min(axis=0, initial=1)) / 2
-    best = [n for n in np.argsort(-outline)[:_INSETS] if outline[n] > _MIN_OUTLINE]
+    best = [n for n in np.argsort(-outline)[:_INSETS] if outline[n] > least_outline]
     return [(int(left[n]), int(top[n]), int(right[n]), int(bottom[n])) for n in best]
 
 
 def is_outlined(pictures: np.ndarray, box: Box) -> bool:
     """Whether the box is an inset's, or that of the larger picture from which one was cropped."""
     left, top, right, bottom = box
+    if min(right - left, bottom - top) < _SLACK:
+        return False
     ridges = []
-    for edges, lines, along in (
-        (_edges(pictures), (top, bottom), slice(left, right)),
-        (_edges(pictures.swapaxes(1, 2)), (left, right), slice(top, bottom)),
+    for edges, lines, along in zip(
+        _edges(pictures),
+        ((top, bottom), (left, right)),
+        ((left, right), (top, bottom)),
+        strict=True,
     ):
-        profile = edges[:, along].mean(axis=1)
+        profile = edges[:, slice(*along)].mean(axis=1)
         for line in (line for line in lines if _SLACK < line < len(profile) - 1 - _SLACK):
             near = profile[max(1, line - 2 * _SLACK) : line + 2 * _SLACK + 1]
             ridges.append(profile[line - 2 : line + 3].max() - np.quantile(near, 0.3))
@@ -59,14 +65,23 @@ def is_outlined(pictures: np.ndarray, box: Box) -> bool:
     )
 
 
-def _edges(pictures: np.ndarray) -> np.ndarray:
-    """(rows + 1, columns): how surely a lasting edge lies above each pixel, from 0 to 1."""
-    tall = pictures.reshape(-1, pictures.shape[2])
-    steps = cv2.absdiff(tall, np.roll(tall, 2, axis=0)).reshape(pictures.shape)
-    lasting = np.minimum(steps, _FULL_EDGE).mean(axis=0, dtype=np.float32)[2:] / _FULL_EDGE
-    edges = np.pad(lasting, ((1, 2), (0, 0)))
-    edges[[0, -1]] = _FRAME_EDGE
-    return edges
+def _edges(pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How surely a lasting edge lies above each pixel, from 0 to 1; and, transposed, left of it."""
+
+    def lasting(after: tuple[slice, ...], before: tuple[slice, ...]) -> np.ndarray:
+        total = np.zeros(pictures[0][after].shape, np.float32)
+        for picture in pictures:
+            steps = cv2.absdiff(picture[after], picture[before])
+            cv2.accumulate(cv2.threshold(steps, _FULL_EDGE, 0, cv2.THRESH_TRUNC)[1], total)
+        return total / (_FULL_EDGE * len(pictures))
+
+    level, upright = lasting(np.s_[2:, :], np.s_[:-2, :]), lasting(np.s_[:, 2:], np.s_[:, :-2])
+    level, upright = (
+        cv2.copyMakeBorder(e, 1, 2, 0, 0, cv2.BORDER_CONSTANT)
+        for e in (level, cv2.transpose(upright))
+    )
+    level[[0, -1]] = upright[[0, -1]] = _FRAME_EDGE
+    return level, upright
 
 
 def _lines(edges: np.ndarray) -> np.ndarray:
@@ -78,5 +93,6 @@ def _lines(edges: np.ndarray) -> np.ndarray:
 
 
 def _along(edges: np.ndarray, line: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    sums = np.pad(edges.cumsum(axis=1), ((0, 0), (1, 0)))
-    return (sums[line, end] - sums[line, start]) / (end - start)
+    sums = cv2.integral(edges)
+    through = sums[line + 1, end] - sums[line + 1, start]
+    return (through - sums[line, end] + sums[line, start]) / (end - start)

@@ -23,6 +23,8 @@ class MatchState:
 
     def supported(self, span: Span) -> Span:
         """What the pictures showed, with the support of sound that agrees."""
+        if span.heard:
+            return span
         with_sound = span.score + _SOUND_SHARE * (1 - span.score)
         if with_sound >= THRESHOLD and any(
             span.shared_seconds(heard) > 1 and span.in_line_with(heard) for heard in self.heard

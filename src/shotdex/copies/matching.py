@@ -6,19 +6,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from shotdex.copies.confirm import Placed, align, find_frame, liveliest, measure, place, retimed
-from shotdex.copies.edit_detection import framing_of, with_colours
+from shotdex.copies.confirm import Placed, align, place
 from shotdex.copies.edits import Edits
 from shotdex.copies.evidence import THRESHOLD, score_of_sound
+from shotdex.copies.following import followed
 from shotdex.copies.footage import Footage, inside_borders
 from shotdex.copies.index import FingerprintIndex
-from shotdex.copies.landmarks import peaks_of, sound_differs
+from shotdex.copies.judging import find_frame, measure
+from shotdex.copies.landmarks import peaks_of
 from shotdex.copies.match_state import MatchState
+from shotdex.copies.overlays import differ_in_scene
+from shotdex.copies.pairing import Pairing, with_sound_edits
 from shotdex.copies.query import Query
 from shotdex.copies.reference import Reference
-from shotdex.copies.registration import Overlap
+from shotdex.copies.registration import is_inset
 from shotdex.copies.spans import Span, settled
 from shotdex.copies.timing import Line
+from shotdex.copies.views import Views
 from shotdex.copies.voting import Ballot, Hits
 from shotdex.errors import MediaError
 from shotdex.workers import progressed
@@ -34,9 +38,6 @@ _LOOKALIKE, _MAX_LOOKALIKES = 0.6, 3
 # Two videos' samples may fall a sixth of a second apart, which blurs the similarity of fast motion.
 # A proposal this like is worth a look at the file, if it leaves more than this unconfirmed.
 _LIKELY, _SLACK_SECONDS = 0.5, 1.0
-_COMPARED_SOUND_SECONDS = 10.0
-# Frames this far apart are samples, too few to time a copy to the frame.
-_SPARSE_SECONDS = 0.2
 
 
 class Matcher:
@@ -63,36 +64,24 @@ class Matcher:
             self._listen(start, pairs)
         has_pictures = self._query.info.kind != "audio"
         window = None
-        for window in windows:
+        for window, views in windows:
             if len(window) > 1:
-                self._watch(window)
+                self._watch(window, views)
             else:
-                self._follow_votes(window, self._check_still)
+                self._follow_votes(window, views, self._check_still)
         if has_pictures and window is None:
             raise MediaError("no picture could be decoded")
 
-        found = {}
+        found, peaks, has_sound = {}, np.hstack(self._peaks), self._query.info.has_sound
         for video, state in sorted(self._states.items()):
             heard = state.heard
             if has_pictures and self._reference(video).info.kind != "audio":
                 heard = list(map(_under_other_pictures, heard))
-            found[video] = [self._with_sound(video, span) for span in settled(state.seen + heard)]
+            found[video] = [
+                with_sound_edits(span, self._reference(video), peaks) if has_sound else span
+                for span in settled(state.seen + heard)
+            ]
         return found
-
-    def _with_sound(self, video: int, span: Span) -> Span:
-        """Note whether a copy of the pictures has other sound."""
-        reference = self._reference(video)
-        if span.heard or not (
-            span.is_copy and reference.info.has_sound and self._query.info.has_sound
-        ):
-            return span
-        spare = max(0.0, span.length - _COMPARED_SOUND_SECONDS) / 2
-        part = span.cut(span.query_start + spare, span.query_end - spare)
-        ours, theirs = reference.peaks(part.start, part.end), np.hstack(self._peaks)
-        ours[0] = Line(part.query_start, part.start, part.speed).to_query(ours[0])
-        theirs = theirs[:, (theirs[0] >= part.query_start) & (theirs[0] <= part.query_end)]
-        differs = sound_differs(ours, theirs, span.edits.speed)
-        return replace(span, edits=span.edits._replace(sound_replaced=differs))
 
     def _listen(self, start: float, pairs: np.ndarray) -> None:
         self._peaks.append(peaks_of(pairs, start))
@@ -100,22 +89,25 @@ class Matcher:
             times = (start + first, start + last, time, time + last - first)
             self._states[video].heard.append(Span(*times, score_of_sound(peaks), heard=True))
 
-    def _watch(self, window: Footage) -> None:
+    def _watch(self, window: Footage, views: Views) -> None:
         running, self._running = self._running, {}
         for (video, _), placed in running.items():
             self._keep(video, window, placed)
+            self._follow_inset(video, window, placed)
         for video, state in self._states.items():
             for heard in state.heard_during(*window.extent):
                 covered = state.covered_seconds(heard.query_start, heard.query_end)
                 if covered < 0.9 * heard.length and (hits := self._along(video, heard, window)):
                     self._check(window, hits)
-        self._follow_votes(window, self._check)
+        self._follow_votes(window, views, self._check)
         # Or every failed proposal would cost each later window a little.
         for video in [video for video, state in self._states.items() if state == MatchState()]:
             del self._states[video]
 
-    def _follow_votes(self, query: Footage, check: Callable[[Footage, Hits], bool]) -> None:
-        views, found = self._query.views(query), set[int]()
+    def _follow_votes(
+        self, query: Footage, views: Views, check: Callable[[Footage, Hits], bool]
+    ) -> None:
+        found = set[int]()
         start, end = query.extent
         patience = self._query.patience * (_PATIENCE + _PATIENCE_PER_SECOND * (end - start))
         while True:
@@ -148,10 +140,14 @@ class Matcher:
             return False
         known = state.covered_seconds(*window.extent)
         self._keep_timed(video, window, placed)
-        if self._leaves_doubt(video, window, placed) and (closer := self._query.closer(window)):
-            self._keep_timed(video, closer, placed)
+        if state.lookalikes < _MAX_LOOKALIKES and self._leaves_doubt(video, window, placed):
+            if closer := self._query.closer(window):
+                self._keep_timed(video, closer, placed)
+            self._follow_inset(video, window, placed)
         is_new = state.covered_seconds(*window.extent) > known + 1
-        state.lookalikes += not is_new and placed.similarity > _LOOKALIKE
+        moment = placed.line.query_time
+        is_explained = is_inset(placed.overlap.placement) and bool(state.copies(moment, moment))
+        state.lookalikes += not (is_new or is_explained) and placed.similarity > _LOOKALIKE
         return is_new
 
     def _leaves_doubt(self, video: int, window: Footage, placed: Placed) -> bool:
@@ -162,8 +158,26 @@ class Matcher:
             line = Line(found.query_start, found.start, found.speed) if found else placed.line
             first, last = line.to_query(np.array([0, info.duration])).tolist()
             start, end = max(start, first), min(end, last)
-        worthwhile = placed.similarity > _LIKELY and state.lookalikes < _MAX_LOOKALIKES
-        return worthwhile and state.covered_seconds(start, end) < end - start - _SLACK_SECONDS
+        unconfirmed = end - start - state.covered_seconds(start, end)
+        return placed.similarity > _LIKELY and unconfirmed > _SLACK_SECONDS
+
+    def _follow_inset(self, video: int, window: Footage, placed: Placed) -> None:
+        """Where an inset was lost, it may have moved."""
+        state, read = self._states[video], self._reference(video).read
+        if not (is_inset(placed.overlap.placement) and self._leaves_doubt(video, window, placed)):
+            return
+        found = max(state.copies(*window.extent), key=lambda span: span.length, default=None)
+        moment = float(np.clip(placed.line.query_time, *window.extent))
+        if found and abs(found.time_at(placed.line.query_time) - placed.line.time) < 1:
+            placed = placed._replace(line=Line(moment, found.time_at(moment), found.speed))
+        window = self._query.closer(window) or window
+        if moved := followed(window, read, placed):
+            if self._reference(video).info.kind != "still":
+                # A better line places it better in turn.
+                line = align(moved[0], read, moved[1], search_far=True).line
+                moved = followed(window, read, placed._replace(line=line)) or moved
+                moved = moved[0], align(moved[0], read, moved[1], search_far=False)
+            self._keep(video, *moved, has_moved=True)
 
     def _keep_timed(self, video: int, window: Footage, placed: Placed) -> None:
         # Pictures that hardly move cannot tell the time; their sound can.
@@ -184,46 +198,18 @@ class Matcher:
             if state.copies(moment, moment):
                 return
 
-    def _keep(self, video: int, window: Footage, placed: Placed) -> None:
-        state = self._states[video]
-        for span in measure(window, self._reference(video).read, placed):
-            span = state.supported(span)
+    def _keep(self, video: int, window: Footage, placed: Placed, has_moved: bool = False) -> None:
+        state, reference = self._states[video], self._reference(video)
+        pairing = Pairing(self._query, window, reference, placed)
+        for rough in map(state.supported, measure(window, reference.read, placed)):
+            span = pairing.retimed(rough, state.supported)
             if span.is_copy:
-                span = self._retimed(video, window, span, placed.overlap)
-                span = self._with_edits(video, window, span, placed.overlap)
+                span = pairing.with_edits(span, has_moved)
             state.add(span)
             if span.is_copy and span.query_end > window.times[-1] - 3:
-                line = Line(span.query_end, span.end, placed.line.speed)
-                self._running[video, round(line.time - line.query_time)] = placed._replace(
-                    line=line
-                )
-
-    def _retimed(self, video: int, window: Footage, span: Span, overlap: Overlap) -> Span:
-        reference = self._reference(video)
-        if reference.info.kind == "still" or not (span.seen and span.seen.change):
-            return span
-        part = liveliest(window, span)
-        if len(part) > 1 and np.median(np.diff(part.times)) > _SPARSE_SECONDS:
-            if closer := self._query.closer(part):
-                part = closer
-            elif span.heard:  # which tells the time better than samples do
-                return span
-        return retimed(span, part, reference.read, overlap)
-
-    def _with_edits(self, video: int, window: Footage, span: Span, overlap: Overlap) -> Span:
-        reference, margin = self._reference(video), min(0.4, span.length / 4)
-        inner = span.cut(span.query_start + margin, span.query_end - margin)
-        source = reference.read(inner.start - 0.2, inner.end + 0.2).spread(6)
-        query = window.between(inner.query_start, inner.query_end).spread(6)
-        if not (len(source) and len(query)):
-            return span
-        edits = framing_of(overlap, source, query)._replace(speed=span.speed or 1.0)
-        source = reference.colours(inner.start, inner.end)
-        query = self._query.colours(inner.query_start, inner.query_end)
-        if len(query) and span.length:
-            moments = Line(span.query_start, span.start, span.speed).to_query(source.times)
-            query = query[query.nearest(moments)]
-        return replace(span, edits=with_colours(edits, overlap, source, query))
+                line = Line(span.query_end, span.end, span.speed)
+                key = video, round(line.time - line.query_time)
+                self._running[key] = placed._replace(line=line)
 
     def _check_still(self, still: Footage, hits: Hits) -> bool:
         video = int(hits.videos[0])
@@ -238,8 +224,13 @@ class Matcher:
         if reference.info.kind == "video" and span.seen and span.seen.whole > max(0.5, best - 0.1):
             frames = reference.every_frame(span.start - 0.7, span.start + 0.7)
             span, overlap = find_frame(still, frames, placed.overlap, 15)
+        if span.is_copy and reference.info.kind == "still":
+            photos = reference.colours(0, 0), self._query.colours(0, 0)
+            if all(photos) and differ_in_scene(overlap, *photos):
+                span = _as_candidate(span)
         if span.is_copy:
-            span = self._with_edits(video, still, span, overlap)
+            placed = placed._replace(overlap=overlap)
+            span = Pairing(self._query, still, reference, placed).with_edits(span)
         state.add(span)
         return span.is_copy and not known
 
@@ -257,6 +248,9 @@ class Matcher:
         return Hits(moments, theirs, same, same + video, times, ours, same + 1.0)
 
 
+def _as_candidate(span: Span) -> Span:
+    return replace(span, score=0.9 * THRESHOLD * span.score)
+
+
 def _under_other_pictures(heard: Span) -> Span:
-    edits = Edits(other_pictures=heard.is_copy)
-    return replace(heard, score=0.9 * THRESHOLD * heard.score, edits=edits)
+    return replace(_as_candidate(heard), edits=Edits(other_pictures=heard.is_copy))

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -30,8 +30,11 @@ _FRAMES_PER_SECOND, _LONG_SIDE = 15, 320
 # The overlap is as long as the shortest copy that we promise to find.
 _WINDOW_SECONDS, _OVERLAP_SECONDS, _SHORTEST_TAIL_SECONDS = 27.0, 3.0, 6.0
 _SOUND_WINDOW_SECONDS = 60.0
-# Small pictures in colour are kept of this window and of the next, which may be read already.
-_COLOUR_SECONDS, _COLOUR_SIDE, _COLOURS_KEPT = 1.5, 96, 64
+# Small pictures in colour are kept of this window and of those that are read ahead.
+_COLOUR_SECONDS, _COLOUR_SIDE, _COLOURS_KEPT = 1.5, 96, 100
+_PHOTO_SIDE = 480
+
+_Item = TypeVar("_Item")
 
 
 class Query(Protocol):
@@ -43,9 +46,8 @@ class Query(Protocol):
     def sounds(self) -> Iterator[tuple[float, np.ndarray]]:
         """Each window's start, and the pairs of peaks in it."""
 
-    def pictures(self) -> Iterator[Footage]: ...
-
-    def views(self, window: Footage) -> Views: ...
+    def pictures(self) -> Iterator[tuple[Footage, Views]]:
+        """Each window, and what to look up of it."""
 
     def closer(self, window: Footage) -> Footage | None:
         """The window with more frames and pixels, if they can be had."""
@@ -65,13 +67,10 @@ class FileQuery:
         for start, end in _sound_windows(self.info):
             yield start, query_pairs(read_sound(self._path, self.info, RATE, start, end))
 
-    def pictures(self) -> Iterator[Footage]:
+    def pictures(self) -> Iterator[tuple[Footage, Views]]:
         timed = _greys(self._noting_colours(frames(self._path, self.info, -math.inf)))
-        windows = _picture_windows(timed, self.info.duration)
-        return _read_ahead(windows) if usable_cores() > 1 else windows
-
-    def views(self, window: Footage) -> Views:
-        return query_views(window)
+        windows = _ahead(_picture_windows(timed, self.info.duration))
+        return _ahead((window, query_views(window)) for window in windows)
 
     def closer(self, window: Footage) -> None:
         return None
@@ -80,9 +79,10 @@ class FileQuery:
         return Footage.of(each for each in self._colours.copy() if start <= each[0] <= end)
 
     def _noting_colours(self, coming: Iterable[Frame]) -> Iterator[Frame]:
+        side = _PHOTO_SIDE if self.info.kind == "still" else _COLOUR_SIDE
         for frame in coming:
             if not self._colours or frame.time >= self._colours[-1][0] + _COLOUR_SECONDS:
-                self._colours.append((frame.time, frame.rgb(_COLOUR_SIDE)))
+                self._colours.append((frame.time, frame.rgb(side)))
             yield frame
 
 
@@ -101,10 +101,11 @@ class StoredQuery:
         for start, end in _sound_windows(self.info):
             yield start, stored_pairs(landmarks, start, end)
 
-    def pictures(self) -> Iterator[Footage]:
-        return _picture_windows(decoded(self._video.stored()), self.info.duration)
+    def pictures(self) -> Iterator[tuple[Footage, Views]]:
+        windows = _picture_windows(decoded(self._video.stored()), self.info.duration)
+        return ((window, self._views(window)) for window in windows)
 
-    def views(self, window: Footage) -> Views:
+    def _views(self, window: Footage) -> Views:
         if len(window) == 1:  # too few regions to vote, unless it is seen in every way
             return query_views(window)
         return stored_views(window, regions_between(self._fingerprints, *window.extent))
@@ -144,16 +145,18 @@ def _picture_windows(timed: Iterable[Timed], duration: float) -> Iterator[Footag
         yield Footage.of(waiting)
 
 
-def _read_ahead(windows: Iterator[Footage]) -> Iterator[Footage]:
-    """Decode the next window while this one is matched, beginning at once."""
-    reader = ThreadPoolExecutor(1)
-    coming = reader.submit(next, windows, None)
+def _ahead(items: Iterator[_Item]) -> Iterator[_Item]:
+    """Make the next item on another core while this one is used, beginning at once."""
+    if usable_cores() == 1:
+        return items
+    maker = ThreadPoolExecutor(1)
+    coming = maker.submit(next, items, None)
 
-    def following() -> Footage | None:
+    def following() -> _Item | None:
         nonlocal coming
-        if (window := coming.result()) is not None:
-            coming = reader.submit(next, windows, None)
-        return window
+        if (item := coming.result()) is not None:
+            coming = maker.submit(next, items, None)
+        return item
 
     return iter(following, None)
 

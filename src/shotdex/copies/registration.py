@@ -16,9 +16,9 @@ from shotdex.copies.voting import Hits
 from shotdex.media.frame import shrink
 
 _CORNERS = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
-_MIN_SHARED_AREA = 0.12
+_MIN_SHARED_AREA, _SMALL_SIDE = 0.12, 0.5
 _MIN_TRACKS = 12
-_NEARLY_PLAIN = 0.1
+_NEARLY_TIDY, _INSET_SCALE = 0.14, 0.8
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,9 @@ class Overlap:
 
     def cut(self, footage: Footage, pixels: int, of_query: bool = False) -> np.ndarray:
         """This rectangle of each picture, with about `pixels` pixels."""
-        size = self._size(pixels)
+        return self._warped(footage, self._size(pixels), of_query)
+
+    def _warped(self, footage: Footage, size: np.ndarray, of_query: bool) -> np.ndarray:
         warp = (self.placement if of_query else np.eye(3)) @ self._from_pixels(size)
         corners = mapped(warp, (_CORNERS + 0.5) * size).astype(np.float32)
         step = np.sqrt(cv2.contourArea(corners) / size.prod()) * max(footage.size)
@@ -50,6 +52,15 @@ class Overlap:
         small = (shrink(picture, (width, height)) for picture in footage.pictures)
         cut = [cv2.warpPerspective(p, warp, size.tolist(), None, flags, border) for p in small]
         return np.array(cut)
+
+    def corners_in_query(self) -> np.ndarray:
+        return mapped(self.placement, self.low + (_CORNERS + 0.5) * (self.high - self.low))
+
+    def as_in_query(self, reference: Footage, sides: np.ndarray) -> np.ndarray:
+        """This rectangle of each picture, mirrored and turned as in the query, with these sides."""
+        corners = self.corners_in_query()
+        back = Overlap(np.linalg.inv(self.placement), corners.min(0), corners.max(0), self.share)
+        return back._warped(reference, np.maximum(3, np.round(sides)).astype(int), True)
 
     def refined(self, references: Footage, queries: Footage, pixels: int) -> np.ndarray:
         """A better placement, from patches tracked between paired frames."""
@@ -99,25 +110,47 @@ def overlap_of(placement: np.ndarray, references: Footage, queries: Footage) -> 
     if abs(np.linalg.det(placement)) < 1e-3:
         return None
     back = np.linalg.inv(placement)
+    whole_query = mapped(back, _frame_corners(queries)).astype(np.float32)
     ours, theirs = picture_corners(references), mapped(back, picture_corners(queries))
+    if (
+        ours[2] - ours[0]
+    ).max() < _SMALL_SIDE * 0.8:  # what lies around a small figure is no border
+        frame = _frame_corners(references)
+        ours = np.clip(ours.mean(axis=0) + _SMALL_SIDE * _CORNERS, frame[0], frame[2])
+        theirs = whole_query
     inner = np.sort(theirs, axis=0)[1:3]  # the rectangle within a keystoned picture
     low, high = np.maximum(ours[0], inner[0]), np.minimum(ours[2], inner[1])
     if not (high - low > 0.05).all():
         return None
-    whole_query = mapped(back, _CORNERS * queries.size / max(queries.size)).astype(np.float32)
     smaller = min(min(references.size) / max(references.size), cv2.contourArea(whole_query))
     share = float((high - low).prod() / max(smaller, 0.05))
     edge = 0.02 * (high - low)
     return Overlap(placement, low + edge, high - edge, share) if share > _MIN_SHARED_AREA else None
 
 
-def plain_overlap(near: Overlap, references: Footage, queries: Footage) -> Overlap | None:
-    """That of a copy whose whole picture is the reference's, if `near` is nearly such a one."""
-    ours, theirs = picture_corners(references), picture_corners(queries)
-    if abs(mapped(near.placement, ours) - theirs).max() > _NEARLY_PLAIN:
+def is_inset(placement: np.ndarray) -> bool:
+    """Whether the reference is small enough in the query to move about in it."""
+    return bool(abs(np.linalg.det(placement[:2, :2])) < _INSET_SCALE**2)
+
+
+def tidy_overlap(near: Overlap, references: Footage, queries: Footage) -> Overlap | None:
+    """That of a query that is filled by the whole reference or by its centre, if `near` is close.
+
+    Most copies are placed so. Where a camera pans, or little else than one moving thing is to be
+    seen, a placement that is a little off makes up for a time that is, and tracking keeps both.
+    """
+    signs, tidy = np.sign(near.placement.diagonal()[:2]), []
+    for corners in (picture_corners, _frame_corners):
+        ours, theirs = corners(references), corners(queries)
+        scales = (theirs[2] - theirs[0]) / (ours[2] - ours[0])
+        for scale in (signs * scales, signs * scales.max()):
+            tidy.append(_scaling(scale, theirs.mean(axis=0) - scale * ours.mean(axis=0)))
+    shown = near.corners_in_query()
+    errors = [abs(replace(near, placement=each).corners_in_query() - shown).max() for each in tidy]
+    nearest = tidy[int(np.argmin(errors))]
+    if min(errors) > _NEARLY_TIDY * abs(nearest).max():
         return None
-    scales = (theirs[2] - theirs[0]) / (ours[2] - ours[0])
-    return replace(near, placement=_scaling(scales, theirs[0] - scales * ours[0]))
+    return overlap_of(nearest, references, queries)
 
 
 def _tracks(reference: np.ndarray, query: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -148,6 +181,10 @@ def picture_corners(footage: Footage) -> np.ndarray:
     """Inside its borders, clockwise from the top left."""
     box = footage.place_of(inside_borders(footage.pictures))
     return box[:2] + _CORNERS * box[2:]
+
+
+def _frame_corners(footage: Footage) -> np.ndarray:
+    return _CORNERS * footage.size / max(footage.size)
 
 
 def _scaling(scales: np.ndarray, shift: np.ndarray) -> np.ndarray:

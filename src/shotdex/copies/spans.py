@@ -31,7 +31,7 @@ class Span:
 
     @property
     def speed(self) -> float:
-        return (self.end - self.start) / self.length if self.length else 0.0
+        return round((self.end - self.start) / self.length, 9) if self.length else 0.0
 
     @property
     def is_copy(self) -> bool:
@@ -134,7 +134,8 @@ def _beside(span: Span, better: Span) -> Span | None:
 
 def _is_repeat(span: Span, better: Span) -> bool:
     elsewhere = min(span.end, better.end) - max(span.start, better.start) < 0.4
-    if not (elsewhere and span.is_copy and span.seen and better.seen):
+    at_once = span.shared_seconds(better) > 0.5 * min(span.length, better.length)
+    if not (at_once and elsewhere and span.is_copy and span.seen and better.seen):
         return False
     as_close = span.seen.whole > better.seen.whole - 0.02
     return as_close and span.seen.change > 0.3 and span.seen.motion > better.seen.motion - 0.03

@@ -18,7 +18,7 @@ _HIDDEN_SHARE = 0.35
 _MAX_SHAKE = 3
 # A change between samples of less than this is coding noise; a cut gives about 1.2.
 _MOTION_FLOOR, _STIR_FLOOR = 0.06, 0.4
-_BLANK_ENERGY = 0.04
+_BLANK_ENERGY, _DRAWN_ENERGY = 0.04, 0.4
 
 
 class Agreement(NamedTuple):
@@ -26,7 +26,9 @@ class Agreement(NamedTuple):
 
     whole    correlation of the textures
     visible  the same, without the cells that something seems to hide throughout
+    crosswise  the same, of the slopes across or of those down, whichever agree less
     area     the share of the picture that has texture and agrees
+    plain    the share that has texture on neither side
     blank    whether the reference has no texture to compare
     query_blank  the same, of the query
     change   how much the reference has changed since a recent pair
@@ -36,7 +38,9 @@ class Agreement(NamedTuple):
 
     whole: np.ndarray
     visible: np.ndarray
+    crosswise: np.ndarray
     area: np.ndarray
+    plain: np.ndarray
     blank: np.ndarray
     query_blank: np.ndarray
     change: np.ndarray
@@ -80,6 +84,16 @@ def steadied(references: np.ndarray, queries: np.ndarray) -> np.ndarray:
     return _nudged(references, shifted)
 
 
+def best_fit(part: np.ndarray, whole: np.ndarray) -> tuple[float, float, float]:
+    """Where the corner of one texture lies in a larger one, and about how well they correlate."""
+    fit = cv2.matchTemplate(whole, part, cv2.TM_CCORR)
+    _, top, _, (x, y) = cv2.minMaxLoc(fit[1:-1, 1:-1])
+    x, y = x + 1, y + 1
+    under = whole[y : y + part.shape[0], x : x + part.shape[1]]
+    alike = top / (cv2.norm(part) * cv2.norm(under) + 0.005 * part.size)
+    return _peak(fit[y], x), _peak(fit[:, x], y), alike
+
+
 def _nudged(references: np.ndarray, queries: np.ndarray) -> np.ndarray:
     """One Gauss-Newton step of shift, turn and zoom, for what is left below a pixel."""
     down, across = np.gradient(queries, axis=(1, 2))
@@ -91,6 +105,14 @@ def _nudged(references: np.ndarray, queries: np.ndarray) -> np.ndarray:
     steps = np.linalg.solve(normal, basis @ references.reshape(len(queries), -1, 1))
     steps = np.clip(steps[:, 1:] / np.maximum(steps[:, :1], 0.5), -1, 1)
     return queries + (steps * basis[:, 1:]).sum(axis=1).reshape(queries.shape)
+
+
+def drawn_over(references: np.ndarray, queries: np.ndarray) -> np.ndarray:
+    """Where the query has a texture that stays and that the reference lacks, as a caption is."""
+    lasting = cv2.blur(queries.mean(axis=0) ** 2, (5, 5))
+    shared = cv2.blur((references * queries).mean(axis=0), (5, 5))
+    drawn = (lasting > _DRAWN_ENERGY) & (shared < 0.25 * lasting)
+    return cv2.dilate(drawn.astype(np.uint8), np.ones((5, 5))) > 0
 
 
 def agreement(references: np.ndarray, queries: np.ndarray, lag: int = 2) -> Agreement:
@@ -107,10 +129,15 @@ def agreement(references: np.ndarray, queries: np.ndarray, lag: int = 2) -> Agre
     # Behind a caption a cell never agrees, while one that something else passes through does.
     moving *= np.where(np.quantile(by_cell, 0.85, axis=0) > 0.6, 1, 0.15).astype(np.float32)
     both, our_change, their_change = (moving * product for product in changes)
+    slopes = ([np.gradient(side, axis=axis) for side in (references, queries)] for axis in (1, 2))
     return Agreement(
         whole=_correlation(shared, ours, theirs),
         visible=_correlation(shared * visible, ours * visible, theirs * visible),
+        crosswise=np.min(
+            [_correlation(*(p * visible for p in _cell_products(*pair))) for pair in slopes], axis=0
+        ),
         area=agreeing.mean(axis=1),
+        plain=((ours < _BLANK_ENERGY) & (theirs < 3 * _BLANK_ENERGY)).mean(axis=1),
         blank=ours.mean(axis=1) < _BLANK_ENERGY,
         query_blank=theirs.mean(axis=1) < _BLANK_ENERGY,
         change=our_change.mean(axis=1),
@@ -126,7 +153,7 @@ def _noise(changes: np.ndarray, least: float) -> np.ndarray:
 
 def _peak(values: np.ndarray, at: int) -> float:
     before, top, after = values[at - 1 : at + 2].tolist()
-    return at + (after - before) / (4 * top - 2 * before - 2 * after + 1e-6)
+    return at + (after - before) / max(4 * top - 2 * before - 2 * after, abs(after - before), 1e-6)
 
 
 def _cell_products(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -9,7 +9,9 @@ from shotdex.copies.footage import Footage
 _SPEEDS = np.exp(np.arange(-24, 25) * np.log(2) / 24)
 _STEP_SECONDS = 1 / 15
 _CHANGE_WEIGHT = 0.3
-_LAGS, _LEAST_DROP = np.linspace(-0.4, 0.4, 201), 0.0005
+_NEARLY_NORMAL, _AS_NORMAL = 0.13, 0.015
+_TICK_SECONDS, _LEAST_DROP = 0.005, 0.0005
+_LAGS = np.arange(-81, 82) * _TICK_SECONDS
 # Unless some change is this alike on both sides, there is nothing to tell a speed by.
 _LEAST_CHANGE = 0.3
 # Another speed must explain this share of what normal speed leaves unexplained, and a far-off one
@@ -63,25 +65,47 @@ def best_line(
     return other if other_sum > normal_sum else normal
 
 
-def lag_of(similarity: np.ndarray, moments: np.ndarray, query: Footage) -> tuple[float, float]:
-    """How long after their `moments` the query shows the rows, finer than its frames; and how alike.
+def exact_lines(
+    similarity: np.ndarray, reference: Footage, query: Footage, line: Line, any_speed: bool
+) -> list[Line]:
+    """The lines near this one that suit all the rows best, finer than the query's frames.
 
-    Where nothing tells one moment from the next, the lag is 0.
+    The first has its speed. With `any_speed`, normal speed and a better one may follow.
     """
-    curve = np.mean(
-        [
-            np.interp(at + _LAGS, query.times, row)
-            for at, row in zip(moments, similarity, strict=True)
-        ],
-        axis=0,
-    )
-    top, step = int(curve.argmax()), float(np.median(np.diff(query.times)))
-    sides = np.interp(_LAGS[top] + np.array([-1.5, 1.5]) * step, _LAGS, curve)
-    if (drop := curve[top] - sides.mean()) < _LEAST_DROP:
-        return 0.0, float(curve[top])
-    # The true moment may lie between two frames, which then make a flat top.
-    weights = np.maximum(curve - (curve[top] - 0.25 * drop), 0)
-    return float(_LAGS @ weights / weights.sum()), float(curve[top])
+    rows, middle = np.arange(len(reference)), float(reference.times.mean())
+    centre = float(line.to_query(np.array(middle)))
+    ticks = np.arange(query.times[0], query.times[-1] + _TICK_SECONDS, _TICK_SECONDS)
+    by_tick = np.array([np.interp(ticks, query.times, row) for row in similarity], np.float32)
+
+    def along(speeds: np.ndarray, lags: np.ndarray) -> np.ndarray:
+        """(speeds, lags, rows)"""
+        moments = centre + lags[:, None] + (reference.times - middle) / speeds[:, None, None]
+        at = np.rint((moments - ticks[0]) / _TICK_SECONDS).astype(int)
+        return by_tick[rows, at.clip(0, len(ticks) - 1)]
+
+    def best(speeds: np.ndarray) -> tuple[float, float]:
+        means = along(speeds, _LAGS[::3]).mean(axis=2).max(axis=1)
+        return float(speeds[means.argmax()]), float(means.max())
+
+    def at_speed(speed: float) -> Line:
+        curve = along(np.array([speed]), _LAGS)[0].mean(axis=1)
+        top, step = int(curve.argmax()), float(np.median(np.diff(query.times)))
+        sides = np.interp(_LAGS[top] + np.array([-1.5, 1.5]) * step, _LAGS, curve)
+        if (drop := curve[top] - sides.mean()) < _LEAST_DROP:  # every moment looks the same
+            return Line(centre, middle, speed)
+        # The true moment may lie between two frames, which then make a flat top.
+        weights = np.maximum(curve - (curve[top] - 0.2 * drop), 0)
+        return Line(centre + float(_LAGS @ weights / weights.sum()), middle, speed)
+
+    speeds = [line.speed]
+    if any_speed:
+        rough, _ = best(line.speed * np.exp(np.arange(-14, 15) * 0.02))
+        other, alike = best(rough * np.exp(np.arange(-8, 9) * 0.002))
+        if line.speed != 1 and abs(line.speed - 1) < _NEARLY_NORMAL:
+            speeds.append(1.0)
+        if abs(other - 1) > _AS_NORMAL and alike > best(np.array(speeds))[1] + _LEAST_DROP:
+            speeds.append(other)
+    return list(map(at_speed, speeds))
 
 
 def runs(gains: np.ndarray, longest_gap: int) -> list[slice]:

@@ -4,7 +4,7 @@ Marks name videos by content and moments by time, so they outlive renaming and r
 """
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
@@ -60,7 +60,7 @@ class Marks:
             rows = database.execute("SELECT * FROM not_copies").fetchall()
             old = [row for row in rows if {s.partition(":")[0] for s in row} == {video, other}]
             pairs = set(map(frozenset, old))
-            before = {pair for pair in every if _is_among(*pair, pairs=pairs)}
+            before = {pair for pair in every if _is_among(pair, pairs)}
             after = before | chosen if marked else before - chosen
             database.executemany("DELETE FROM not_copies WHERE first = ? AND second = ?", old)
             # What holds for all the files is said of their contents, and so outlives renaming.
@@ -79,7 +79,7 @@ class Marks:
             return _file_name(known.get(path) or content_id(path), path)
 
         return lambda query, file: (
-            known.get(file) in marked and _is_among(name_of(query), name_of(file), pairs=pairs)
+            known.get(file) in marked and _is_among([name_of(query), name_of(file)], pairs)
         )
 
     def judgments(self, name: str | None = None) -> list[Judged]:
@@ -148,9 +148,9 @@ def _file_name(video: str, path: Path) -> str:
     return f"{video}:{digest(str(path))}"
 
 
-def _is_among(first: str, second: str, pairs: set[frozenset[str]]) -> bool:
+def _is_among(files: Iterable[str], pairs: set[frozenset[str]]) -> bool:
     """Whether two files are a pair, either by its own name or by its content's."""
-    ours, theirs = ((name, name.partition(":")[0]) for name in (first, second))
+    ours, theirs = ((name, name.partition(":")[0]) for name in files)
     return any(frozenset([a, b]) in pairs for a in ours for b in theirs)
 
 
