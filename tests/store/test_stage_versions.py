@@ -21,6 +21,7 @@ from shotdex.fixes.applying import all_fixes
 from shotdex.library.library import Library
 from shotdex.media.audio import sound_frame
 from shotdex.media.jpeg import from_jpeg
+from shotdex.models.stages import prepare_picture_model
 from shotdex.stages import INDEXES
 from shotdex.store.artifacts import STAGES
 
@@ -113,31 +114,38 @@ def check(key, found):
     assert is_alike(found, recorded[key]), f"the output has changed, so raise the version: {found}"
 
 
-def version_of(name):
-    revision = max((fix.revision for fix in all_fixes() if fix.stage.name == name), default=0)
-    return f"{name} {STAGES[name].version}" + f".{revision}" * bool(revision)
+def artifacts(library, name):
+    made = {f: a for index in INDEXES for f, a in library.find(index)[0].upstream().items()}
+    return [artifact for artifact in made.values() if artifact.stage.name == name]
+
+
+def version_of(library, name):
+    """With what else may change its output: a fix of it or of its inputs, and the picture model."""
+    sources = [source for a in artifacts(library, name) for source in a.upstream().values()]
+    revisions = [fix.revision for fix in all_fixes() if any(s.is_of(fix.stage) for s in sources)]
+    models = {source.settings["name"] for source in sources if source.is_of(prepare_picture_model)}
+    return " ".join([name, f"{STAGES[name].version}.{max(revisions, default=0)}", *models])
 
 
 def outputs(library, name):
-    made = {f: a for index in INDEXES for f, a in library.find(index)[0].upstream().items()}
     [batch] = library.batches
-    return [library.path(a, batch) for a in made.values() if a.stage.name == name]
+    return [library.path(artifact, batch) for artifact in artifacts(library, name)]
 
 
 @pytest.mark.parametrize("name", VERSIONED)
 def test_a_stage_gives_what_its_version_gave(library, name):
     found = sorted((summary(path) for path in outputs(library, name)), key=lambda s: len(str(s)))
     assert found
-    check(version_of(name), found)
+    check(version_of(library, name), found)
 
 
-def test_speech_is_heard_as_its_version_heard_it(data, shotdex, tmp_path):
+def test_speech_is_heard_as_its_version_heard_it(library, data, shotdex, tmp_path):
     shotdex("index", data / "speech" / "LJ001-0002.flac", "--only=speech", "--library", tmp_path)
     [shard] = tmp_path.glob("artifacts/speech/*/output.sqlite")
     [_, (source, track, start, end, text)] = summary(shard)["passages"]
     # The words are the public recording's, so only their number is kept here.
     heard = [source, track, round(start), round(end), len(text.split())]
-    check(f"{version_of('speech')}, of a voice", heard)
+    check(f"{version_of(library, 'speech')}, of a voice", heard)
 
 
 def test_a_change_is_noticed(library):
