@@ -11,8 +11,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from shotdex.copies.detector import CopyDetector
 from shotdex.copies.evidence import THRESHOLD
 from shotdex.copies.traces import Trace
@@ -26,6 +24,7 @@ from shotdex.library.library import Library
 from shotdex.library.walk import size_in
 from shotdex.media.jpeg import thumbnail
 from shotdex.storage import atomic
+from shotdex.templates import load_template
 from shotdex.terminal import clock_time, printable
 
 _STRIP_FRAMES, _STRIP_SIDE = 6, 240
@@ -63,19 +62,14 @@ def write_report(
     detector = CopyDetector(Library(library))
     refuse_footage(output, [trace.query for trace in traces], detector.library)
     gatherer, infos = _Gatherer(detector), detector.catalogue.infos()
-    environment = Environment(
-        loader=PackageLoader(__package__, ""),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(
+    template = load_template(
+        __package__,
+        "evidence.html",
         data_uri=lambda jpeg: f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}",
         text=lambda name: printable(str(name)),
         clock=clock_time,
     )
-    page = environment.get_template("evidence.html").stream(
+    page = template.stream(
         names=[trace.query.name for trace in traces],
         sections=map(gatherer.section, traces),
         problems=problems,

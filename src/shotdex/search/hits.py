@@ -66,31 +66,25 @@ class HitPicker(NamedTuple):
         confidences = np.array([candidate.confidence for candidate in candidates])
         picked, lowered = list(range(len(listed)))[:top], [c.score for c in candidates[:top]]
         if self.pictures and scores:
-            seen = [n for n, candidate in enumerate(candidates) if candidate.row is not None]
-            rows = np.array([candidates[n].row for n in seen], int)
-            confidences[seen] = np.maximum(
-                confidences[seen], self.pictures.confidences(scores, rows)
+            is_seen = np.array([candidate.row is not None for candidate in candidates])
+            rows = np.array([candidate.row or 0 for candidate in candidates])
+            confidences = np.maximum(confidences, is_seen * self.pictures.confidences(scores, rows))
+        if self.pictures and scores and variety:
+            calibration = self.pictures.encoder.calibration
+            # A talking head is no repeat.
+            is_seen &= [c.evidence.startswith((PICTURES, SCREEN_TEXT)) for c in candidates]
+            penalties = np.full(len(listed), _REPEAT_PENALTY * scores.spread)
+            if seeks_source:
+                penalties *= scores.by_examples(rows) < calibration.different
+            picked, lowered = spread(
+                np.array([candidate.score for candidate in candidates]),
+                is_seen[:, None] * self.pictures.index.vectors.floats(rows),
+                np.unique(paths, return_inverse=True)[1],
+                top,
+                penalties,
+                (calibration.different, calibration.same),
+                confidences >= LIKELY,
             )
-            if variety:
-                calibration, stored = self.pictures.encoder.calibration, self.pictures.index.vectors
-                vectors = np.zeros((len(listed), stored.shape[1]), np.float32)
-                vectors[seen] = stored.floats(rows)
-                # A talking head is no repeat.
-                vectors[
-                    [not c.evidence.startswith((PICTURES, SCREEN_TEXT)) for c in candidates]
-                ] = 0
-                penalties = np.full(len(listed), _REPEAT_PENALTY * scores.spread)
-                if seeks_source:
-                    penalties[seen] *= scores.by_examples(rows) < calibration.different
-                picked, lowered = spread(
-                    np.array([candidate.score for candidate in candidates]),
-                    vectors,
-                    np.unique(paths, return_inverse=True)[1],
-                    top,
-                    penalties,
-                    (calibration.different, calibration.same),
-                    confidences >= LIKELY,
-                )
         return [
             self.hit(query, *listed[n])._replace(score=score, confidence=_rounded(confidences[n]))
             for n, score in zip(picked, lowered, strict=True)

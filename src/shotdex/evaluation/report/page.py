@@ -5,13 +5,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from math import inf, isfinite, nan
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from shotdex.evaluation.report.bars import Bar, limits, place, topic_bars
 from shotdex.evaluation.report.content import Picture, RunResult, Section, Table
 from shotdex.evaluation.report.plots import sweep_plots
 from shotdex.evaluation.runs import in_order, match_topics
 from shotdex.evaluation.significance import randomisation_test
+from shotdex.templates import load_template
 
 MOST_TOPICS = 50  # with thumbnails, for one run
 MOST_HITS = 10  # thumbnails for one topic
@@ -23,17 +22,12 @@ _TOPIC_NOUNS = {"tags": "concept", "subjects": "subject", "copies": "transformat
 
 def render_report(sections: Sequence[Section], title: str = "shotdex results") -> str:
     """The page, to be saved as UTF-8. It loads nothing, and the same input gives the same text."""
-    environment = Environment(
-        loader=PackageLoader(__package__, ""),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    template = load_template(
+        __package__, "page.html", cell=_cell, data_uri=_data_uri, limits=limits, place=place
     )
-    environment.filters.update(cell=_cell, data_uri=_data_uri, limits=limits, place=place)
     rows = _OVERVIEW_BARS.get(len(sections), _FEWEST_BARS)
     views = [_view(section, f"s{number}", rows) for number, section in enumerate(sections, 1)]
-    page = environment.get_template("page.html").render(title=title, views=views, hits=MOST_HITS)
+    page = template.render(title=title, views=views, hits=MOST_HITS)
     return page.encode(errors="replace").decode()  # file names can hold bytes that are not text
 
 
