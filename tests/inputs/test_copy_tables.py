@@ -49,3 +49,8 @@ def test_relatives_from_families_or_pairs(tmp_path, text):
     family = {row.file: row.family for row in read(read_relatives, tmp_path, text)}
     assert family.keys() == set("xyzw")
     assert family["x"] == family["y"] != family["z"] == family["w"]
+
+
+def test_sound_under_other_pictures_links_no_files(tmp_path):
+    text = "query,video,edits\nx,y,mirrored\nx,z,sound under other pictures\n"
+    assert [row.file for row in read(read_relatives, tmp_path, text)] == ["x", "y"]

@@ -77,9 +77,10 @@ class Evidence:
         # A logo on a plain ground is anyone's, but not an animation that is the same throughout.
         animated = min(self.visible - 0.7, motion - 0.55, self.change / 2 - 0.1) / 0.1
         area = self.area + self.plain * min(max(animated, 0.0), 1.0)
-        # Any two discs on black are alike, so a picture that is mostly plain must change more.
+        # Any two discs are alike. What is mostly plain, or agrees roughly, must change more.
         bareness = self.plain / max(self.plain + self.area, 1e-6)
-        telling = _TELLING_CHANGE * min(4.0, 1 + 25 * max(0.0, bareness - 0.35))
+        distrust = 25 * max(0.0, bareness - 0.35) + 15 * max(0.0, 0.85 - self.visible)
+        telling = _TELLING_CHANGE * min(4.0, 1 + distrust)
         return min(1.0, self.change / telling) * min(
             _margin(self.visible - 0.6 * luck + 0.4 * max(0.0, motion - 0.6), 0.62),
             _margin(motion, 0.48 + 0.15 * clean),
