@@ -19,7 +19,7 @@ from shotdex.evaluation.copy_queries.plan import PICTURE_TRANSFORMATIONS, plan_q
 from shotdex.evaluation.copy_queries.render import write_query
 from shotdex.media.probe import probe
 
-BASES, SEED = 45, 17
+BASES, SEED = 45, 18
 EDITS = {
     "mirrored": {"mirror"},
     "cropped": {"crop", "upright_crop", "feed_crop"},

@@ -7,9 +7,12 @@ import pytest
 from copy_footage import FPS, HEIGHT, WIDTH, branded, cut, film, photo, tune
 from PIL import Image
 
+from shotdex.cli.main import main
 from shotdex.copies.batch_lookup import copies_of_files
+from shotdex.copies.detector import CopyDetector
 from shotdex.evaluation.copy_queries.plan import PICTURE_TRANSFORMATIONS, plan_queries
 from shotdex.evaluation.copy_queries.render import write_query
+from shotdex.library.library import Library
 from shotdex.media.audio import filter_sound
 from shotdex.media.encode import SOUND_RATE, write_video
 from shotdex.media.packaged import packaged_clips
@@ -143,6 +146,17 @@ def test_an_inset_is_followed_from_window_to_window_as_a_page_scrolls(find, film
     copies = find(screens())
     assert_spans(copies, ("long", 0, 37, 3, 40))
     assert copies[0].edits == ("inset",)
+
+
+def test_motion_so_fast_that_no_two_frames_are_alike(tmp_path):
+    corners = np.random.default_rng(0).integers(0, 140, (24 * 6, 2))
+    frames = np.array([photo("china")[y : y + HEIGHT, x : x + WIDTH] for x, y in corners])
+    write_video(tmp_path / "shaky.mp4", frames, 24)
+    write_video(tmp_path / "query.mp4", frames[25:], 24)
+    options = ["--only", "fingerprints", "--cores", "1", "--library", str(tmp_path / "library")]
+    assert main(["index", str(tmp_path / "shaky.mp4"), *options]) == 0
+    copies = CopyDetector(Library(tmp_path / "library")).find(tmp_path / "query.mp4")
+    assert_spans(copies, ("shaky", 0, 119 / 24, 25 / 24, 6))
 
 
 def test_a_motionless_scene_is_found_behind_an_inset(find, films):

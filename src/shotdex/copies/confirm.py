@@ -159,7 +159,7 @@ def paired(
     """The samples on the line, each with the best query frame near it, as some may be dropped."""
     moments = line.to_query(reference.times)
     rows = np.flatnonzero((moments > query.times[0] - 0.08) & (moments < query.times[-1] + 0.08))
-    choices = query.nearest(moments[rows, None] + np.array([0, -1, 1]) / 15)
+    choices = query.nearest(moments[rows, None] + np.array([0, -1, 1, -2, 2]) / 30)
     best = similarity[rows[:, None], choices].argmax(axis=1)
     return rows, choices[np.arange(len(rows)), best]
 

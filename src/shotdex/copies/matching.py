@@ -38,6 +38,10 @@ _LOOKALIKE, _MAX_LOOKALIKES = 0.6, 3
 # Two videos' samples may fall a sixth of a second apart, which blurs the similarity of fast motion.
 # A proposal this like is worth a look at the file, if it leaves more than this unconfirmed.
 _LIKELY, _SLACK_SECONDS = 0.5, 1.0
+# If frames this like confirm nothing, the other samples may show frames that we passed over.
+_SAME_FRAMES = 0.7
+# Shifting frames after a reference lends them some of its motion, which adds this much doubt.
+_DOUBT_OF_FOLLOWING = 0.2
 
 
 class Matcher:
@@ -138,14 +142,17 @@ class Matcher:
             return False
         if placed.similarity < state.fit_at(placed.line.query_time) - _REPEAT_SHORTFALL:
             return False
-        known = state.covered_seconds(*window.extent)
+        known, moment = state.covered_seconds(*window.extent), placed.line.query_time
         self._keep_timed(video, window, placed)
         if state.lookalikes < _MAX_LOOKALIKES and self._leaves_doubt(video, window, placed):
             if closer := self._query.closer(window):
                 self._keep_timed(video, closer, placed)
             self._follow_inset(video, window, placed)
+            is_lost = placed.similarity > _SAME_FRAMES and not state.copies(moment, moment)
+            if is_lost and (finest := self._query.finest(window)):
+                self._keep(video, finest, placed)
+                self._keep_timed(video, finest, placed)
         is_new = state.covered_seconds(*window.extent) > known + 1
-        moment = placed.line.query_time
         is_explained = is_inset(placed.overlap.placement) and bool(state.copies(moment, moment))
         state.lookalikes += not (is_new or is_explained) and placed.similarity > _LOOKALIKE
         return is_new
@@ -203,6 +210,8 @@ class Matcher:
         pairing = Pairing(self._query, window, reference, placed)
         for rough in map(state.supported, measure(window, reference.read, placed)):
             span = pairing.retimed(rough, state.supported)
+            if has_moved:
+                span = replace(span, score=1 - (1 + _DOUBT_OF_FOLLOWING) * (1 - span.score))
             if span.is_copy:
                 span = pairing.with_edits(span, has_moved)
             state.add(span)

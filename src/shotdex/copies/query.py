@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -27,6 +27,7 @@ from shotdex.shots.samples import stretched
 # Five times as many frames as the library keeps, so that one is close to each of its samples;
 # and larger, so that an inset still has some detail.
 _FRAMES_PER_SECOND, _LONG_SIDE = 15, 320
+_FINEST_RATE = 31
 # The overlap is as long as the shortest copy that we promise to find.
 _WINDOW_SECONDS, _OVERLAP_SECONDS, _SHORTEST_TAIL_SECONDS = 27.0, 3.0, 6.0
 _SOUND_WINDOW_SECONDS = 60.0
@@ -50,7 +51,10 @@ class Query(Protocol):
         """Each window, and what to look up of it."""
 
     def closer(self, window: Footage) -> Footage | None:
-        """The window with more frames and pixels, if they can be had."""
+        """The window with more frames and pixels than samples have, if it lacks them."""
+
+    def finest(self, window: Footage) -> Footage | None:
+        """The window with every frame, for motion so fast that neighbouring frames differ."""
 
     def colours(self, start: float, end: float) -> Footage:
         """Some RGB pictures of a stretch of the current window."""
@@ -61,6 +65,7 @@ class FileQuery:
 
     def __init__(self, path: Path, info: MediaInfo) -> None:
         self._path, self.info = path, info
+        self._from_file = lru_cache(1)(partial(_stretch, path, info, _FINEST_RATE))
         self._colours: deque[Timed] = deque(maxlen=_COLOURS_KEPT)
 
     def sounds(self) -> Iterator[tuple[float, np.ndarray]]:
@@ -74,6 +79,9 @@ class FileQuery:
 
     def closer(self, window: Footage) -> None:
         return None
+
+    def finest(self, window: Footage) -> Footage | None:
+        return self._from_file(*window.extent)
 
     def colours(self, start: float, end: float) -> Footage:
         return Footage.of(each for each in self._colours.copy() if start <= each[0] <= end)
@@ -111,25 +119,34 @@ class StoredQuery:
         return stored_views(window, regions_between(self._fingerprints, *window.extent))
 
     def closer(self, window: Footage) -> Footage | None:
-        return self._from_file(*window.extent) if self._reads_file else None
+        return self._from_file(_FRAMES_PER_SECOND, *window.extent)
+
+    def finest(self, window: Footage) -> Footage | None:
+        return self._from_file(_FINEST_RATE, *window.extent)
 
     def colours(self, start: float, end: float) -> Footage:
         return self._video.colours(start, end)
 
-    def _decoded(self, start: float, end: float) -> Footage | None:
+    def _decoded(self, rate: int, start: float, end: float) -> Footage | None:
+        if not self._reads_file:
+            return None
         if (path := self._video.file()) is None:
             self.unsure = True
             return None
-        with suppress(MediaError):
-            timed = _greys(frames(path, self.info, start, end + 0.5 / _FRAMES_PER_SECOND))
-            return Footage.of(held(timed, start, end)) or None
-        return None
+        return _stretch(path, self.info, rate, start, end)
 
 
-def _greys(coming: Iterable[Frame]) -> Iterator[Timed]:
+def _stretch(path: Path, info: MediaInfo, rate: int, start: float, end: float) -> Footage | None:
+    with suppress(MediaError):
+        timed = _greys(frames(path, info, start, end + 0.5 / rate), rate)
+        return Footage.of(held(timed, start, end)) or None
+    return None
+
+
+def _greys(coming: Iterable[Frame], rate: int = _FRAMES_PER_SECOND) -> Iterator[Timed]:
     last_step = None
     for frame in coming:
-        if (step := math.floor(frame.time * _FRAMES_PER_SECOND + 1e-3)) != last_step:
+        if (step := math.floor(frame.time * rate + 1e-3)) != last_step:
             last_step = step
             yield frame.time, stretched(frame.grey(_LONG_SIDE))
 
