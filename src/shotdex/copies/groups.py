@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shotdex.copies.detector import Copy
+from shotdex.copies.edits import COLOUR_REMOVED
 from shotdex.media.info import MediaInfo
 
 _WHOLE_SHARE = 0.93
@@ -20,10 +21,11 @@ def whole_file_groups(
     copies: Iterable[Copy], info_of: Callable[[Path], MediaInfo]
 ) -> dict[Path, Group]:
     """The group of each file that has a whole duplicate."""
-    rows = defaultdict(list)
-    for copy in copies:
-        if copy.is_copy:
-            rows[copy.query, copy.video].append(copy)
+    rows, faded = defaultdict(list), set[Path]()
+    for copy in (copy for copy in copies if copy.is_copy):
+        rows[copy.query, copy.video].append(copy)
+        sides = {COLOUR_REMOVED: copy.query, f"source {COLOUR_REMOVED}": copy.video}
+        faded.update(sides[edit] for edit in copy.edits if edit in sides)
 
     members: dict[Path, frozenset[Path]] = {}
     for (query, video), shared in rows.items():
@@ -38,7 +40,7 @@ def whole_file_groups(
 
     groups: dict[Path, Group] = {}
     for number, paths in enumerate(sorted(map(sorted, set(members.values()))), 1):
-        best = max(paths, key=lambda path: _quality(path, info_of(path)))
+        best = max(paths, key=lambda path: _quality(path, info_of(path), path in faded))
         groups |= dict.fromkeys(paths, Group(number, best))
     return groups
 
@@ -51,7 +53,10 @@ def _covers(stretches: list[tuple[float, float]], duration: float) -> bool:
     return covered >= min(_WHOLE_SHARE * duration, duration - 0.5)
 
 
-def _quality(path: Path, info: MediaInfo) -> tuple[bool, int, bool, int]:
-    """A file that is there; then the most pixels, sound, and the most bytes."""
-    size = path.stat().st_size if path.exists() else 0
-    return size > 0, info.width * info.height, info.has_sound, size
+def _quality(path: Path, info: MediaInfo, has_lost_colour: bool) -> tuple[int, ...]:
+    """A file that is there; then the most pixels, sound, its colours, and the most bytes.
+
+    A link comes after its target, or keeping only the best would lose the footage.
+    """
+    size, pixels = path.stat().st_size if path.exists() else 0, info.width * info.height
+    return size > 0, pixels, info.has_sound, not has_lost_colour, size, not path.is_symlink()
