@@ -48,7 +48,7 @@ TEXTS = {
     r"^qrels": "1 0 a 1\n1 0 b 0\n",
     r"^(run|baseline)": "1 0 b 1 2 r\n1 0 a 2 1 r\n",
     r"^labels": "file,concept\nchelsea.png,cat\nrocket.jpg,rocket\n",
-    r"^(concepts|subjects|list)": "cat\nrocket\nastronomy\n",
+    r"^(concepts|subjects|list|names)": "cat\nrocket\nastronomy\n",
     r"\.csv$": "file,start,end,title\nfilm.mp4,1,2,A cat\n",
 }
 SUBTITLES = "1\n00:00:00,500 --> 00:00:02,000\nThe bridge is closed for repairs.\n"
@@ -93,6 +93,8 @@ def reader(prepared, monkeypatch):
     shutil.rmtree(home)
     monkeypatch.chdir(shutil.copytree(untouched, home, symlinks=True))
     monkeypatch.setenv("SHOTDEX_LIBRARY", str(home / "library"))
+    for name in [name for name in sys.modules if name.startswith("own_")]:  # another test's files
+        monkeypatch.delitem(sys.modules, name)
     with ExitStack() as servers:
         yield Reader(home, servers)
 

@@ -93,7 +93,7 @@ def test_the_public_videos_keep_one_file_of_each_family(data, tmp_path):
         ({"lengths": [30, 40]}, "at least 30 s"),
         ({"lengths": [5, 4]}, "shortest first"),
         ({"unrelated": "dog.mp4"}, "no file 'dog.mp4'"),
-        ({"duplicates": "truth.csv"}, "file and family, or a and b"),
+        ({"duplicates": "truth.csv"}, "no column is headed family"),
         ({"queries": "queries"}, "together"),
         (GIVEN | {"count": 3}, "`count` is for generated queries"),
         (GIVEN | {"queries": "videos"}, "both a query and a file of the collection"),

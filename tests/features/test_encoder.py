@@ -13,7 +13,7 @@ from shotdex.library.settings import Pictures
 from shotdex.models.image_text import Encoder, HalfPrecisionEncoder
 from shotdex.models.source import resolve_model
 
-TEXTS = ["A Rocket, lifting-off!", "un café crème", "word " * 200]
+TEXTS = ["A Rocket, lifting-off", "un café crème", "word " * 200]
 PICTURES = [np.ascontiguousarray(photo(name)[::-1, 40:]) for name in ("coffee", "china")]
 
 

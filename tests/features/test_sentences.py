@@ -82,10 +82,16 @@ def write_modules(folder, pooling, *more):
 
 
 def test_the_listed_modules_are_run(tmp_path, monkeypatch):
+    from shotdex.models.sentence_modules import SentenceModel
+
     monkeypatch.setenv("SHOTDEX_CACHE", str(tmp_path / "cache"))
     flags = {"pooling_mode_max_tokens": True, "pooling_mode_mean_tokens": False}
     expected = write_modules(tmp_path / "model", flags, "Normalize")
-    assert SentenceEncoder(resolve_model(str(tmp_path / "model"))).query("A The") @ expected > 0.95
+    exact = SentenceModel(tmp_path / "model").eval()
+    tokens = exact.model.get_input_embeddings().weight[exact.tokenizer.encode("A The").ids]
+    assert exact(tokens[None]).detach().numpy()[0] == pytest.approx(expected, abs=1e-5)
+    # Random weights suffer much from 8 bits.
+    assert SentenceEncoder(resolve_model(str(tmp_path / "model"))).query("A The") @ expected > 0.85
 
 
 @pytest.mark.parametrize(

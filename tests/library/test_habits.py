@@ -93,8 +93,11 @@ class Archive(RuleBasedStateMachine):
             write_subtitles(path.with_suffix(".srt"), self.word())
 
     def vacant(self, place, name):
-        (self.top / place).mkdir(exist_ok=True)
-        return None if (path := self.top / place / f"{name}.mp4").exists() else path
+        """Not a name that was just freed: whether a file there is an edit depends on the clock."""
+        (folder := self.top / place).mkdir(exist_ok=True)
+        path, inode = folder / f"{name}.mp4", folder.stat().st_ino
+        is_known = any((s.path, s.folder, s.is_missing) == (path, inode, False) for s in self.seen)
+        return None if is_known or path.exists() else path
 
     # What people do to their files.
 

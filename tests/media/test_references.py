@@ -124,4 +124,5 @@ def test_every_file_is_opened_through_the_guard():
         if "'w'" not in map(ast.unparse, call.args)
     }
     own_bytes = {("sound_edits.py", "coded"), ("captions.py", "io.BytesIO(_RCWT_HEADER + packed)")}
+    own_bytes.add(("subject.py", "io.BytesIO(jpeg)"))
     assert readers - own_bytes == {("container.py", "f'file:{path}'"), ("still.py", "path")}
