@@ -13,6 +13,7 @@ from shelves import Shelves
 
 from shotdex.library.library import Library
 from shotdex.notebook import LibraryView
+from shotdex.search.file_names import FileNames
 from shotdex.search.shot_filters import masks_meeting
 from shotdex.search.syntax import parse_query
 from shotdex.shots.stages import join_shot_table
@@ -34,7 +35,9 @@ def shelves(tmp_path_factory):
     with wave.open(str(drive / "radio.wav"), "wb") as sound:
         sound.setparams((1, 2, 1000, 0, "NONE", ""))
         sound.writeframes(bytes(2 * 1000 * 90))
-    shelves.run("index", drive, "--only", "pictures")
+    cues = (f"00:00:{at:02},000 --> 00:00:{at + 1:02},000\nred door\n\n" for at in (3, 22, 40))
+    (drive / "day1" / "take.srt").write_text("".join(cues))
+    shelves.run("index", drive, "--only", "pictures,speech")
     catalogue = Library(shelves.library).catalogue
     with catalogue.transaction():
         for path, video in catalogue.videos_by_path().items():
@@ -148,3 +151,47 @@ def test_files_that_cannot_be_judged_are_counted(shelves, tmp_path):
 def test_listings_refuse_what_needs_a_search(shelves, words):
     refused = shelves.run(words[0], "--where", words[1], check=False)
     assert refused.code and "only these filters work here" in refused.err
+
+
+@pytest.mark.parametrize("words", ['"red door"', "red door", "take"])
+def test_text_and_names_are_found_where_the_filter_holds(shelves, words, monkeypatch):
+    def found(movement, top):
+        rows = shelves.rows("search", f"{words} movement:{movement}", "--top", top)
+        return [abs(row["keyframe"] - 22) < 4 for row in rows if row["text"]]
+
+    assert found("pan", 9) == [True]
+    assert set(found("still", 9)) == {False}
+    if words.startswith('"'):
+        monkeypatch.setattr("shotdex.search.searcher._SPARE_MOMENTS", 0)
+        assert found("pan", 1) == [True]
+
+
+def test_a_listing_reads_the_names_once_for_an_exclusion(shelves, monkeypatch):
+    calls, named = [], FileNames.videos_named
+    monkeypatch.setattr(FileNames, "videos_named", lambda *a: calls.append(a) or named(*a))
+    assert stems(shelves.rows("search", "duration:>=0 -coffee")) == "face radio take"
+    assert len(calls) == 1
+
+
+def test_a_photo_that_the_page_marks_wrong_is_dropped(shelves):
+    [shot] = shelves.rows("shots", "--where", "file:coffee")
+    mark = f"{shot['shot']}@{shot['start']:g}-{shot['end']:g}"
+    assert stems(shelves.rows("search", "a cup", "--wrong", mark)) == "face take"
+
+
+def test_either_of_two_tags_may_be_asked_for(shelves):
+    cups, people = (stems(shelves.rows("search", f"tag:{name}")) for name in ("cup", "person"))
+    assert (cups, people) == ("coffee", "face")
+    assert stems(shelves.rows("search", "tag:cup|person")) == "coffee face"
+    assert stems(shelves.rows("search", "length:>=0 -tag:cup|person")) == "take"
+
+
+def test_filters_that_nothing_meets_give_no_rows(shelves):
+    assert shelves.rows("tags", "--concept=cup", "--where=file:nothing") == []
+    assert shelves.run("search", "a cup file:nothing").out == "Nothing was found.\n"
+
+
+def test_a_topic_that_asks_for_a_sound_is_named(shelves, tmp_path):
+    (topics := tmp_path / "topics.txt").write_text("a1 a cup\nb2 the sound of rain\n")
+    [line] = shelves.run("search", "--topics", topics).err.splitlines()
+    assert "Topic b2: Sounds cannot" in line

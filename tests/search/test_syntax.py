@@ -19,6 +19,8 @@ from shotdex.search.syntax import FILTERS, NAMES, Conditions, parse_query
         ('a 12" record, tag: none', 'a 12" record, tag: none', {}),
         ('NOT Camera:"EOS R5" dog', "dog", {"on_files": (("camera", "EOS R5", False),)}),
         ("length>5 a length: <= 9", "a", {"on_shots": (("length", ">5", 1), ("length", "<=9", 1))}),
+        ("tag:cat AND tag:dog cats AND dogs", "cats AND dogs", {"tags": ("cat", "dog")}),
+        ("猫 length\uff1a>5", "猫", {"on_shots": (("length", ">5", True),)}),
         ('"note:this" is said', "note:this is said", {"phrases": ("note:this",)}),
     ],
 )
@@ -46,6 +48,10 @@ def test_ordinary_text_stays_words(typed):
     ("typed", "told"),
     [
         ("a dog colour:red", "unknown filter colour:; the filters are folder, tag, length"),
+        ("size:+5", "unknown filter size:"),
+        ("cat,duration:>10", "put a space before duration:"),
+        ("(tag:cat)", "no brackets"),
+        ("movement:pan OR movement:tilt", "for either value"),
         ("durration:>10", "did you mean duration:"),
         ("-Lenght:>10", "did you mean length:"),
         ("year:2020", "did you mean date:"),

@@ -12,7 +12,7 @@ from shotdex.errors import UserError
 from shotdex.experiments.named_run import named_run
 from shotdex.inputs.topics import Example, Topic, read_topics
 from shotdex.library.library import Library
-from shotdex.search.notes import notes_on
+from shotdex.search.notes import NO_SOUNDS, asks_for_sound, notes_on
 from shotdex.search.queries import topics_as_json
 from shotdex.search.searcher import Hit, Searcher
 from shotdex.search.syntax import Conditions, parse_query
@@ -66,6 +66,9 @@ def run(args: argparse.Namespace) -> None:
         hits = searcher.search(topics, args.top, not args.keep_repeats, conditions)
         for line in notes_on(words, conditions, library):
             note(line)
+        for topic in topics if args.topics else ():
+            if asks_for_sound(topic.text):
+                note(f"Topic {topic.id}: {NO_SOUNDS}")
     if args.format == "table":
         _print_table(hits, has_topics=bool(args.topics))
     else:
@@ -74,12 +77,14 @@ def run(args: argparse.Namespace) -> None:
 
 def _print_table(hits: list[Hit], has_topics: bool) -> None:
     """The likely hits, and apart from them the rest."""
+    if not hits:
+        return print("Nothing was found.")
     is_listing = not any(hit.evidence or hit.score for hit in hits)
     shown = {
         "query": has_topics,
         **dict.fromkeys(["video", "start", "end"], True),
         "confidence": any(hit.confidence is not None for hit in hits),
-        "score": not is_listing or not hits,
+        "score": not is_listing,
         **dict.fromkeys(["keyframe", "shot"], True),
         **dict.fromkeys(["evidence", "text"], any(hit.text for hit in hits)),
     }
@@ -92,7 +97,7 @@ def _print_table(hits: list[Hit], has_topics: bool) -> None:
         ]
         for side in (True, False)
     )
-    if likely or not rest:
+    if likely:
         print_rows(likely, columns, "table")
     if rest:
         print("\nLess likely:" if likely else "Nothing likely was found. The nearest are:")

@@ -68,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
         rows = (_by_shot if by_shot else _by_concept)(sections, is_chosen, args)
         first = list(islice(rows, 1))
         line.close()
-        if not first:
+        if not first and (among is None or len(among)):
             note("Nothing is assigned; --top N or --all lists the nearest candidates.")
         print_rows((tag._asdict() for tag in chain(first, rows)), Tag._fields, args.format)
 
@@ -143,9 +143,10 @@ def _narrowed(
 ) -> tuple[np.ndarray, IsChosen]:
     conditions = conditions_where(tagger.library, filters)
     found = list(list_shots(tagger.library, tagger.index.shot_table, conditions))
-    listed, numbers = {(s.video, s.shot) for s in found}, np.unique([s.number for s in found])
+    listed = {(shot.video, shot.shot) for shot in found}
+    numbers = np.unique(np.array([shot.number for shot in found], int))
     if not len(numbers := numbers if among is None else np.intersect1d(among, numbers)):
-        raise UserError("no shot meets these filters")
+        note("No shot meets these filters.")
     return numbers, lambda path, shot: (path, shot) in listed and is_chosen(path, shot)
 
 

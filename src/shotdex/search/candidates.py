@@ -11,6 +11,7 @@ from shotdex.search.confidence import Scale, chance
 from shotdex.search.index import SearchIndex
 from shotdex.search.keyframe_scoring import Scores, best_keyframes
 from shotdex.search.score_fusion import Rivals
+from shotdex.search.shot_filters import Masks
 from shotdex.search.takes import cut_short, is_long, peaks, span_around
 from shotdex.shots.table import Shot, read_shots
 from shotdex.store.database import reading
@@ -73,10 +74,12 @@ def of_moments(
     scores: Scores | None,
     scale: Scale,
     are_quotes: bool,
+    masks: Masks | None,
 ) -> Iterator[Candidate]:
-    """Each at the shot and keyframe at its middle; a title at the video's best."""
+    """Each at the shot and keyframe at its middle; a title at the best that `masks` allow."""
     with reading(shot_table) as table:
         places = [_places(table, moment) for moment in moments]
+    places = [_allowed(found, masks) or found for found in places]
     rows = sorted({row for found in places for row, *_ in found if row is not None})
     known = dict(zip(rows, scores[np.array(rows, int)].tolist(), strict=True)) if scores else {}
     for moment, found in zip(moments, places, strict=True):
@@ -92,6 +95,16 @@ def of_moments(
             start, end = span_around(shot, times, 0, 0, 0)
             seen = seen._replace(start=start, end=end)
         yield _with_text(seen, moment, rivals, are_quotes)
+
+
+def let_through(
+    shot_table: Path, moments: Iterable["Moment"], masks: Masks | None
+) -> Iterator["Moment"]:
+    """Without those at whose shots the masks do not hold."""
+    with reading(shot_table) as table:
+        for moment in moments:
+            if not masks or not (places := _places(table, moment)) or _allowed(places, masks):
+                yield moment
 
 
 def _with_text(seen: Candidate, moment: "Moment", rivals: Rivals, is_quote: bool) -> Candidate:
@@ -116,6 +129,10 @@ def without_repeats(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
     """Best first. A shot comes once, unless several things are shown or said during it."""
     ranked = sorted(candidates, key=lambda found: -found.score)
     return without_overlaps(ranked, lambda c: ((c.video, c.shot), (c.start, c.end)))
+
+
+def _allowed(places: list[tuple], masks: Masks | None) -> list[tuple]:
+    return [p for p in places if not masks or masks.hold_at(Shot(*p[2:]), p[0])]
 
 
 def _places(table: sqlite3.Connection, moment: "Moment") -> list[tuple]:

@@ -13,6 +13,8 @@ from shotdex.shots.camerawork.stages import label_camerawork
 from shotdex.shots.camerawork.stored import label_bytes_of
 from shotdex.store.files import key_of
 
+NO_SOUNDS = "Sounds cannot be searched, only what is shown, said or written."
+
 # Words for sound itself, and for what is mostly known by ear; not where they name something seen.
 _SOUND = re.compile(
     r"""(?<!puget\ )(?<!sheet\ )(?<!image\ )(?<!video\ )\b(?:
@@ -39,6 +41,10 @@ _OPTIONAL = {
 }
 
 
+def asks_for_sound(words: str) -> bool:
+    return bool(_SOUND.search(words))
+
+
 def notes_on(
     words: str, conditions: Conditions | None = None, library: Library | None = None
 ) -> list[str]:
@@ -49,8 +55,8 @@ def notes_on(
     ]
     for phrase in conditions.phrases if conditions else ():  # those ask for what is said
         words = words.replace(phrase, " ")
-    if _SOUND.search(words):
-        notes.append("Sounds cannot be searched, only what is shown, said or written.")
+    if asks_for_sound(words):
+        notes.append(NO_SOUNDS)
     if conditions and library:
         notes += _on_unknown_facts(library, conditions)
     return notes

@@ -12,7 +12,13 @@ import numpy as np
 from shotdex.inputs.topics import Topic
 from shotdex.library.library import Library
 from shotdex.search.browsing import browse
-from shotdex.search.candidates import Candidate, of_keyframes, of_moments, without_repeats
+from shotdex.search.candidates import (
+    Candidate,
+    let_through,
+    of_keyframes,
+    of_moments,
+    without_repeats,
+)
 from shotdex.search.confidence import Scale
 from shotdex.search.file_names import FileNames
 from shotdex.search.filters import files_in_folders
@@ -26,6 +32,7 @@ from shotdex.search.visual_search import Scored, VisualSearch
 from shotdex.shots.stages import join_shot_table
 from shotdex.store.database import reading
 from shotdex.text.stages import build_text_index
+from shotdex.text.windows import overlap
 
 if TYPE_CHECKING:
     from shotdex.search.moments import Moment
@@ -34,6 +41,7 @@ if TYPE_CHECKING:
 __all__ = ["Hit", "Searcher"]
 
 _SPARE_MOMENTS = 90
+_LISTED_AT_ONCE = 500
 _NO_CONDITIONS = Conditions()
 
 
@@ -118,33 +126,48 @@ class Searcher:
         videos: set[str] | None = None,
     ) -> tuple[list[Candidate], Scores | None]:
         """The `top` shots and more, best first, by their pictures and their text."""
-        search_text = partial(self._moments, words, conditions.phrases, videos, moments)
+        masks = self._masks(conditions)
+        videos = self._narrowed(videos, conditions, masks)
+        search_text = partial(self._moments, words, conditions.phrases, videos, masks, moments)
         heard, (scores, scale) = self._both(search_text, score_pictures)
         if self._names and words.strip():
             heard = heard + self._names.moments(words, conditions.phrases, videos, moments)
         if conditions.phrases and not heard and not self._text_folder:
             self.library.require(build_text_index, "speech,screen-text")
-        found = list(of_moments(self._shot_table, heard, scores, scale, bool(conditions.phrases)))
-        masks = self._masks(conditions)
-        if self.pictures and scores and not conditions.phrases:
+        are_quotes = bool(conditions.phrases)
+        found = list(of_moments(self._shot_table, heard, scores, scale, are_quotes, masks))
+        if self.pictures and scores and not are_quotes:
             allowed = masks.keyframes if masks else None
             if videos is not None:
                 of_videos = self.pictures.index.keyframes_of(videos)
                 allowed = of_videos if allowed is None else allowed & of_videos
             found[:0] = of_keyframes(self.pictures.index, scores, scale, allowed, top)
-        return self._meeting(without_repeats(found), conditions, masks), scores
+        return list(without_repeats(self._meeting(found, conditions, masks))), scores
 
     def _listed(
         self, conditions: Conditions, videos: set[str] | None, files: dict[Path, str] | None
     ) -> Iterator[tuple[Candidate, str]]:
         """In the order of their paths and times."""
         catalogue, masks = self.library.catalogue, self._masks(conditions)
-        every = set(catalogue.videos_by_path().values())
-        paths = catalogue.paths_by_video(every if videos is None else videos, files)
+        if (videos := self._narrowed(videos, conditions, masks)) is None:
+            videos = set(catalogue.videos_by_path().values())
+        paths = catalogue.paths_by_video(videos, files)
+        in_order = sorted((path, video) for video in paths for path in paths[video])
         with reading(self._shot_table) as table:
-            for path, video in sorted((p, v) for v in paths for p in paths[v]):
-                kept = self._meeting(browse(table, video, masks), conditions, masks)
-                yield from ((found, path) for found in kept)
+            listed = ((c, path) for path, video in in_order for c in browse(table, video, masks))
+            # An exclusion reads every name and searches the text, too slow for each video anew.
+            while some := list(islice(listed, _LISTED_AT_ONCE)):
+                kept = set(self._meeting((found for found, _ in some), conditions, masks))
+                yield from (each for each in some if each[0] in kept)
+
+    def _narrowed(
+        self, videos: set[str] | None, conditions: Conditions, masks: Masks | None
+    ) -> set[str] | None:
+        """So that the best matches in text and names are not all of videos that are left out."""
+        if not (masks and conditions.needs_shots):
+            return videos
+        fitting = masks.videos(self._shot_table)
+        return fitting if videos is None else videos & fitting
 
     def _both(
         self, search_text: Callable[[], list["Moment"]], score_pictures: Callable[[], Scored]
@@ -171,7 +194,12 @@ class Searcher:
         return Masks(*map(np.logical_and, masks, tagged)) if masks else tagged
 
     def _moments(
-        self, words: str, phrases: Sequence[str], videos: set[str] | None, count: int
+        self,
+        words: str,
+        phrases: Sequence[str],
+        videos: set[str] | None,
+        masks: Masks | None,
+        count: int,
     ) -> list["Moment"]:
         if not words.strip() or not self.text:
             return []
@@ -180,7 +208,8 @@ class Searcher:
         query = partial(TextQuery, self.text, words)
         for phrase in phrases if len(phrases) > 1 else ():  # a video must have them all
             videos = {moment.video for moment in query(videos).exactly(phrase)}
-        quoted = [m for phrase in phrases for m in islice(query(videos).exactly(phrase), count)]
+        each = (let_through(self._shot_table, query(videos).exactly(p), masks) for p in phrases)
+        quoted = [moment for moments in each for moment in islice(moments, count)]
         return quoted if phrases else query(videos).best(count)
 
     def _meeting(
@@ -191,7 +220,7 @@ class Searcher:
             for found in candidates
             if not any(_is_marked(found, mark) for mark in conditions.wrong)
             if masks is None
-            or (masks.shots[found.shot.number] if found.shot else not conditions.needs_shots)
+            or (masks.hold_at(found.shot, found.row) if found.shot else not conditions.needs_shots)
         ]
         for excluded in conditions.excluded if self.text else ():
             kept = list(self._not_saying(excluded, kept))
@@ -216,7 +245,7 @@ class Searcher:
 def _is_marked(found: Candidate, mark: str) -> bool:
     shot, start, end = marked_span(mark)
     is_of_shot = found.shot is not None and found.shot.id == shot
-    return is_of_shot and (found.start or 0.0) < end and start < (found.end or np.inf)
+    return is_of_shot and overlap((found.start, found.end), (start, end))
 
 
 def _indexes_of(library: Library, threads: int | None) -> tuple[VisualSearch | None, Path | None]:

@@ -8,11 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from shotdex.library.library import Library
+from shotdex.search.takes import is_long
 from shotdex.search.values import Condition, Filter, labels, seconds
 from shotdex.shots.camerawork.framing import FRAMINGS
+from shotdex.shots.camerawork.joining import video_edges
 from shotdex.shots.camerawork.labels import LABELS
 from shotdex.shots.camerawork.movement import MOVEMENTS
 from shotdex.shots.camerawork.stored import label_bytes_of
+from shotdex.shots.table import Shot
 from shotdex.store.database import reading
 
 
@@ -21,6 +24,17 @@ class Masks(NamedTuple):
 
     shots: np.ndarray
     keyframes: np.ndarray
+
+    def hold_at(self, shot: Shot, row: int | None) -> bool:
+        """At a shot, or if it is long, at this keyframe of it."""
+        is_moment = row is not None and is_long(shot)
+        return bool(self.keyframes[row] if is_moment else self.shots[shot.number])
+
+    def videos(self, table: Path) -> set[str]:
+        """Those with a shot that is let through."""
+        with reading(table) as database:
+            videos, edges = video_edges(database, "shot")
+        return set(videos[np.diff(np.flatnonzero(self.shots).searchsorted(edges)) > 0].tolist())
 
 
 def _lengths(library: Library, table: Path) -> np.ndarray:

@@ -13,20 +13,21 @@ FILTERS = SHOT_FILTERS | FILE_FILTERS
 NAMES = ("folder", "tag", *FILTERS)
 
 # A comparison may do without the colon, or have spaces around its sign. Otherwise a space after
-# the colon makes ordinary text.
+# the colon makes ordinary text. Chinese and Japanese keyboards give a wide colon.
 _TOKEN = re.compile(
     rf"""(?P<negated>-(?=[^\s\d-])|NOT\s+)?
         (?:(?P<name>(?ai:{"|".join(NAMES)}))
-           (?:(?::\s*)?(?P<sign>[<>]=?|[≥≤=])\s*|:(?=\S|\s*$)))?
+           (?:(?:[:\uff1a]\s*)?(?P<sign>[<>]=?|[≥≤=])\s*|[:\uff1a](?=\S|\s*$)))?
         (?:"(?P<quoted>[^"]*)"|(?P<bare>\S+)|(?(name)|(?!)))""",
     re.VERBOSE,
 )
 # What was meant as a filter, unlike 12:30, C:\clips, std::map, a URL, or Chinese with a colon.
 _LIKE_A_FILTER = re.compile(
     r"""(?!(?:mailto|tel|doi|urn|isbn|arxiv|data|spotify|magnet):)
-        ([a-zß-ž][a-zß-ž_-]+(?=:(?:[\w<>=≥≤"*~]|\.\.?\w|/(?!/)))|[^\W\d]{2,}(?=:[<>]=?\d))""",
+        ([a-zß-ž][a-zß-ž_-]+(?=:(?:[\w<>=≥≤"*~]|[+-]\d|\.\.?\w|/(?!/)))|[^\W\d]{2,}(?=:[<>]=?\d))""",
     re.VERBOSE | re.IGNORECASE,
 )
+_JOINED_FILTER = re.compile(rf"[(,;&+]-?({'|'.join(NAMES)}):\S", re.IGNORECASE)
 # What other programs call our filters.
 _OTHER_NAMES = {
     "date": "year month day time before after since until created recorded taken",
@@ -84,7 +85,9 @@ def parse_query(typed: str) -> tuple[str, Conditions]:
     An unknown filter, or a value that cannot be read, is a UserError.
     """
     words, conditions = [], Conditions()
-    for token in _TOKEN.finditer(typed.translate(_CURLY_QUOTES)):
+    tokens = list(_TOKEN.finditer(typed.translate(_CURLY_QUOTES)))
+    for place, token in enumerate(tokens):
+        is_by_filter = any(near["name"] for near in tokens[max(place - 1, 0) : place + 2])
         text = token["bare"] or (token["quoted"] or "").strip()
         has_words = any(map(str.isalnum, text))
         if token["name"]:
@@ -93,6 +96,12 @@ def parse_query(typed: str) -> tuple[str, Conditions]:
             conditions = _with_filter(conditions, condition)
         elif token["bare"] and (unknown := _LIKE_A_FILTER.match(text)):
             raise _unknown_filter(unknown[1])
+        elif token["bare"] and (joined := _JOINED_FILTER.search(text)):
+            raise UserError(f"put a space before {joined[1]}:, and no brackets around a filter")
+        elif token[0] == "OR" and is_by_filter:
+            raise UserError("every filter must hold; for either value, write movement:pan|tilt")
+        elif token[0] == "AND" and is_by_filter:
+            continue
         elif token["negated"] and has_words:
             conditions = conditions.adding(excluded=[text])
         elif text:

@@ -47,9 +47,8 @@ def facts_of(record: FileRecord, info: MediaInfo, decoded: Mapping[str, Outcome]
 
 def file_facts(library: Library) -> list[FileFacts]:
     """Of every file that has a video, present or missing, in the order of their paths."""
-    database, table = library.catalogue.database, library.find(join_shot_table)
-    changes = database.execute("PRAGMA data_version").fetchone(), database.total_changes
-    now = database, changes, table and table[1]
+    table = library.find(join_shot_table)
+    now = library.catalogue.database, library.catalogue.changes(), table and table[1]
     if library not in _LAST_READ or _LAST_READ[library][0] != now:
         infos, decoded = library.catalogue.infos(), outcomes(library)
         files = library.catalogue.files()

@@ -65,12 +65,12 @@ def without_overlaps(
     kept: dict[Hashable, list[Span]] = defaultdict(list)
     for each in ranked:
         timeline, span = place(each)
-        if not any(_overlap(span, other) for other in kept[timeline]):
+        if not any(overlap(span, other) for other in kept[timeline]):
             kept[timeline].append(span)
             yield each
 
 
-def _overlap(one: Span, other: Span) -> bool:
+def overlap(one: Span, other: Span) -> bool:
     """Spans without times overlap only each other."""
     (a, b), (c, d) = one, other
     if a is None or b is None or c is None or d is None:
