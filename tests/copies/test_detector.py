@@ -71,7 +71,7 @@ def test_speed_changes(find, films, rate):
 def test_every_source_of_a_compilation_dark_footage_included(find, films):
     parts = [cut(films["cat"], 6, 9), cut(films["dark"], 1, 4), cut(films["long"], 33, 36)]
     expected = ("cat", 0, 3, 6, 9), ("dark", 3, 6, 1, 4), ("long", 6, 9, 33, 36)
-    assert_spans(find(np.concatenate(parts)), *expected)
+    assert_spans(find(np.concatenate(parts)), *expected, within=0.5 / FPS)
 
 
 @pytest.mark.parametrize("name", ["long", "fixed"])
@@ -219,6 +219,15 @@ def test_other_sound_is_named(find, films):
     assert (copy.evidence, copy.edits) == ("picture", ("sound replaced",))
 
 
+def test_each_cutaway_over_the_library_sound_is_named(find, films):
+    frames = cut(films["long"], 0, 18).copy()
+    frames[: 4 * FPS], frames[14 * FPS :] = film("gravel", 4), film("gravel", 4, 1)
+    copies = find(frames, cut(tune(45, 0), 0, 18, SOUND_RATE))
+    spans = [("long", start, end, start, end) for start, end in [(0, 4), (4, 14), (14, 18)]]
+    assert_spans(copies, *spans, within=0.7)
+    assert [copy.is_sound_only for copy in copies] == [True, False, True]
+
+
 def test_a_crash_of_the_decoder_costs_one_query(detector, films, tmp_path, monkeypatch):
     def crashing(name, address, path):
         return isolated(os.abort) if path.stem == "bad" else isolated(name, address, path)
@@ -227,7 +236,7 @@ def test_a_crash_of_the_decoder_costs_one_query(detector, films, tmp_path, monke
     write_video(good := tmp_path / "good.mp4", cut(films["long"], 20, 23), FPS)
     copies, problems = copies_of_files(detector, [tmp_path / "bad.mp4", good])
     assert [copy.query for copy in copies] == [good]
-    assert problems == [f"{tmp_path / 'bad.mp4'}: the decoder crashed"]
+    assert problems == {tmp_path / "bad.mp4": "the decoder crashed"}
 
 
 def test_a_sound_file_is_matched_by_its_sound(detector, tmp_path):

@@ -1,8 +1,6 @@
-from pathlib import Path
-from types import SimpleNamespace
+import pytest
 
 from shotdex.copies.detector import Copy
-from shotdex.copies.edits import Edits
 from shotdex.copies.groups import whole_file_groups
 from shotdex.media.info import MediaInfo
 
@@ -20,8 +18,13 @@ def test_the_best_file_has_its_colours_and_is_no_link(tmp_path):
     assert [groups[path].best for path in (link, original, grey)] == [original] * 3
 
 
-def test_a_span_starts_within_both_files_and_keeps_its_offset():
-    times = {"query_start": 0.011, "query_end": 4, "start": -0.005, "end": 3.984}
-    span = SimpleNamespace(**times, score=0.7, seen=True, heard=False, edits=Edits())
-    copy = Copy.of(Path("a"), Path("b"), span)
-    assert (copy.query_start, str(copy.start)) == (0.016, "0.0")
+@pytest.mark.parametrize("edit", ["cropped", "inset"])
+def test_an_enlarged_repost_is_not_better_than_its_original(tmp_path, edit):
+    original, repost, wider = (tmp_path / name for name in ("original", "repost", "wider"))
+    sizes = {original: (640, 360), repost: (1080, 1440), wider: (640, 480)}
+    rows = [
+        Copy(repost, 0, 9, original, 0, 9, 0.9, "picture", (edit,)),
+        Copy(original, 0, 2, wider, 0, 2, 0.9, "picture", (edit,)),  # which is no duplicate
+    ]
+    groups = whole_file_groups(rows, lambda path: MediaInfo("video", 9, *sizes[path]))
+    assert groups[repost].best == original

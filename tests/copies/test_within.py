@@ -9,6 +9,8 @@ from shotdex.copies import detector as detectors
 from shotdex.copies import query
 from shotdex.copies.batch_lookup import copies_within, kept_copies_within
 from shotdex.copies.detector import CopyDetector
+from shotdex.copies.findings import Findings
+from shotdex.copies.spans import Span
 from shotdex.library.library import Library
 from shotdex.media.decode import frames
 from shotdex.media.encode import SOUND_RATE, write_video
@@ -76,3 +78,18 @@ def test_offsets_are_exact_to_a_frame_and_edits_are_those_of_the_edited_file(tmp
     offsets = {name: copy.start - copy.query_start for name, copy in found.items()}
     assert offsets == pytest.approx({"from 2.00": 2, "from 3.16": 3.16, "narrow": 0}, abs=0.039)
     assert [copy.edits for copy in found.values()] == [(), (), ("cropped",)]
+
+
+def test_spans_that_are_pooled_stay_inside_both_files(detector):
+    ids = {path.stem: video for path, video in detector.catalogue.videos_by_path().items()}
+    shared = {
+        ids["dark"]: {ids["cat"]: [Span(0, 6, 6, 12, 0.9)], ids["news"]: [Span(0, 6, 0, 6, 0.9)]},
+        ids["cat"]: {ids["dark"]: [Span(5.95, 11.95, 0, 6, 0.9), Span(8, 12, 2.1, 6.1, 0.9)]},
+        ids["news"]: {ids["dark"]: [Span(0, 3, -0.05, 2.95, 0.9)]},
+    }
+    for video in detector.videos:
+        detector.kept_findings().save(video, Findings(shared.get(video, {})))
+    copies = kept_copies_within(detector)
+    assert len(copies) == 2
+    for copy in copies:
+        assert 0 <= copy.query_start < copy.query_end <= 6 and 0 <= copy.start < copy.end <= 12

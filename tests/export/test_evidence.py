@@ -32,6 +32,7 @@ def folder(tmp_path_factory, shotdex):
     write_video(folder / f"{MARKUP}.mp4", clip, FPS)
     write_video(folder / "stranger.mp4", other, FPS)
     write_video(folder / "dubbed.mp4", other, FPS, cut(sound, 1, 7, SOUND_RATE))
+    (folder / "drive" / "unfinished.mp4").write_text("a recording that may yet be mended")
     Image.fromarray(source[4 * FPS]).save(folder / "frame.png")
     shotdex(
         "index", "drive", "--only", "fingerprints", "--library", "library", "--cores", 1, cwd=folder
@@ -74,7 +75,7 @@ def test_the_report_stands_by_itself(report, folder):
     assert set(re.findall(r'(?:src|href)="(data:|#|[^"]*)', page)) == {"data:", "#"}
     for words in (f"shotdex {version('shotdex')}", "mirrored", "not a probability"):
         assert words in page
-    assert re.search(r"Not in the library: 0:00:00.000 to 0:00:0(2\.[7-9]|3\.[0-2])", page)
+    assert re.search(r"Not in the library: 0:00:00.000 to 0:00:03.000", page)
     assert re.search(r"time code</span> 00:00:0(1:[12].|2:0.) to 00:00:0(6:2.|7:0.)", page)
     assert len(likeness := likeness_of_pairs(page)) == 3 and min(likeness) > 0.97
 
@@ -98,11 +99,17 @@ def test_each_kind_of_query_gets_its_verdict(report, folder, tmp_path):
     assert dubbed.startswith("Its pictures are not in the library, but")
     assert still == "This picture is in the library."
     assert page.count('<figure class="sound">') == 2 and "broken.mp4: damaged" in page
+    assert str(tmp_path) not in page
 
 
 def test_the_command_says_that_there_is_no_source(copies, tmp_path):
     done = copies("stranger.mp4", "--side-by-side", tmp_path / "both.mp4")
     assert "stranger.mp4: No source in the library." in done.err and not any(tmp_path.iterdir())
+
+
+def test_a_library_file_by_another_name_is_not_said_to_be_absent(copies, folder, tmp_path):
+    (tmp_path / "mount").symlink_to(folder / "drive")
+    assert "No other source in the library." in copies(tmp_path / "mount/source.mp4").err
 
 
 def test_the_side_by_side_video_holds_the_stretch(copies, tmp_path):
@@ -113,16 +120,19 @@ def test_the_side_by_side_video_holds_the_stretch(copies, tmp_path):
     assert np.corrcoef(rgb[:, 639::-1].ravel(), rgb[:, -640:].ravel())[0, 1] > 0.97
 
 
-def test_footage_is_never_overwritten(copies, folder, tmp_path):
+def test_footage_is_never_overwritten(copies, shotdex, folder, tmp_path):
     (link := tmp_path / "link.html").hardlink_to(folder / "drive/source.mp4")
     before = {path: sha256(path) for path in folder.glob("**/*.mp4")}
     for words, cause in [
         (["--side-by-side", "dubbed.mp4"], "already there"),
         (["--side-by-side", "stranger.mp4", "--overwrite"], "one of the videos"),
         (["--side-by-side", "drive/source.mp4", "--overwrite"], "a file of the library"),
+        (["--side-by-side", "drive/unfinished.mp4", "--overwrite"], "a file of the library"),
         (["--report", link, "--overwrite"], "a file of the library"),
         (["--report", "dubbed.mp4", "--overwrite"], "an .html file"),
     ]:
         done = copies("stranger.mp4", *words, check=False)
         assert done.code == 1 and cause in done.err
+    marks = ["--marks", "labels", "-o", "drive/source.mp4", "--overwrite", "--library", "library"]
+    assert "a file of the library" in shotdex("export", *marks, cwd=folder, check=False).err
     assert {path: sha256(path) for path in before} == before

@@ -40,3 +40,12 @@ def test_a_mark_is_of_one_pair_of_files_though_others_have_the_same_bytes(librar
     assert mark("dc", False) == set()
     assert mark("ab", True, by_content=True) == {"ab", "ac", "bc"}
     assert mark("ac", False) == {"ab", "bc"}
+
+
+def test_a_mark_between_twins_does_not_hide_them_from_a_file_from_outside(library, tmp_path):
+    file, video = min(library.catalogue.videos_by_path().items())
+    (marks := Marks(library)).set_not_copy(video, video)
+    is_dismissed = marks.dismissal()
+    marks.set_not_copy(video, video, False)
+    assert is_dismissed(file.with_stem("b"), file)
+    assert not is_dismissed(shutil.copyfile(file, tmp_path / "dropped.mp4"), file)

@@ -15,7 +15,7 @@ from shotdex.library.library import Library
 from shotdex.library.walk import absolute_roots, walk
 from shotdex.machine import usable_cores
 from shotdex.media.formats import has_media_name
-from shotdex.terminal import first_lines, note
+from shotdex.terminal import note
 from shotdex.workers import ONE_THREAD, Pool
 
 if TYPE_CHECKING:
@@ -58,16 +58,17 @@ def run(args: argparse.Namespace) -> None:
         if paths:
             copies, problems = copies_of_files(detector, paths, threshold, cores, report)
         else:
-            copies, problems = copies_within(detector, threshold, cores, report), []
+            copies, problems = copies_within(detector, threshold, cores, report), {}
+    unread = [f"{path}: {reason}" for path, reason in problems.items()]
     if paths and len(problems) == len(paths):
-        raise MediaError("; ".join(problems))
-    for problem in problems:
+        raise MediaError("; ".join(unread))
+    for problem in unread:
         note(problem)
     kept, dismissed = without_dismissed(library, copies)
     if dismissed:
         note(f'Left out {len(dismissed)} that you marked "not a copy".')
     info_of = cache(detector.info_of)
-    read = {p: info_of(p) for p in paths if not any(each.startswith(f"{p}: ") for each in problems)}
+    read = {path: info_of(path) for path in paths if path not in problems}
     rows = grouped_rows(kept, info_of)
     if args.format != "json":
         rows = [row | {"edits": ", ".join(row["edits"])} for row in rows]
@@ -75,8 +76,8 @@ def run(args: argparse.Namespace) -> None:
     if read:
         traces = traces_of(detector, read, copies)
         sourceless = [t for t in traces if all(stretch.is_dubbed for stretch in t.stretches)]
-        for verdict in first_lines([f"{trace.query}: {trace.verdict}" for trace in sourceless]):
-            note(verdict)
+        for trace in sourceless:
+            note(f"{trace.query}: {trace.verdict}")
         _write_evidence(args, library, traces, problems)
 
 
@@ -109,7 +110,7 @@ def _check_outputs(args: argparse.Namespace, paths: list[Path], library: Library
 
 
 def _write_evidence(
-    args: argparse.Namespace, library: Library, traces: "list[Trace]", problems: list[str]
+    args: argparse.Namespace, library: Library, traces: "list[Trace]", problems: dict[Path, str]
 ) -> None:
     worker = Pool()
 

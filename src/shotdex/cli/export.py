@@ -8,7 +8,7 @@ from typing import get_args
 
 from shotdex.cli.options import add_shared
 from shotdex.errors import UserError
-from shotdex.export.formats import ALL_FORMATS, Side, export, format_for
+from shotdex.export.formats import ALL_FORMATS, Side, export, format_for, refuse_footage
 from shotdex.export.marks import MarksFile, write_marks
 from shotdex.export.rows import Hit, parse_hits
 from shotdex.inputs.text import decode, read_stream, read_text
@@ -39,6 +39,7 @@ def run(args: argparse.Namespace) -> None:
     elif output.exists() and not args.overwrite:
         raise UserError(f"{args.output} is already there; --overwrite replaces it")
     if args.marks:
+        refuse_footage(output, [], Library(args.library))
         with atomic(output) as scratch, scratch.open("w", encoding="utf-8", errors="replace") as to:
             write_marks(Library(args.library), args.marks, to)
         note(f"Wrote your {args.marks} to {args.output}")

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from shotdex.copies.detector import Copy, CopyDetector
+from shotdex.copies.ends import fitted
 from shotdex.copies.evidence import THRESHOLD
 from shotdex.copies.findings import Findings
 from shotdex.copies.spans import Span, settled, whole_file
@@ -23,8 +24,8 @@ def copies_of_files(
     threshold: float = THRESHOLD,
     cores: int = 1,
     report: Report = lambda done, total: None,
-) -> tuple[list[Copy], list[str]]:
-    """The copies in all the files, and a line for each file that could not be read."""
+) -> tuple[list[Copy], dict[Path, str]]:
+    """The copies in all the files, and why any could not be read."""
 
     def look_up(path: Path) -> dict[str, list[Span]] | MediaError:
         try:
@@ -32,10 +33,10 @@ def copies_of_files(
         except MediaError as error:
             return error
 
-    copies, problems = [], []
+    copies, problems = [], {}
     for done, shared in enumerate(in_threads(look_up, paths, cores)):
         if isinstance(shared, MediaError):
-            problems.append(f"{paths[done]}: {shared}")
+            problems[paths[done]] = str(shared)
         else:
             copies += detector.rows(paths[done], shared, threshold)
         report(done + 1, len(paths))
@@ -83,7 +84,8 @@ def _rows(
     findings: Mapping[str, Findings],
     threshold: float,
 ) -> list[Copy]:
-    seconds = {video: info.duration for video, info in detector.catalogue.infos().items()}
+    infos = detector.catalogue.infos()
+    seconds = {video: info.duration for video, info in infos.items()}
     # An inset or a crop is easier to find from one side, so both sides' findings are pooled.
     pairs: dict[tuple[str, str], list[Span]] = defaultdict(list)
     for video in paths:
@@ -104,7 +106,7 @@ def _rows(
         if lost > 0 and seconds[other] - seconds[video] < _SAME_LENGTH_SECONDS:
             video, other, spans = other, video, [span.flipped() for span in spans]
         copies += [
-            Copy.of(first, second, span)
+            Copy.of(first, second, fitted(span, infos[video], infos[other]))
             for span in spans
             if span.is_reported(threshold)
             for first, second in itertools.product(paths[video], paths[other])

@@ -49,9 +49,8 @@ class Copy(NamedTuple):
     @classmethod
     def of(cls, query: Path, video: Path, span: Span) -> "Copy":
         kinds = ["picture"] * (span.seen is not None) + ["sound"] * span.heard
-        early = max(0.0, -span.query_start, -span.start)  # an exact offset may reach before a file
         ours, theirs = (
-            (abs(round(start + early, 3)), round(end, 3))
+            (round(start, 3), round(end, 3))
             for start, end in ((span.query_start, span.query_end), (span.start, span.end))
         )
         evidence = "+".join(kinds) or "identical"

@@ -1,9 +1,9 @@
 """Match a file or a library video against the index. `CopyDetector` runs this in a worker."""
 
-from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 
+from shotdex.copies.ends import fitted
 from shotdex.copies.findings import Findings
 from shotdex.copies.index import FingerprintIndex
 from shotdex.copies.matching import Matcher
@@ -12,10 +12,7 @@ from shotdex.copies.reference import Reference
 from shotdex.copies.spans import Span, whole_file
 from shotdex.library.identity import content_id
 from shotdex.library.library import Library
-from shotdex.media.info import MediaInfo
 from shotdex.media.probe import probe
-
-_SNAP_SECONDS = 0.4
 
 Address = tuple[Path, str, Path, str]
 """A library, the name and the folder of its index, and what tells one opening from a later one."""
@@ -51,7 +48,7 @@ class Finder:
         matcher = Matcher(query, self.index, self._reference, [self._numbers[v] for v in ignored])
         return {
             self.index.tallies[number].video: [
-                _fitted(span, query.info, self._reference(number).info) for span in spans
+                fitted(span, query.info, self._reference(number).info) for span in spans
             ]
             for number, spans in matcher.match().items()
             if spans
@@ -70,20 +67,3 @@ def shared_with_others(address: Address, video: str, reads_file: bool) -> Findin
 def _finder_at(address: Address) -> Finder:
     library, name, folder, _ = address
     return Finder(Library(library), name, folder)
-
-
-def _fitted(span: Span, query: MediaInfo, video: MediaInfo) -> Span:
-    """Keep a span inside both files, and take it to their ends if it stops a sample short."""
-    if video.kind == "still":
-        span = replace(span, start=0.0, end=0.0)
-    if not span.length:  # a still picture matches one frame
-        return replace(span, end=span.start + (1 / video.frame_rate if video.frame_rate else 0))
-    first, last = 0.0, query.duration
-    if span.speed:
-        first = max(first, span.query_start - span.start / span.speed)
-        last = min(last, span.query_end + (video.duration - span.end) / span.speed)
-    span = span.cut(
-        first if span.query_start < first + _SNAP_SECONDS else span.query_start,
-        last if span.query_end > last - _SNAP_SECONDS else span.query_end,
-    )
-    return replace(span, start=max(0.0, span.start))  # rounding may give -0.0

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shotdex.copies.detector import Copy
-from shotdex.copies.edits import COLOUR_REMOVED
+from shotdex.copies.edits import COLOUR_REMOVED, CROPPED, INSET
 from shotdex.media.info import MediaInfo
 
 _WHOLE_SHARE = 0.93
@@ -21,13 +21,12 @@ def whole_file_groups(
     copies: Iterable[Copy], info_of: Callable[[Path], MediaInfo]
 ) -> dict[Path, Group]:
     """The group of each file that has a whole duplicate."""
-    rows, faded = defaultdict(list), set[Path]()
+    rows = defaultdict(list)
     for copy in (copy for copy in copies if copy.is_copy):
         rows[copy.query, copy.video].append(copy)
-        sides = {COLOUR_REMOVED: copy.query, f"source {COLOUR_REMOVED}": copy.video}
-        faded.update(sides[edit] for edit in copy.edits if edit in sides)
 
     members: dict[Path, frozenset[Path]] = {}
+    edits: dict[Path, set[str]] = defaultdict(set)
     for (query, video), shared in rows.items():
         ours, theirs = info_of(query), info_of(video)
         if (
@@ -37,10 +36,13 @@ def whole_file_groups(
         ):
             joined = frozenset({query, video}).union(members.get(query, ()), members.get(video, ()))
             members |= dict.fromkeys(joined, joined)
+            for edit in (edit for copy in shared for edit in copy.edits):
+                own = edit.removeprefix("source ")
+                edits[query if own == edit else video].add(own)
 
     groups: dict[Path, Group] = {}
     for number, paths in enumerate(sorted(map(sorted, set(members.values()))), 1):
-        best = max(paths, key=lambda path: _quality(path, info_of(path), path in faded))
+        best = max(paths, key=lambda path: _quality(path, info_of(path), edits[path]))
         groups |= dict.fromkeys(paths, Group(number, best))
     return groups
 
@@ -53,10 +55,11 @@ def _covers(stretches: list[tuple[float, float]], duration: float) -> bool:
     return covered >= min(_WHOLE_SHARE * duration, duration - 0.5)
 
 
-def _quality(path: Path, info: MediaInfo, has_lost_colour: bool) -> tuple[int, ...]:
-    """A file that is there; then the most pixels, sound, its colours, and the most bytes.
+def _quality(path: Path, info: MediaInfo, edits: set[str]) -> tuple[int, ...]:
+    """A file that is there, with its picture whole; then pixels, sound, colours and bytes.
 
     A link comes after its target, or keeping only the best would lose the footage.
     """
     size, pixels = path.stat().st_size if path.exists() else 0, info.width * info.height
-    return size > 0, pixels, info.has_sound, not has_lost_colour, size, not path.is_symlink()
+    is_whole, has_colour = edits.isdisjoint({CROPPED, INSET}), COLOUR_REMOVED not in edits
+    return size > 0, is_whole, pixels, info.has_sound, has_colour, size, not path.is_symlink()

@@ -8,6 +8,7 @@ import numpy as np
 
 from shotdex.copies.confirm import Placed, align, place
 from shotdex.copies.edits import Edits
+from shotdex.copies.ends import HardCut, at_cuts, hard_cuts
 from shotdex.copies.evidence import THRESHOLD, score_of_sound
 from shotdex.copies.following import followed
 from shotdex.copies.footage import Footage, inside_borders
@@ -67,10 +68,11 @@ class Matcher:
         for start, pairs in self._query.sounds():
             self._listen(start, pairs)
         has_pictures = self._query.info.kind != "audio"
-        window = None
+        window, cuts = None, list[HardCut]()
         for window, views in windows:
             if len(window) > 1:
                 self._watch(window, views)
+                cuts += hard_cuts(window, self._query.info.frame_rate)
             else:
                 self._follow_votes(window, views, self._check_still)
         if has_pictures and window is None:
@@ -81,9 +83,11 @@ class Matcher:
             heard = state.heard
             if has_pictures and self._reference(video).info.kind != "audio":
                 heard = list(map(_under_other_pictures, heard))
+            spans = settled(state.seen + heard)
+            spans = [at_cuts(span, cuts) if span.length else span for span in spans]
             found[video] = [
                 with_sound_edits(span, self._reference(video), peaks) if has_sound else span
-                for span in settled(state.seen + heard)
+                for span in spans
             ]
         return found
 

@@ -10,6 +10,8 @@ from shotdex.copies.evidence import THRESHOLD, Evidence
 _SAME_LINE_SECONDS, _DRIFT_SECONDS = 0.6, 0.3
 _BRIDGED_GAP_SECONDS = 2.0
 _SHORTEST_REMAINDER_SECONDS = 1.5
+# Pictures are not confirmed in every fade, and there the sound alone is not worth a row.
+_SHORTEST_CUTAWAY_SECONDS = 2.5
 
 
 @dataclass(frozen=True)
@@ -85,11 +87,10 @@ def settled(spans: Iterable[Span]) -> list[Span]:
         tiers[0 if span.is_copy else 1 if span.edits.other_pictures else 2].append(span)
     kept: list[Span] = []
     for span in (span for tier in tiers for span in sorted(_joined(tier), key=_rank)):
-        remainder: Span | None = span
+        remainders = [span]
         for better in kept:
-            remainder = remainder and _beside(remainder, better)
-        if remainder:
-            kept.append(remainder)
+            remainders = [rest for each in remainders for rest in _beside(each, better)]
+        kept += remainders
     return sorted(kept, key=lambda span: (span.query_start, span.start))
 
 
@@ -121,15 +122,17 @@ def _joined(spans: Iterable[Span]) -> list[Span]:
     return chains
 
 
-def _beside(span: Span, better: Span) -> Span | None:
+def _beside(span: Span, better: Span) -> list[Span]:
     """What is left of `span` once `better` has taken its part of the query."""
     if span.shared_seconds(better) < 0 or _is_repeat(span, better):
-        return span
+        return [span]
     before = span.cut(span.query_start, max(span.query_start, better.query_start))
     after = span.cut(min(span.query_end, better.query_end), span.query_end)
     rest = max(before, after, key=lambda part: part.length)
     enough = max(min(_SHORTEST_REMAINDER_SECONDS, 0.7 * span.length), 0.3 * span.length)
-    return rest if rest.length > enough else None
+    if span.edits.other_pictures:  # wherever it plays on, the pictures were replaced
+        return [p for p in (before, after) if p.length > min(enough, _SHORTEST_CUTAWAY_SECONDS)]
+    return [rest] * (rest.length > enough)
 
 
 def _is_repeat(span: Span, better: Span) -> bool:

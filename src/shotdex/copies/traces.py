@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from shotdex.copies.detector import Copy, CopyDetector
 from shotdex.copies.listing import without_dismissed
+from shotdex.library.identity import membership
 from shotdex.media.info import MediaInfo
 
 UNFINISHED = "Indexing has not finished, so the newest files are not searched."
@@ -71,7 +72,8 @@ class Trace:
         heard = whole - _seconds(_uncovered((0.0, whole), dubbed))
         if not files:
             sound = f"Its pictures are not in {self.searched}, but {heard:.1f} s of its sound are."
-            return sound if dubbed else f"No source in {self.searched}."
+            other = "other " * (_OWN_FILE in self.notes)
+            return sound if dubbed else f"No {other}source in {self.searched}."
         where = self.searched + f", in {files} files" * (files > 1)
         if self.info.kind == "still":
             return f"This picture is in {where}."
@@ -101,11 +103,11 @@ def traces_of(
     for copy in copies:
         if copy.is_copy or copy.is_sound_only:
             found[copy.query].append(copy)
-    traces = []
+    traces, is_in_library = [], membership(detector.catalogue.files())
     for query, own in found.items():
         kept, dismissed = without_dismissed(detector.library, own)
         notes = [UNFINISHED] * (not (detector.is_current or other))
-        notes += [_OWN_FILE] * (query in ids and not other)
+        notes += [_OWN_FILE] * (not other and is_in_library(query))
         notes += [f'Left out {len(dismissed)} marked "not a copy".'] * bool(dismissed)
         origins, stretches = _arranged(sorted(kept, key=rank), ids, queries[query])
         traces.append(Trace(query, queries[query], origins, stretches, notes, other))

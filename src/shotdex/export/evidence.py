@@ -4,7 +4,7 @@ Both decode, so callers run them in a worker, and they take the library by its f
 """
 
 import base64
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
@@ -53,11 +53,11 @@ def write_video(output: Path, library: Path, traces: Sequence[Trace]) -> list[st
 
 
 def write_report(
-    output: Path, library: Path, traces: Sequence[Trace], problems: Sequence[str] = ()
+    output: Path, library: Path, traces: Sequence[Trace], problems: Mapping[Path, str] | None = None
 ) -> list[str]:
     """One page for all the traces, which loads nothing. Returns what the user should be told.
 
-    `problems` name the files that could not be looked up.
+    `problems` say why other files could not be looked up.
     """
     detector = CopyDetector(Library(library))
     refuse_footage(output, [trace.query for trace in traces], detector.library)
@@ -72,7 +72,10 @@ def write_report(
     page = template.stream(
         names=[trace.query.name for trace in traces],
         sections=map(gatherer.section, traces),
-        problems=problems,
+        problems=[
+            f"{path.name}: {reason.replace(str(path), path.name)}"
+            for path, reason in (problems or {}).items()
+        ],
         version=version("shotdex"),
         made=datetime.now(UTC),
         threshold=THRESHOLD,

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from shotdex.errors import UserError, require_package
 from shotdex.export.rows import Hit
+from shotdex.library.identity import membership
 from shotdex.library.library import Library
-from shotdex.library.walk import size_in
 from shotdex.storage import atomic
 
 if TYPE_CHECKING:
@@ -62,11 +62,7 @@ def refuse_footage(output: Path, used: Iterable[Path], library: Library | None) 
         return
     if any(path.exists() and output.samefile(path) for path in used):
         raise UserError(f"{output} is one of the videos being exported; choose another name")
-    size, records = output.stat().st_size, library.catalogue.files() if library else []
-    alike = (
-        r.location for r in records if r.video and r.signature and size_in(r.signature) == size
-    )
-    if any(path.exists() and output.samefile(path) for path in alike):
+    if library and membership(library.catalogue.files())(output):
         raise UserError(f"{output} is a file of the library; choose another name")
 
 

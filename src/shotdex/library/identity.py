@@ -1,12 +1,13 @@
 """Name a file by its content."""
 
 import hashlib
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from shotdex.library.records import FileRecord
-from shotdex.library.walk import signature, size_in
+from shotdex.library.walk import as_catalogued, signature, size_in
 
 _ID_LENGTH = 20
 
@@ -34,3 +35,20 @@ def holds(path: Path, content: str | None, known_signature: str | None) -> bool:
 def unchanged_path(records: Iterable[FileRecord]) -> Path | None:
     """One of a video's paths that still holds the content it was catalogued with."""
     return next((r.location for r in records if holds(r.location, r.content, r.signature)), None)
+
+
+def membership(records: Iterable[FileRecord]) -> Callable[[Path], bool]:
+    """Tells whether a file is one of the library's by any name, even if it could not be indexed."""
+    listed, by_size = set[Path](), defaultdict(list)
+    for record in records:
+        if record.state in ("present", "skipped"):
+            listed.add(record.path)
+        if record.signature and (record.video or record.state == "skipped"):
+            by_size[size_in(record.signature)].append(record.location)
+
+    def is_member(path: Path) -> bool:
+        alike = by_size[path.stat().st_size] if path.exists() else []
+        is_listed = as_catalogued(path) in listed
+        return is_listed or any(other.exists() and path.samefile(other) for other in alike)
+
+    return is_member

@@ -78,9 +78,15 @@ class Marks:
         def name_of(path: Path) -> str:
             return _file_name(known.get(path) or content_id(path), path)
 
-        return lambda query, file: (
-            known.get(file) in marked and _is_among([name_of(query), name_of(file)], pairs)
-        )
+        def is_dismissed(query: Path, file: Path) -> bool:
+            if known.get(file) not in marked:
+                return False
+            # A mark between twins in the library says nothing of a third from outside.
+            if query not in known and name_of(query).startswith(known[file]):
+                return False
+            return _is_among([name_of(query), name_of(file)], pairs)
+
+        return is_dismissed
 
     def judgments(self, name: str | None = None) -> list[Judged]:
         query = """SELECT number, name, video, start, end, verdict

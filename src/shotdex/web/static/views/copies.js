@@ -41,7 +41,7 @@ function fileLine(file, best, within, changed) {
   return h("li", {},
     h("div.file", {},
       h("a.path", { href: videoPage(file.id) }, fileName(file.video)),
-      file.best && h("span.best", { title: "The most pixels, then sound and colour, then the most bytes" }, "Best"),
+      file.best && h("span.best", { title: "Within reach and not cropped or inset; then the most pixels, sound, colour, and the most bytes" }, "Best"),
       file.missing && h("span.state.missing", {}, "missing"),
       file.symbolic && h("span.state", {}, "a symbolic link"),
       file.linked && h("span.state", {}, "the same file on disk as one above"),
