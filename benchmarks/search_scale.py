@@ -21,6 +21,7 @@ from shotdex.library.library import Library
 from shotdex.machine import usable_cores
 from shotdex.search.index import SearchIndex
 from shotdex.search.keyframe_scoring import Query, Scores, best_keyframes
+from shotdex.search.scoring import Weights
 from shotdex.search.searcher import Searcher
 
 SHOTS_A_VIDEO, TOP, TIMED, OF_EACH_KIND = 100, 100, 20, 10
@@ -48,9 +49,14 @@ def recall(found, wanted):
 
 def picture_recalls(index, vectors, real):
     sentences, chance = real["captions"], np.random.default_rng(0)
-    scores = (index.scorer.scores(row) for row in sentences @ vectors.T)
-    wanted = [index.shots[best_keyframes(row, index.shots, TOP)] for row in scores]
-    yield "words", recall([best_shots(index, Query(s)) for s in sentences], wanted)
+    for kind, words in (("words", "a sentence of at least seven words here"), ("a name", "dog")):
+        weights = Weights.of(words, caption_gain=0.125)
+        scores = (index.scorer.scores(row, weights) for row in sentences @ vectors.T)
+        wanted = [index.shots[best_keyframes(row, index.shots, TOP)] for row in scores]
+        yield (
+            kind,
+            recall([best_shots(index, Query(s, weights=weights)) for s in sentences], wanted),
+        )
 
     class Scanned(SearchIndex):
         _sampled_vectors = vectors
