@@ -42,3 +42,7 @@ def in_blocks(function: Callable[..., np.ndarray], *arrays: np.ndarray) -> np.nd
     """`function` of the arrays' rows, with intermediate results of bounded size."""
     starts = range(0, max(len(arrays[0]), 1), _BLOCK)
     return np.concatenate([function(*(a[n : n + _BLOCK] for a in arrays)) for n in starts])
+
+
+def probability(log_odds: np.ndarray | float) -> np.ndarray:
+    return 1 / (1 + np.exp(-np.clip(log_odds, -80, 80)))

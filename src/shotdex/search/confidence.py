@@ -4,12 +4,15 @@ On it an unrelated picture is about -1, a hit at 1 is as likely right as wrong, 
 right nine times in ten. Where a picture model's cosines lie on it is fitted to its calibration.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from shotdex.indexes.arrays import probability
 from shotdex.models.calibration import Calibration
 from shotdex.search.scoring import hubness_of
+
+T = TypeVar("T", float, np.ndarray)
 
 LIKELY = 0.5
 UNRELATED, EVEN_CHANCE = -1.0, 1.0
@@ -35,7 +38,7 @@ class Scale(NamedTuple):
         halfway = float(right.mean() + wrong.mean()) / 2
         return cls(halfway - unit * (EVEN_CHANCE + _PRIOR_LOG_ODDS / _LOG_ODDS_PER_UNIT), unit)
 
-    def values(self, scores: np.ndarray) -> np.ndarray:
+    def values(self, scores: T) -> T:
         return (scores - self.zero) / self.unit
 
     def weighing(self, hubness_weight: float, hubness: float) -> "Scale":
@@ -45,7 +48,7 @@ class Scale(NamedTuple):
 
 def chance(values: np.ndarray | float) -> np.ndarray:
     """For values on the common scale."""
-    return np.exp(-np.logaddexp(0, _LOG_ODDS_PER_UNIT * (EVEN_CHANCE - values)))
+    return probability(_LOG_ODDS_PER_UNIT * (values - EVEN_CHANCE))
 
 
 def scale_of_words(calibration: Calibration) -> Scale:

@@ -79,7 +79,10 @@ class Scores:
 
     def by_words(self, rows: np.ndarray) -> np.ndarray:
         """The scores that the words would give without the examples."""
-        similarity = self._similarity(rows)
+        if self._index.is_large:
+            similarity = self._similarity(rows)
+        else:  # every keyframe has been scored already
+            similarity = _Similarity(*([each[rows] for each in part] for part in self._usual))
         return similarity.sought[0] - self._usual.sought[0].std() * self._penalty(similarity)
 
     def by_examples(self, rows: np.ndarray) -> np.ndarray:

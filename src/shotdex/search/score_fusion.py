@@ -57,7 +57,7 @@ class Rivals(NamedTuple):
     @classmethod
     def of(cls, picture: float | None, text: float, scale: Scale) -> "Rivals":
         """`picture` is a score as the query gives it."""
-        seen = UNRELATED if picture is None else (picture - scale.zero) / scale.unit
+        seen = UNRELATED if picture is None else scale.values(picture)
         return cls(seen, text + _PICTURE_SHARE * max(seen, UNRELATED))
 
     @property

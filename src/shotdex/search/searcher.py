@@ -222,12 +222,12 @@ class Searcher:
             if masks is None
             or (masks.hold_at(found.shot, found.row) if found.shot else not conditions.needs_shots)
         ]
-        for excluded in conditions.excluded if self.text else ():
-            kept = list(self._not_saying(excluded, kept))
         for excluded in conditions.excluded:
-            videos = {found.video for found in kept}
-            named = self._names.videos_named(excluded, videos) if self._names else ()
-            kept = [found for found in kept if found.video not in named]
+            if self.text:
+                kept = list(self._not_saying(excluded, kept))
+            if self._names:
+                named = self._names.videos_named(excluded, {found.video for found in kept})
+                kept = [found for found in kept if found.video not in named]
         return kept
 
     def _not_saying(self, excluded: str, candidates: list[Candidate]) -> Iterator[Candidate]:

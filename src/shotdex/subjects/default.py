@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field, PositiveInt
 
+from shotdex.indexes.arrays import probability
 from shotdex.inputs.documents import Document
 from shotdex.inputs.names import Name
 from shotdex.methods.run import NotApplicable, Run
@@ -31,7 +32,6 @@ from shotdex.subjects.parts import (
 )
 from shotdex.subjects.vectors import Embedder
 from shotdex.subjects.verdicts import Answer, Verdicts
-from shotdex.tags.calibration import probability
 
 TASK = "subjects"
 QUERY_SUPPLIES = (DOCUMENTS,)

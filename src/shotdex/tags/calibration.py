@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shotdex.indexes.arrays import probability
 from shotdex.tags.labelling import NEGATIVE, POSITIVE
 
 # The gap is how far a concept's positives score above the library. With few, it is taken to be
@@ -37,10 +38,6 @@ class Scaling(NamedTuple):
 
     def log_odds(self, scores: np.ndarray) -> np.ndarray:
         return self.slopes * scores + self.offsets
-
-
-def probability(log_odds: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-log_odds.clip(-80, 80)))
 
 
 def _likeliest_shift(log_odds: np.ndarray, positive: np.ndarray, judged: np.ndarray) -> np.ndarray:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shotdex.indexes.arrays import probability
 from shotdex.inputs.names import Name
 from shotdex.inputs.ontology import Ontology
-from shotdex.tags.calibration import probability
 from shotdex.tags.footage import Footage, middle_rows
 from shotdex.tags.learning import Learnt
 from shotdex.tags.motion import motion_log_odds

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shotdex.indexes.arrays import spread_rows
+from shotdex.indexes.arrays import probability, spread_rows
 from shotdex.inputs.labels import Label
 from shotdex.inputs.names import Name
 from shotdex.inputs.ontology import Ontology
@@ -27,7 +27,6 @@ from shotdex.search.stages import build_search_index
 from shotdex.search.visual_search import VisualSearch
 from shotdex.shots.table import count_shots, read_keyframes, read_shots, shots_of_videos
 from shotdex.store.cache import cached_arrays
-from shotdex.tags.calibration import probability
 from shotdex.tags.external_examples import ListedPart, Progress, describe_files
 from shotdex.tags.footage import Footage
 from shotdex.tags.fusion import Mentions, Switches, Task
